@@ -1,0 +1,53 @@
+package binary
+
+// EntrySymbol names the work-group function in a Code's object. It has the C signature
+//
+//	void (const void *args, const Launch *launch, void *local, void *scratch, uint64_t first, uint64_t end)
+//
+// and runs the work-groups from first up to end, numbered with dimension 0 fastest. The blocks local
+// and scratch belong to the calling thread, are aligned to BlockAlignment, and need no initial value.
+const EntrySymbol = "trefoil_run_groups"
+
+// BlockAlignment is the alignment of local memory, of each local argument in it, and of scratch memory.
+const BlockAlignment = 128
+
+// MaxGroupSize is the largest work-group of a kernel that uses groups.
+const MaxGroupSize = 8192
+
+// RowPadding is the multiple to which scratch memory rounds each row of work-items.
+const RowPadding = 16
+
+// Launch is the part of a launch that every work-group reads. Compiled code knows its layout.
+// Unused dimensions have offset 0 and sizes 1.
+type Launch struct {
+	GlobalOffset [3]uint64
+	GlobalSize   [3]uint64
+	LocalSize    [3]uint64 // as enqueued; the last group of a dimension takes what is left
+	NumGroups    [3]uint64
+	WorkDim      uint64
+	LocalBytes   uint64 // the size of the local block, with the local arguments
+	ScratchBytes uint64 // the size of the scratch block
+	Printf       uint64 // the address of the printf buffer, for a kernel that uses it
+}
+
+// Code is one variant of one kernel, compiled for one CPU.
+type Code struct {
+	Object []byte // a position-independent relocatable ELF object
+
+	LocalSize      uint64 // bytes at the start of the local block; local arguments follow
+	ScratchFixed   uint64
+	ScratchPerItem uint64 // zero for a kernel without UsesGroups
+
+	Width     uint32 // work-items in a vector
+	VectorDim uint32 // the dimension along which they lie
+
+	// A kernel without UsesGroups is launched with a local size of the runtime's choice, of any size.
+	// Tile is the size at which the code runs best. A smaller one should be a multiple of Granule.
+	Tile, Granule [3]uint32
+}
+
+// ScratchSize returns the bytes of scratch memory that work-groups of the given size need.
+func (c *Code) ScratchSize(local [3]uint64) uint64 {
+	local[c.VectorDim] = (local[c.VectorDim] + RowPadding - 1) / RowPadding * RowPadding
+	return c.ScratchFixed + c.ScratchPerItem*local[0]*local[1]*local[2]
+}

@@ -1,0 +1,67 @@
+package binary
+
+// Kernel is what the library knows of a kernel without compiling it.
+type Kernel struct {
+	Name       string
+	Attributes string // CL_KERNEL_ATTRIBUTES
+	Args       []Arg
+	ArgsSize   uint32 // bytes in the argument block
+
+	RequiredSize [3]uint32 // reqd_work_group_size, or zeros
+	NonUniform   bool      // whether the last work-group of a dimension may be smaller
+
+	LocalSize   uint64 // bytes of local variables, without local arguments
+	PrivateSize uint64 // bytes of private variables in one work-item, before optimization
+
+	Uses Uses
+}
+
+// Uses is the set of facilities that a kernel, or a function that it calls, refers to.
+type Uses uint32
+
+// The members of Uses.
+const (
+	// UsesGroups is set when the kernel can tell how its range is cut into work-groups: by a local or
+	// group id or size, local memory, a barrier or a collective. Without it, any cut gives one result.
+	UsesGroups Uses = 1 << iota
+	UsesSubGroups
+	UsesPrintf
+)
+
+// ArgKind says what clSetKernelArg takes for an argument, and what its slot in the block holds.
+type ArgKind uint8
+
+// The kinds of argument. Every slot but that of a value is 8 bytes.
+const (
+	ArgValue    ArgKind = iota // a scalar, vector or struct; the slot holds its bytes
+	ArgGlobal                  // the slot holds an address
+	ArgConstant                // the slot holds an address
+	ArgLocal                   // the slot holds an offset into the group's local memory
+	ArgImage                   // the slot holds the address of an image descriptor
+	ArgSampler                 // the slot holds the sampler's CLK_* bits
+)
+
+// Access is an image argument's access qualifier.
+type Access uint8
+
+// The access qualifiers.
+const (
+	AccessNone Access = iota
+	AccessReadOnly
+	AccessWriteOnly
+	AccessReadWrite
+)
+
+// Arg describes one kernel argument and its slot in the argument block.
+type Arg struct {
+	Name     string
+	TypeName string // as written, for CL_KERNEL_ARG_TYPE_NAME
+	BaseType string // with typedefs resolved, such as "image2d_t"
+	Kind     ArgKind
+	Access   Access
+
+	Const, Restrict, Volatile bool
+
+	Offset uint32 // of the slot, a multiple of 8
+	Size   uint32 // of the slot
+}

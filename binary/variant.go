@@ -1,0 +1,46 @@
+package binary
+
+import "encoding/binary"
+
+// Variant is what a launch promises to the compiler. The zero value promises nothing, and gives the
+// general version of a kernel. Variants are comparable, and are part of the code cache's key.
+type Variant struct {
+	// LocalSize is the size of every work-group, or zeros if the code is to read it from the launch.
+	LocalSize [3]uint32
+	// Narrow marks the dimensions that hold too few work-items to fill a vector. It only steers the
+	// choice of the vector dimension when LocalSize is zero.
+	Narrow [3]bool
+	// Small says that the global offset is zero and that the global size is at most SmallLimit.
+	Small bool
+	// Bounded says that no global or constant argument points into more than SmallLimit bytes.
+	Bounded bool
+	// Distinct says that no two global or constant arguments overlap, and that none is an SVM pointer.
+	Distinct bool
+	// Constants holds the arguments whose values the code may assume.
+	Constants Constants
+}
+
+// SmallLimit keeps ids and offsets, and what a vector adds to them, within 31 bits.
+const SmallLimit = 1<<31 - 1<<20
+
+// Constants maps argument indices to values, in a comparable form. The value of a scalar or a sampler
+// is its bits; that of an image is its format word.
+type Constants string
+
+const constantSize = 2 + 8
+
+// With returns c with one more argument.
+func (c Constants) With(arg int, value uint64) Constants {
+	entry := binary.LittleEndian.AppendUint16([]byte(c), uint16(arg))
+	return Constants(binary.LittleEndian.AppendUint64(entry, value))
+}
+
+// Lookup returns the value of an argument, if c has one.
+func (c Constants) Lookup(arg int) (uint64, bool) {
+	for rest := []byte(c); len(rest) >= constantSize; rest = rest[constantSize:] {
+		if int(binary.LittleEndian.Uint16(rest)) == arg {
+			return binary.LittleEndian.Uint64(rest[2:]), true
+		}
+	}
+	return 0, false
+}
