@@ -1,0 +1,91 @@
+package cl
+
+import "fmt"
+
+// Version is a cl_version: ten bits of major version, ten of minor, twelve of patch.
+type Version uint32
+
+// The versions of OpenCL and of OpenCL C. Extensions are numbered alike.
+const (
+	V1_0 Version = 1 << 22
+	V1_1 Version = 1<<22 | 1<<12
+	V1_2 Version = 1<<22 | 2<<12
+	V2_0 Version = 2 << 22
+	V3_0 Version = 3 << 22
+)
+
+// PlatformAPI is the version of OpenCL that the platform and its devices report.
+const PlatformAPI = V3_0
+
+// Major returns the first number of the version.
+func (v Version) Major() int { return int(v >> 22) }
+
+// Minor returns the second number of the version.
+func (v Version) Minor() int { return int(v >> 12 & 1023) }
+
+// String returns the version as "major.minor".
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major(), v.Minor()) }
+
+// Languages lists the versions of OpenCL C that a device reports. Listing 2.0 would promise pipes
+// and device-side enqueue.
+var Languages = []Version{V1_0, V1_1, V1_2, V3_0}
+
+// Feature is an extension, or an optional feature of OpenCL C.
+type Feature struct {
+	Name    string
+	Version Version
+	// Language is the first version of OpenCL C in which a macro of this name is defined.
+	// It is zero for an extension of the host API alone.
+	Language Version
+}
+
+// Extensions lists the device's extensions. Device queries and the compiler's macros both come from
+// this table and from Features, so they cannot disagree.
+var Extensions = []Feature{
+	{"cl_khr_icd", V1_0, 0},
+	{"cl_khr_extended_versioning", V1_0, 0},
+	{"cl_khr_create_command_queue", V1_0, 0},
+	{"cl_khr_byte_addressable_store", V1_0, V1_0},
+	{"cl_khr_fp16", V1_0, V1_0},
+	{"cl_khr_fp64", V1_0, V1_0},
+	{"cl_khr_global_int32_base_atomics", V1_0, V1_0},
+	{"cl_khr_global_int32_extended_atomics", V1_0, V1_0},
+	{"cl_khr_local_int32_base_atomics", V1_0, V1_0},
+	{"cl_khr_local_int32_extended_atomics", V1_0, V1_0},
+	{"cl_khr_int64_base_atomics", V1_0, V1_0},
+	{"cl_khr_int64_extended_atomics", V1_0, V1_0},
+	{"cl_khr_3d_image_writes", V1_0, V1_0},
+	{"cl_khr_depth_images", V1_0, V1_2},
+	{"cl_khr_image2d_from_buffer", V1_0, V1_2},
+}
+
+// Features lists the optional features of OpenCL C that the device has.
+var Features = []Feature{
+	{"__opencl_c_3d_image_writes", V3_0, V3_0},
+	{"__opencl_c_atomic_order_acq_rel", V3_0, V3_0},
+	{"__opencl_c_atomic_order_seq_cst", V3_0, V3_0},
+	{"__opencl_c_atomic_scope_all_devices", V3_0, V3_0},
+	{"__opencl_c_atomic_scope_device", V3_0, V3_0},
+	{"__opencl_c_fp16", V3_0, V3_0},
+	{"__opencl_c_fp64", V3_0, V3_0},
+	{"__opencl_c_generic_address_space", V3_0, V3_0},
+	{"__opencl_c_images", V3_0, V3_0},
+	{"__opencl_c_int64", V3_0, V3_0},
+	{"__opencl_c_program_scope_global_variables", V3_0, V3_0},
+	{"__opencl_c_read_write_images", V3_0, V3_0},
+	{"__opencl_c_subgroups", V3_0, V3_0},
+	{"__opencl_c_work_group_collective_functions", V3_0, V3_0},
+}
+
+// Macros returns the names of the extensions and features that a version of OpenCL C defines.
+func Macros(language Version) []string {
+	var names []string
+	for _, table := range [][]Feature{Extensions, Features} {
+		for _, f := range table {
+			if f.Language != 0 && f.Language <= language {
+				names = append(names, f.Name)
+			}
+		}
+	}
+	return names
+}
