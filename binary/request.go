@@ -1,0 +1,118 @@
+package binary
+
+import (
+	"bufio"
+	"encoding/gob"
+	"io"
+	"sync"
+)
+
+// Op is what a Request asks for.
+type Op uint8
+
+// The operations. The first three answer with Reply.Program, the last two with Reply.Code.
+const (
+	OpBuild   Op = iota + 1 // clBuildProgram: Source, or else one element of Inputs, to an executable
+	OpCompile               // clCompileProgram: Source and Headers to a compiled object
+	OpLink                  // clLinkProgram: Inputs to a library or an executable
+	OpCode                  // one variant of Kernel to machine code
+	OpData                  // an executable's variables to an object that exports them; only Code.Object is set
+)
+
+// Request is a message to the compiler process. Several may be under way at once.
+type Request struct {
+	ID uint64 // chosen by the client, and repeated in the reply
+	Op Op
+
+	Options string // as the application gave them
+	Dir     string // the application's working directory
+	Source  []byte
+	Headers []Header
+	Inputs  []*Program
+
+	// The compiler remembers the executables that it met last. So a client first sends Digest alone,
+	// and adds Bitcode if the answer is StatusNeedBitcode.
+	Digest  Digest
+	Bitcode []byte
+	Kernel  *Kernel
+	Variant Variant
+	Target  Target
+}
+
+// Header is an embedded header of clCompileProgram.
+type Header struct {
+	Name   string
+	Source []byte
+}
+
+// Status is the outcome of a request.
+type Status uint8
+
+// The outcomes. For StatusFailed and StatusBadOptions, the log gives the reason.
+const (
+	StatusOK Status = iota
+	StatusFailed
+	StatusBadOptions
+	StatusNeedBitcode
+)
+
+// Reply answers a Request. Replies come in any order. When the process dies, the last that it wrote
+// to standard error is the cause.
+type Reply struct {
+	ID     uint64
+	Status Status
+	Log    string
+
+	Program *Program
+	Code    *Code
+
+	// The same request gives the same reply while each of Files stays as it was, unless Volatile is set.
+	Files    []File
+	Volatile bool // the source uses the date or time
+}
+
+// FileState is what the compiler found at a path.
+type FileState uint8
+
+// The states of a path. FileUnread is a file that was found, but whose content was not used.
+const (
+	FileMissing FileState = iota
+	FileDirectory
+	FileUnread
+	FileRead
+)
+
+// File is a path that the compiler looked at while it searched for headers.
+type File struct {
+	Path   string // absolute, or relative to Request.Dir
+	State  FileState
+	Digest Digest // of the content, for FileRead
+}
+
+// Conn is one end of the pipes between a library and its compiler process. It sends values of type
+// Out and receives values of type In.
+type Conn[Out, In any] struct {
+	sending sync.Mutex
+	encoder *gob.Encoder
+	decoder *gob.Decoder
+}
+
+const pipeCapacity = 64 << 10
+
+// NewConn returns a Conn that reads from r and writes to w.
+func NewConn[Out, In any](r io.Reader, w io.Writer) *Conn[Out, In] {
+	return &Conn[Out, In]{encoder: gob.NewEncoder(w), decoder: gob.NewDecoder(bufio.NewReaderSize(r, pipeCapacity))}
+}
+
+// Send writes one message. It may be called from several goroutines.
+func (c *Conn[Out, In]) Send(message *Out) error {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	return c.encoder.Encode(message)
+}
+
+// Receive waits for the next message. It returns io.EOF when the other end has closed the pipe.
+func (c *Conn[Out, In]) Receive() (*In, error) {
+	message := new(In)
+	return message, c.decoder.Decode(message)
+}
