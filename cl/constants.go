@@ -25,7 +25,7 @@ const (
 	LinkerNotAvailable                 Code = -16
 	LinkProgramFailure                 Code = -17
 	DevicePartitionFailed              Code = -18
-	KernelARGInfoNotAvailable          Code = -19
+	KernelArgInfoNotAvailable          Code = -19
 	InvalidValue                       Code = -30
 	InvalidDeviceType                  Code = -31
 	InvalidPlatform                    Code = -32
@@ -45,9 +45,9 @@ const (
 	InvalidKernelName                  Code = -46
 	InvalidKernelDefinition            Code = -47
 	InvalidKernel                      Code = -48
-	InvalidARGIndex                    Code = -49
-	InvalidARGValue                    Code = -50
-	InvalidARGSize                     Code = -51
+	InvalidArgIndex                    Code = -49
+	InvalidArgValue                    Code = -50
+	InvalidArgSize                     Code = -51
 	InvalidKernelArgs                  Code = -52
 	InvalidWorkDimension               Code = -53
 	InvalidWorkGroupSize               Code = -54
@@ -382,24 +382,24 @@ const (
 	KernelContext                             = 0x1193
 	KernelProgram                             = 0x1194
 	KernelAttributes                          = 0x1195
-	KernelARGAddressQualifier                 = 0x1196
-	KernelARGAccessQualifier                  = 0x1197
-	KernelARGTypeName                         = 0x1198
-	KernelARGTypeQualifier                    = 0x1199
-	KernelARGName                             = 0x119A
-	KernelARGAddressGlobal                    = 0x119B
-	KernelARGAddressLocal                     = 0x119C
-	KernelARGAddressConstant                  = 0x119D
-	KernelARGAddressPrivate                   = 0x119E
-	KernelARGAccessReadOnly                   = 0x11A0
-	KernelARGAccessWriteOnly                  = 0x11A1
-	KernelARGAccessReadWrite                  = 0x11A2
-	KernelARGAccessNone                       = 0x11A3
-	KernelARGTypeNone                         = 0
-	KernelARGTypeConst                        = (1 << 0)
-	KernelARGTypeRestrict                     = (1 << 1)
-	KernelARGTypeVolatile                     = (1 << 2)
-	KernelARGTypePipe                         = (1 << 3)
+	KernelArgAddressQualifier                 = 0x1196
+	KernelArgAccessQualifier                  = 0x1197
+	KernelArgTypeName                         = 0x1198
+	KernelArgTypeQualifier                    = 0x1199
+	KernelArgName                             = 0x119A
+	KernelArgAddressGlobal                    = 0x119B
+	KernelArgAddressLocal                     = 0x119C
+	KernelArgAddressConstant                  = 0x119D
+	KernelArgAddressPrivate                   = 0x119E
+	KernelArgAccessReadOnly                   = 0x11A0
+	KernelArgAccessWriteOnly                  = 0x11A1
+	KernelArgAccessReadWrite                  = 0x11A2
+	KernelArgAccessNone                       = 0x11A3
+	KernelArgTypeNone                         = 0
+	KernelArgTypeConst                        = (1 << 0)
+	KernelArgTypeRestrict                     = (1 << 1)
+	KernelArgTypeVolatile                     = (1 << 2)
+	KernelArgTypePipe                         = (1 << 3)
 	KernelWorkGroupSize                       = 0x11B0
 	KernelCompileWorkGroupSize                = 0x11B1
 	KernelLocalMemSize                        = 0x11B2
@@ -514,7 +514,7 @@ func (c Code) String() string {
 		return "CL_LINK_PROGRAM_FAILURE"
 	case DevicePartitionFailed:
 		return "CL_DEVICE_PARTITION_FAILED"
-	case KernelARGInfoNotAvailable:
+	case KernelArgInfoNotAvailable:
 		return "CL_KERNEL_ARG_INFO_NOT_AVAILABLE"
 	case InvalidValue:
 		return "CL_INVALID_VALUE"
@@ -554,11 +554,11 @@ func (c Code) String() string {
 		return "CL_INVALID_KERNEL_DEFINITION"
 	case InvalidKernel:
 		return "CL_INVALID_KERNEL"
-	case InvalidARGIndex:
+	case InvalidArgIndex:
 		return "CL_INVALID_ARG_INDEX"
-	case InvalidARGValue:
+	case InvalidArgValue:
 		return "CL_INVALID_ARG_VALUE"
-	case InvalidARGSize:
+	case InvalidArgSize:
 		return "CL_INVALID_ARG_SIZE"
 	case InvalidKernelArgs:
 		return "CL_INVALID_KERNEL_ARGS"
@@ -1093,31 +1093,31 @@ func Name(value uint64) string {
 		return "CL_KERNEL_PROGRAM"
 	case KernelAttributes:
 		return "CL_KERNEL_ATTRIBUTES"
-	case KernelARGAddressQualifier:
+	case KernelArgAddressQualifier:
 		return "CL_KERNEL_ARG_ADDRESS_QUALIFIER"
-	case KernelARGAccessQualifier:
+	case KernelArgAccessQualifier:
 		return "CL_KERNEL_ARG_ACCESS_QUALIFIER"
-	case KernelARGTypeName:
+	case KernelArgTypeName:
 		return "CL_KERNEL_ARG_TYPE_NAME"
-	case KernelARGTypeQualifier:
+	case KernelArgTypeQualifier:
 		return "CL_KERNEL_ARG_TYPE_QUALIFIER"
-	case KernelARGName:
+	case KernelArgName:
 		return "CL_KERNEL_ARG_NAME"
-	case KernelARGAddressGlobal:
+	case KernelArgAddressGlobal:
 		return "CL_KERNEL_ARG_ADDRESS_GLOBAL"
-	case KernelARGAddressLocal:
+	case KernelArgAddressLocal:
 		return "CL_KERNEL_ARG_ADDRESS_LOCAL"
-	case KernelARGAddressConstant:
+	case KernelArgAddressConstant:
 		return "CL_KERNEL_ARG_ADDRESS_CONSTANT"
-	case KernelARGAddressPrivate:
+	case KernelArgAddressPrivate:
 		return "CL_KERNEL_ARG_ADDRESS_PRIVATE"
-	case KernelARGAccessReadOnly:
+	case KernelArgAccessReadOnly:
 		return "CL_KERNEL_ARG_ACCESS_READ_ONLY"
-	case KernelARGAccessWriteOnly:
+	case KernelArgAccessWriteOnly:
 		return "CL_KERNEL_ARG_ACCESS_WRITE_ONLY"
-	case KernelARGAccessReadWrite:
+	case KernelArgAccessReadWrite:
 		return "CL_KERNEL_ARG_ACCESS_READ_WRITE"
-	case KernelARGAccessNone:
+	case KernelArgAccessNone:
 		return "CL_KERNEL_ARG_ACCESS_NONE"
 	case KernelWorkGroupSize:
 		return "CL_KERNEL_WORK_GROUP_SIZE"

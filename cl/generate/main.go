@@ -26,7 +26,7 @@ var spellings = map[string]string{
 	"OPENCL": "OpenCL", "ILS": "ILs", "NAN": "NaN",
 }
 
-var initialism = regexp.MustCompile(`^(FP|FMA|GL|ICD|ID|IL|KHR|LOD|NUMA|SVM|CPU|GPU|s?[RGBA]+x?)$`)
+var initialism = regexp.MustCompile(`^(FP|FMA|GL|ICD|ID|IL|KHR|LOD|NUMA|SVM|CPU|GPU|s?(R|A|RA|RG|RGB|RGBA|BGRA|ARGB|ABGR)x?)$`)
 
 type constant struct{ macro, name, value string }
 
