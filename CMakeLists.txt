@@ -1,0 +1,76 @@
+cmake_minimum_required(VERSION 3.25)
+project(Trefoil VERSION 0.1.0 DESCRIPTION "OpenCL for the CPU" LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-O2 -g -Wall -Werror)
+
+find_program(GO go REQUIRED)
+find_package(Threads REQUIRED)
+
+# The parts find each other by relative path, so the build tree has the layout of an installation.
+set(TREFOIL_FRONT ${PROJECT_BINARY_DIR}/lib/libtrefoil.so)
+set(TREFOIL_CORE ${PROJECT_BINARY_DIR}/lib/trefoil/libtrefoil-core.so)
+set(TREFOIL_PACK ${PROJECT_BINARY_DIR}/lib/trefoil/builtins.pack)
+set(TREFOIL_BUILD_ID ${PROJECT_BINARY_DIR}/lib/trefoil/build-id)
+set(TREFOIL_TOOL ${PROJECT_BINARY_DIR}/bin/trefoil)
+set(TREFOIL_VENDORS ${PROJECT_BINARY_DIR}/vendors)
+
+# go_target(NAME OUTPUT PACKAGE [FLAG...]) builds a Go package. The command always runs, because only
+# Go knows what the package depends on; it does not relink an output that is up to date.
+function(go_target name output package)
+    add_custom_target(${name}
+        COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=1
+            ${GO} build -trimpath -buildvcs=false ${ARGN} -o ${output} ./${package}
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+        BYPRODUCTS ${output}
+        COMMENT "go build ./${package}"
+        VERBATIM)
+endfunction()
+
+# The id is a digest of the finished parts, kept beside them, so a change to one relinks no other.
+add_custom_target(build-id ALL
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${TREFOIL_BUILD_ID}
+        "-DPARTS=${TREFOIL_FRONT};${TREFOIL_CORE};${TREFOIL_TOOL};${TREFOIL_PACK}"
+        -P ${PROJECT_SOURCE_DIR}/cmake/build-id.cmake
+    COMMENT "Computing the build id"
+    VERBATIM)
+
+file(GLOB front_sources CONFIGURE_DEPENDS icd/*.c)
+if(front_sources)
+    add_library(front SHARED ${front_sources})
+    set_target_properties(front PROPERTIES
+        OUTPUT_NAME trefoil
+        LIBRARY_OUTPUT_DIRECTORY lib
+        C_VISIBILITY_PRESET hidden)
+    target_include_directories(front PRIVATE include)
+    target_compile_definitions(front PRIVATE _GNU_SOURCE)
+    target_link_libraries(front PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    target_link_options(front PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)
+    add_dependencies(build-id front)
+endif()
+file(CONFIGURE OUTPUT ${TREFOIL_VENDORS}/trefoil.icd CONTENT "${TREFOIL_FRONT}\n")
+
+# Go must not send SIGURG inside the host, and cannot be unloaded from it.
+file(GLOB core_sources CONFIGURE_DEPENDS capi/*.go)
+if(core_sources)
+    go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared
+        "-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1 -extldflags=-Wl,-Bsymbolic,-z,nodelete")
+    add_dependencies(build-id core)
+endif()
+
+file(GLOB tool_sources CONFIGURE_DEPENDS cmd/trefoil/*.go)
+if(tool_sources)
+    go_target(tool ${TREFOIL_TOOL} cmd/trefoil)
+    add_dependencies(build-id tool)
+endif()
+
+file(GLOB pack_rules CONFIGURE_DEPENDS compiler/builtins/CMakeLists.txt)
+if(pack_rules)
+    add_subdirectory(compiler/builtins)
+    add_dependencies(build-id pack)
+endif()
+
+enable_testing()
+add_custom_target(tests)
+add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -1,0 +1,110 @@
+#!/bin/bash
+# A thin front for CMake. See usage below.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+out=$root/build
+
+build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev clang-22 llvm-22-dev libclang-22-dev
+    libclang-cpp22-dev ocl-icd-opencl-dev libsleef-dev)
+test_packages=(libmpfr-dev opencl-clhpp-headers python3-pyopencl clang-format-22 shellcheck flake8 mypy)
+deb_packages=(dpkg-dev file)
+
+usage() {
+    cat <<'END'
+usage: ./build.sh                          build Trefoil into build/
+       ./build.sh run [PROGRAM ARGS...]    run PROGRAM, or an example, on Trefoil alone
+       ./build.sh test [CTEST OPTIONS...]  run every test and linter
+       ./build.sh test AREA/NAME [CASE...] build and run tests/AREA/NAME.c, or some of its cases
+       ./build.sh bench [OPTIONS...]       time Trefoil beside other runtimes; -h lists the options
+       ./build.sh install [PREFIX]         install under PREFIX, by default /usr/local
+       ./build.sh package                  make a .deb in build/
+END
+}
+
+fail() {
+    echo "build.sh: $*" >&2
+    exit 1
+}
+
+apt_install() {
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" update || echo "build.sh: trying the package lists as they are" >&2
+    "${apt[@]}" install --yes --no-install-recommends "$@"
+}
+
+# Installs those of the named Debian packages that are missing.
+need() {
+    if ! command -v dpkg-query >/dev/null; then
+        [[ -f $out/build.ninja ]] || echo "build.sh: this needs your system's equivalents of Debian's $*" >&2
+        return
+    fi
+    local installed package missing=()
+    installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package};' "$@" 2>/dev/null || true)
+    for package; do
+        [[ ";$installed" == *";installed $package;"* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "build.sh: installing ${missing[*]}" >&2
+    apt_install "${missing[@]}" >&2 || fail "could not install these Debian packages: ${missing[*]}"
+}
+
+# Builds the named targets. Standard output is left to the program that runs next.
+build() {
+    command -v go >/dev/null || fail "go is not on PATH; Trefoil needs the version that go.mod names"
+    if [[ ! -f $out/build.ninja ]]; then
+        need "${build_packages[@]}"
+        cmake -S "$root" -B "$out" -G Ninja >&2
+    fi
+    cmake --build "$out" --target "$@" >&2
+}
+
+run_program() {
+    need "${build_packages[@]}"
+    if (($#)); then
+        build all
+    else
+        build all example-reduce
+        set -- "$out/examples/reduce"
+    fi
+    OCL_ICD_VENDORS=$out/vendors exec "$@"
+}
+
+run_tests() {
+    if [[ -f $root/tests/${1:-}.c ]]; then
+        build all "test-${1//\//-}"
+        exec "$out/tests/$1" "${@:2}"
+    fi
+    need "${build_packages[@]}" "${test_packages[@]}"
+    build all tests
+    # The outside suites take hours, so they run only when a label asks for them.
+    [[ " $* " == *" -L"* ]] || set -- --label-exclude '^(cts|piglit)$' "$@"
+    exec ctest --test-dir "$out" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"
+}
+
+command=${1:-build}
+shift || true
+case $command in
+build) build all ;;
+run) run_program "$@" ;;
+test) run_tests "$@" ;;
+bench)
+    build all bench
+    exec "$out/bench/bench" "$@"
+    ;;
+install)
+    need "${build_packages[@]}"
+    build all
+    cmake --install "$out" --strip --prefix "$(realpath --canonicalize-missing "${1:-/usr/local}")"
+    ;;
+package)
+    need "${build_packages[@]}" "${deb_packages[@]}"
+    build package
+    ;;
+help | -h | --help) usage ;;
+*)
+    usage >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,10 @@
+# Writes a short digest of the files in PARTS to OUTPUT.
+foreach(part IN LISTS PARTS)
+    if(EXISTS ${part})
+        file(SHA1 ${part} digest)
+        string(APPEND digests ${digest})
+    endif()
+endforeach()
+string(SHA1 id "${digests}")
+string(SUBSTRING ${id} 0 16 id)
+file(CONFIGURE OUTPUT ${OUTPUT} CONTENT "${id}\n")
