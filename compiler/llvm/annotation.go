@@ -1,0 +1,59 @@
+package llvm
+
+/*
+#include "shim.h"
+#include <llvm-c/DebugInfo.h>
+*/
+import "C"
+
+import "unsafe"
+
+// Node is a metadata node.
+type Node struct{ c C.LLVMMetadataRef }
+
+// NodeOf returns the node that lists others.
+func (c Context) NodeOf(elements ...Node) Node {
+	first := (*C.LLVMMetadataRef)(unsafe.Pointer(unsafe.SliceData(elements)))
+	return Node{C.LLVMMDNodeInContext2(c.c, first, C.size_t(len(elements)))}
+}
+
+// TextNode returns a string, for use in a node.
+func (c Context) TextNode(s string) Node {
+	text, size := cText(s)
+	return Node{C.LLVMMDStringInContext2(c.c, text, size)}
+}
+
+// Node returns a constant, for use in a node.
+func (v Value) Node() Node { return Node{C.LLVMValueAsMetadata(v.c)} }
+
+// NewAliasDomain returns a new domain of alias scopes.
+func (c Context) NewAliasDomain() Node { return Node{C.ShimNewAliasScope(c.c, nil)} }
+
+// NewAliasScope returns a new alias scope in a domain.
+func (c Context) NewAliasScope(domain Node) Node { return Node{C.ShimNewAliasScope(c.c, domain.c)} }
+
+func (c Context) annotationKind(name string) C.unsigned {
+	text, size := cText(name)
+	return C.LLVMGetMDKindIDInContext(c.c, text, C.unsigned(size))
+}
+
+// Annotate attaches a node to an instruction under a name such as "noalias". A nil node detaches.
+func (v Value) Annotate(name string, n Node) {
+	c := v.Type().Context()
+	var attached C.LLVMValueRef
+	if n.c != nil {
+		attached = C.LLVMMetadataAsValue(c.c, n.c)
+	}
+	C.LLVMSetMetadata(v.c, c.annotationKind(name), attached)
+}
+
+// IsAnnotated reports whether an instruction has a node under that name.
+func (v Value) IsAnnotated(name string) bool {
+	return C.LLVMGetMetadata(v.c, v.Type().Context().annotationKind(name)) != nil
+}
+
+// CopyAliasInfo gives a memory access the alias scopes and the invariance of another.
+func (v Value) CopyAliasInfo(from Value) { C.ShimCopyAliasInfo(v.c, from.c) }
+
+// Line returns the source line of an instruction, or 0.
+func (v Value) Line() int { return int(C.LLVMGetDebugLocLine(v.c)) }

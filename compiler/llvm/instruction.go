@@ -1,0 +1,157 @@
+package llvm
+
+// #include "shim.h"
+import "C"
+
+import "unsafe"
+
+// Opcode returns the instruction's operation, or 0 if v is not an instruction.
+func (v Value) Opcode() Opcode { return Opcode(C.LLVMGetInstructionOpcode(v.c)) }
+
+// Block returns the instruction's owner.
+func (v Value) Block() Block { return Block{C.LLVMGetInstructionParent(v.c)} }
+
+// Next returns the following instruction in the block, or nil.
+func (v Value) Next() Value { return Value{C.LLVMGetNextInstruction(v.c)} }
+
+// Erase deletes an instruction that has no users.
+func (v Value) Erase() { C.LLVMInstructionEraseFromParent(v.c) }
+
+// Replace makes the instruction's users use another value, and deletes it.
+func (v Value) Replace(with Value) {
+	v.ReplaceUses(with)
+	v.Erase()
+}
+
+// MoveBefore moves the instruction in front of another.
+func (v Value) MoveBefore(next Value) { C.ShimMoveBefore(v.c, next.c) }
+
+// SplitBefore moves v and what follows it to a new block, to which the old block then branches.
+func (v Value) SplitBefore() Block { return Block{C.ShimSplitBefore(v.c)} }
+
+// Callee returns what a call calls.
+func (v Value) Callee() Value { return Value{C.LLVMGetCalledValue(v.c)} }
+
+// CalleeName returns the name of what v calls, or "" if v is not a call.
+func (v Value) CalleeName() string {
+	if v.Opcode() != Call {
+		return ""
+	}
+	return v.Callee().Name()
+}
+
+// Args lists the arguments of a call.
+func (v Value) Args() []Value { return v.Operands()[:C.LLVMGetNumArgOperands(v.c)] }
+
+// Inline replaces a call by the body of its callee, and reports whether it could.
+func (v Value) Inline() bool { return C.ShimInline(v.c) != 0 }
+
+// Intrinsic identifies one of LLVM's intrinsic functions, of any type. The zero value is none.
+type Intrinsic C.unsigned
+
+// IntrinsicNamed looks up an intrinsic by its name without types, such as "llvm.smax".
+func IntrinsicNamed(name string) Intrinsic { return Intrinsic(C.LLVMLookupIntrinsicID(cText(name))) }
+
+// Intrinsic returns the intrinsic that v calls, or 0.
+func (v Value) Intrinsic() Intrinsic {
+	if v.Opcode() != Call {
+		return 0
+	}
+	return Intrinsic(C.LLVMGetIntrinsicID(v.Callee().c))
+}
+
+// IsElementwise reports whether the intrinsic's vector form applies its scalar form to each element.
+func (id Intrinsic) IsElementwise() bool { return C.ShimIsElementwise(C.unsigned(id)) != 0 }
+
+// KeepsScalar reports whether an argument stays scalar in the intrinsic's vector form.
+func (id Intrinsic) KeepsScalar(arg int) bool {
+	return C.ShimKeepsScalarOperand(C.unsigned(id), C.unsigned(arg)) != 0
+}
+
+// Predicate returns the relation that a comparison tests.
+func (v Value) Predicate() Predicate {
+	if v.Opcode() == ICmp {
+		return Predicate(C.LLVMGetICmpPredicate(v.c))
+	}
+	return Predicate(C.LLVMGetFCmpPredicate(v.c))
+}
+
+// Update returns the operation of an atomic read-modify-write.
+func (v Value) Update() Update { return Update(C.LLVMGetAtomicRMWBinOp(v.c)) }
+
+// IncomingBlock returns the block from which a phi's operand comes.
+func (v Value) IncomingBlock(i int) Block { return Block{C.LLVMGetIncomingBlock(v.c, C.unsigned(i))} }
+
+// Incoming returns the value that a phi takes when control comes from a block.
+func (v Value) Incoming(from Block) Value {
+	for i := range v.NumOperands() {
+		if v.IncomingBlock(i) == from {
+			return v.Operand(i)
+		}
+	}
+	return Value{}
+}
+
+// AddIncoming adds an operand to a phi.
+func (v Value) AddIncoming(value Value, from Block) { C.LLVMAddIncoming(v.c, &value.c, &from.c, 1) }
+
+// SetIncomingBlock changes the block from which a phi's operand comes.
+func (v Value) SetIncomingBlock(i int, from Block) {
+	C.ShimSetIncomingBlock(v.c, C.unsigned(i), from.c)
+}
+
+// RemoveIncoming removes an operand from a phi.
+func (v Value) RemoveIncoming(i int) { C.ShimRemoveIncoming(v.c, C.unsigned(i)) }
+
+// AllocatedType returns the type of an alloca's object.
+func (v Value) AllocatedType() Type { return Type{C.LLVMGetAllocatedType(v.c)} }
+
+// SourceType returns the type that a GEP's first index counts.
+func (v Value) SourceType() Type { return Type{C.LLVMGetGEPSourceElementType(v.c)} }
+
+// Indices returns the path to the field that an extractvalue or insertvalue names.
+func (v Value) Indices() []uint32 {
+	return unsafe.Slice((*uint32)(C.LLVMGetIndices(v.c)), C.LLVMGetNumIndices(v.c))
+}
+
+// ShuffleIndex returns the source of a shuffle's i-th element, or -1 if that is poison.
+func (v Value) ShuffleIndex(i int) int { return int(C.LLVMGetMaskValue(v.c, C.unsigned(i))) }
+
+// IsVolatile reports whether a memory access is volatile.
+func (v Value) IsVolatile() bool { return C.LLVMGetVolatile(v.c) != 0 }
+
+// IsAtomic reports whether a memory access is atomic.
+func (v Value) IsAtomic() bool {
+	return v.Opcode() == CmpXchg || C.LLVMGetOrdering(v.c) != C.LLVMAtomicOrderingNotAtomic
+}
+
+// MakePlain makes a load or a store neither volatile nor atomic.
+func (v Value) MakePlain() {
+	C.LLVMSetVolatile(v.c, 0)
+	C.LLVMSetOrdering(v.c, C.LLVMAtomicOrderingNotAtomic)
+	C.LLVMSetAtomicSingleThread(v.c, 0)
+}
+
+// IsDisjoint reports whether an or's operands are known to have no bit in common.
+func (v Value) IsDisjoint() bool { return C.LLVMGetIsDisjoint(v.c) != 0 }
+
+// NoSignedWrap reports whether signed overflow of an add, sub, mul or shl gives poison.
+func (v Value) NoSignedWrap() bool { return C.LLVMGetNSW(v.c) != 0 }
+
+// NoUnsignedWrap reports whether unsigned overflow of an add, sub, mul or shl gives poison.
+func (v Value) NoUnsignedWrap() bool { return C.LLVMGetNUW(v.c) != 0 }
+
+// IsSpeculatable reports whether the instruction touches no memory and is harmless for any operands.
+func (v Value) IsSpeculatable() bool { return C.ShimIsSpeculatable(v.c) != 0 }
+
+// HasSideEffects reports whether the instruction may write memory or not return.
+func (v Value) HasSideEffects() bool { return C.ShimHasSideEffects(v.c) != 0 }
+
+// TouchesMemory reports whether the instruction may read or write memory.
+func (v Value) TouchesMemory() bool { return C.ShimTouchesMemory(v.c) != 0 }
+
+// CopyFlags gives v, if it is an instruction, the wrap, exactness and fast-math flags of another.
+func (v Value) CopyFlags(from Value) { C.ShimCopyFlags(v.c, from.c) }
+
+// DropPoisonFlags removes each flag and annotation that makes some operands or results poison.
+func (v Value) DropPoisonFlags() { C.ShimDropPoisonFlags(v.c) }

@@ -1,0 +1,115 @@
+package llvm
+
+/*
+#include "shim.h"
+#include <llvm-c/Support.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+static void initializeNative(void) {
+	LLVMInitializeNativeTarget();
+	LLVMInitializeNativeAsmPrinter();
+	LLVMInitializeNativeAsmParser();
+}
+*/
+import "C"
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/pkg/errors"
+)
+
+// Machine optimizes and emits position-independent code for one CPU of the host's architecture.
+// One goroutine uses it at a time.
+type Machine struct {
+	c             C.LLVMTargetMachineRef
+	CPU, Features string
+}
+
+var initializeNative = sync.OnceFunc(func() { C.initializeNative() })
+
+// NewMachine returns a machine that the caller must dispose of. The CPU "host" is this one, with
+// exactly the features that it has. Extra is a list of features such as "+a,-b", and may be empty.
+func NewMachine(cpu, extra string) (Machine, error) {
+	initializeNative()
+	features := extra
+	if cpu == "host" {
+		cpu, features = takeMessage(C.LLVMGetHostCPUName()), takeMessage(C.LLVMGetHostCPUFeatures())
+		if extra != "" {
+			features += "," + extra
+		}
+	}
+	triple := cString(takeMessage(C.LLVMGetDefaultTargetTriple()))
+	var target C.LLVMTargetRef
+	var message *C.char
+	if C.LLVMGetTargetFromTriple(triple, &target, &message) != 0 {
+		return Machine{}, errors.New(takeMessage(message))
+	}
+	c := C.LLVMCreateTargetMachine(target, triple, cString(cpu), cString(features),
+		C.LLVMCodeGenLevelDefault, C.LLVMRelocPIC, C.LLVMCodeModelSmall)
+	return Machine{c, cpu, features}, nil
+}
+
+// Dispose frees the machine.
+func (tm Machine) Dispose() { C.LLVMDisposeTargetMachine(tm.c) }
+
+// Has reports whether the CPU has a feature, such as "avx2".
+func (tm Machine) Has(feature string) bool { return C.ShimHasFeature(tm.c, cString("+"+feature)) != 0 }
+
+// Adopt gives a module the machine's triple and data layout.
+func (tm Machine) Adopt(m Module) {
+	C.LLVMSetTarget(m.c, cString(takeMessage(C.LLVMGetTargetMachineTriple(tm.c))))
+	layout := C.LLVMCreateTargetDataLayout(tm.c)
+	defer C.LLVMDisposeTargetData(layout)
+	C.LLVMSetModuleDataLayout(m.c, layout)
+}
+
+// Run applies a pipeline of LLVM's passes, written as for opt. The zero Machine knows no target.
+func (tm Machine) Run(m Module, pipeline string) error {
+	options := C.LLVMCreatePassBuilderOptions()
+	defer C.LLVMDisposePassBuilderOptions(options)
+	return takeError(C.LLVMRunPasses(m.c, cString(pipeline), tm.c, options))
+}
+
+// RunOnFunction applies a pipeline of function passes to one function.
+func (tm Machine) RunOnFunction(f Value, pipeline string) error {
+	options := C.LLVMCreatePassBuilderOptions()
+	defer C.LLVMDisposePassBuilderOptions(options)
+	return takeError(C.LLVMRunPassesOnFunction(f.c, cString(pipeline), tm.c, options))
+}
+
+func takeError(e C.LLVMErrorRef) error {
+	if e == nil {
+		return nil
+	}
+	message := C.LLVMGetErrorMessage(e)
+	defer C.LLVMDisposeErrorMessage(message)
+	return errors.New(C.GoString(message))
+}
+
+// Object returns the module as a relocatable object. Emission changes the module.
+func (tm Machine) Object(m Module) ([]byte, error) { return tm.emit(m, C.LLVMObjectFile) }
+
+// Assembly returns the module as assembly text. Emission changes the module.
+func (tm Machine) Assembly(m Module) ([]byte, error) { return tm.emit(m, C.LLVMAssemblyFile) }
+
+func (tm Machine) emit(m Module, kind C.LLVMCodeGenFileType) ([]byte, error) {
+	var buffer C.LLVMMemoryBufferRef
+	var message *C.char
+	if C.LLVMTargetMachineEmitToMemoryBuffer(tm.c, m.c, kind, &message, &buffer) != 0 {
+		return nil, errors.New(takeMessage(message))
+	}
+	defer C.LLVMDisposeMemoryBuffer(buffer)
+	return C.GoBytes(unsafe.Pointer(C.LLVMGetBufferStart(buffer)), C.int(C.LLVMGetBufferSize(buffer))), nil
+}
+
+// SetOptions sets LLVM's process-wide command-line options. Call it once, before any other use.
+func SetOptions(options ...string) {
+	args := []*C.char{C.CString("trefoil")}
+	for _, option := range options {
+		args = append(args, C.CString(option))
+	}
+	C.LLVMParseCommandLineOptions(C.int(len(args)), &args[0], noName)
+}

@@ -1,0 +1,124 @@
+#include "shim.h"
+
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/KnownBits.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+void ShimCopyFlags(LLVMValueRef to, LLVMValueRef from) {
+    if (auto *inst = dyn_cast<Instruction>(unwrap(to)))
+        inst->copyIRFlags(unwrap(from));
+}
+
+void ShimDropPoisonFlags(LLVMValueRef inst) {
+    unwrap<Instruction>(inst)->dropPoisonGeneratingAnnotations();
+    unwrap<Instruction>(inst)->dropUBImplyingAttrsAndMetadata();
+}
+
+void ShimCopyAliasInfo(LLVMValueRef to, LLVMValueRef from) {
+    unwrap<Instruction>(to)->copyMetadata(
+        *unwrap<Instruction>(from),
+        {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias, LLVMContext::MD_invariant_load});
+}
+
+void ShimSetIncomingBlock(LLVMValueRef phi, unsigned index, LLVMBasicBlockRef block) {
+    unwrap<PHINode>(phi)->setIncomingBlock(index, unwrap(block));
+}
+
+void ShimRemoveIncoming(LLVMValueRef phi, unsigned index) {
+    unwrap<PHINode>(phi)->removeIncomingValue(index, false);
+}
+
+void ShimMoveBefore(LLVMValueRef inst, LLVMValueRef next) {
+    unwrap<Instruction>(inst)->moveBefore(unwrap<Instruction>(next)->getIterator());
+}
+
+LLVMBasicBlockRef ShimSplitBefore(LLVMValueRef inst) {
+    auto *first = unwrap<Instruction>(inst);
+    return wrap(first->getParent()->splitBasicBlock(first->getIterator()));
+}
+
+void ShimMoveBody(LLVMValueRef to, LLVMValueRef from) {
+    auto *target = unwrap<Function>(to), *source = unwrap<Function>(from);
+    target->splice(target->end(), source);
+    target->setSubprogram(source->getSubprogram());
+    source->setSubprogram(nullptr);
+}
+
+void ShimClearAttributes(LLVMValueRef functionOrCall) {
+    if (auto *call = dyn_cast<CallBase>(unwrap(functionOrCall)))
+        call->setAttributes({});
+    else
+        unwrap<Function>(functionOrCall)->setAttributes({});
+}
+
+void ShimExpandConstants(LLVMValueRef constant) {
+    convertUsersOfConstantsToInstructions({unwrap<Constant>(constant)});
+}
+
+LLVMValueRef ShimExpandGEP(LLVMBuilderRef builder, LLVMValueRef gep) {
+    auto *inst = unwrap<GetElementPtrInst>(gep);
+    return wrap(emitGEPOffset(unwrap(builder), inst->getDataLayout(), inst, true));
+}
+
+LLVMBool ShimIsSpeculatable(LLVMValueRef inst) {
+    auto *i = unwrap<Instruction>(inst);
+    return !i->mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(i);
+}
+
+LLVMBool ShimHasSideEffects(LLVMValueRef inst) { return unwrap<Instruction>(inst)->mayHaveSideEffects(); }
+
+LLVMBool ShimTouchesMemory(LLVMValueRef inst) { return unwrap<Instruction>(inst)->mayReadOrWriteMemory(); }
+
+LLVMBool ShimIsElementwise(unsigned intrinsic) { return isTriviallyVectorizable(intrinsic); }
+
+LLVMBool ShimKeepsScalarOperand(unsigned intrinsic, unsigned index) {
+    return isVectorIntrinsicWithScalarOpAtArg(intrinsic, index, nullptr);
+}
+
+LLVMValueRef ShimBuildIntrinsic(LLVMBuilderRef builder, LLVMTypeRef result, unsigned intrinsic,
+                                LLVMValueRef *args, unsigned count) {
+    return wrap(unwrap(builder)->CreateIntrinsic(unwrap(result), intrinsic, ArrayRef(unwrap(args), count)));
+}
+
+void ShimKnownBits(LLVMValueRef value, LLVMModuleRef module, uint64_t *zeros, uint64_t *ones) {
+    KnownBits known = computeKnownBits(unwrap(value), unwrap(module)->getDataLayout());
+    *zeros = known.Zero.zextOrTrunc(64).getZExtValue();
+    *ones = known.One.zextOrTrunc(64).getZExtValue();
+}
+
+LLVMMetadataRef ShimNewAliasScope(LLVMContextRef context, LLVMMetadataRef domain) {
+    MDBuilder builder(*unwrap(context));
+    return wrap(domain ? builder.createAnonymousAliasScope(unwrap<MDNode>(domain))
+                       : builder.createAnonymousAliasScopeDomain());
+}
+
+void ShimPromote(LLVMValueRef function, LLVMValueRef *allocas, unsigned count) {
+    DominatorTree tree(*unwrap<Function>(function));
+    PromoteMemToReg(ArrayRef(reinterpret_cast<AllocaInst **>(allocas), count), tree);
+}
+
+LLVMBool ShimInline(LLVMValueRef call) {
+    InlineFunctionInfo info;
+    return InlineFunction(*unwrap<CallBase>(call), info, false, nullptr, false).isSuccess();
+}
+
+LLVMValueRef ShimBuildShuffle(LLVMBuilderRef builder, LLVMValueRef x, LLVMValueRef y, const int *mask,
+                              unsigned count) {
+    return wrap(unwrap(builder)->CreateShuffleVector(unwrap(x), unwrap(y), ArrayRef(mask, count)));
+}
+
+LLVMBool ShimHasFeature(LLVMTargetMachineRef machine, const char *feature) {
+    return reinterpret_cast<TargetMachine *>(machine)->getMCSubtargetInfo()->checkFeatures(feature);
+}

@@ -1,0 +1,42 @@
+// What LLVM-C lacks.
+#ifndef TREFOIL_LLVM_SHIM_H
+#define TREFOIL_LLVM_SHIM_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+void ShimCopyFlags(LLVMValueRef to, LLVMValueRef from);
+void ShimDropPoisonFlags(LLVMValueRef inst);
+void ShimCopyAliasInfo(LLVMValueRef to, LLVMValueRef from);
+void ShimSetIncomingBlock(LLVMValueRef phi, unsigned index, LLVMBasicBlockRef block);
+void ShimRemoveIncoming(LLVMValueRef phi, unsigned index);
+void ShimMoveBefore(LLVMValueRef inst, LLVMValueRef next);
+LLVMBasicBlockRef ShimSplitBefore(LLVMValueRef inst);
+void ShimMoveBody(LLVMValueRef to, LLVMValueRef from);
+void ShimClearAttributes(LLVMValueRef functionOrCall);
+void ShimExpandConstants(LLVMValueRef constant);
+LLVMValueRef ShimExpandGEP(LLVMBuilderRef builder, LLVMValueRef gep);
+LLVMBool ShimIsSpeculatable(LLVMValueRef inst);
+LLVMBool ShimHasSideEffects(LLVMValueRef inst);
+LLVMBool ShimTouchesMemory(LLVMValueRef inst);
+LLVMBool ShimIsElementwise(unsigned intrinsic);
+LLVMBool ShimKeepsScalarOperand(unsigned intrinsic, unsigned index);
+LLVMValueRef ShimBuildIntrinsic(LLVMBuilderRef builder, LLVMTypeRef result, unsigned intrinsic,
+                                LLVMValueRef *args, unsigned count);
+LLVMValueRef ShimBuildShuffle(LLVMBuilderRef builder, LLVMValueRef x, LLVMValueRef y, const int *mask,
+                              unsigned count);
+void ShimKnownBits(LLVMValueRef value, LLVMModuleRef module, uint64_t *zeros, uint64_t *ones);
+LLVMMetadataRef ShimNewAliasScope(LLVMContextRef context, LLVMMetadataRef domain);
+void ShimPromote(LLVMValueRef function, LLVMValueRef *allocas, unsigned count);
+LLVMBool ShimInline(LLVMValueRef call);
+LLVMBool ShimHasFeature(LLVMTargetMachineRef machine, const char *feature);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
