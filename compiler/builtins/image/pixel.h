@@ -1,0 +1,72 @@
+// Finding a pixel, and moving it to and from memory as up to four words.
+#pragma once
+
+#include "descriptor.h"
+
+// A host pointer need not be aligned.
+typedef ushort __attribute__((aligned(1))) Bytes2;
+typedef uint __attribute__((aligned(1))) Bytes4;
+typedef uint2 __attribute__((aligned(1))) Bytes8;
+typedef uint4 __attribute__((aligned(1))) Bytes16;
+
+#define PIXEL_OFFSET(T)                                                                                      \
+    ((axes(shape) > 2 ? z * (T)image->slice_pitch : 0) + (axes(shape) > 1 ? y * (T)image->row_pitch : 0) +   \
+     x * (T)pixel_bytes(format))
+
+// A gather takes twice as many 32-bit offsets as 64-bit ones.
+HELPER global uchar *pixel_address(Image image, Format format, Shape shape, int x, int y, int z) {
+    return image->pixels + (is_large(format) ? PIXEL_OFFSET(long) : PIXEL_OFFSET(int));
+}
+
+HELPER uint4 load_pixel(const global uchar *p, Format format) {
+    switch (pixel_bytes(format)) {
+    case 1:
+        return *p;
+    case 2:
+        return *(const global Bytes2 *)p;
+    case 4:
+        return *(const global Bytes4 *)p;
+    case 8:
+        return (*(const global Bytes8 *)p).xyxy;
+    default:
+        return *(const global Bytes16 *)p;
+    }
+}
+
+HELPER void store_pixel(global uchar *p, Format format, uint4 words) {
+    switch (pixel_bytes(format)) {
+    case 1:
+        *p = words.x;
+        break;
+    case 2:
+        *(global Bytes2 *)p = words.x;
+        break;
+    case 4:
+        *(global Bytes4 *)p = words.x;
+        break;
+    case 8:
+        *(global Bytes8 *)p = words.xy;
+        break;
+    default:
+        *(global Bytes16 *)p = words;
+    }
+}
+
+// These are single instructions, and take NaN to the bound.
+#define BOUNDS(T)                                                                                            \
+    HELPER T at_least(T x, T bound) { return x > bound ? x : bound; }                                        \
+    HELPER T at_most(T x, T bound) { return x < bound ? x : bound; }                                         \
+    HELPER T between(T x, T low, T high) { return at_most(at_least(x, low), high); }
+BOUNDS(int)
+BOUNDS(int4)
+BOUNDS(uint4)
+BOUNDS(float)
+BOUNDS(float4)
+
+HELPER int outside(int i, int size) { return (uint)i >= (uint)size; }
+
+// The largest value of each component, were it an integer.
+HELPER uint4 component_limits(Format format) {
+    bool is_signed = encoding(format) == SIGNED_INT || encoding(format) == SNORM;
+    return (uint4)UINT_MAX >> (32 - component_bits(format) + is_signed);
+}
