@@ -63,8 +63,8 @@ HELPER Span linear_span(float s, int size, Sampler sampler) {
     float below = __builtin_elementwise_floor(u);
     int i = between(below, -1.0f, (float)(size - 1));
     int wrap = repeats(sampler), border = has_border(sampler);
-    Tap low = {wrap & (i < 0) ? size - 1 : at_least(i, 0), border & ((below < 0) | (below >= size))};
-    Tap high = {wrap & (i + 1 == size) ? 0 : at_most(i + 1, size - 1),
+    Tap low = {(wrap & (i < 0)) ? size - 1 : at_least(i, 0), border & ((below < 0) | (below >= size))};
+    Tap high = {(wrap & (i + 1 == size)) ? 0 : at_most(i + 1, size - 1),
                 border & ((below < -1) | (below >= size - 1))};
     return (Span){low, high, u - below};
 }
