@@ -4,7 +4,7 @@
 // A position along one axis, and whether the border stands in for the pixel there.
 typedef struct {
     int index;
-    int border;
+    bool border;
 } Tap;
 
 // The two positions that a linear filter mixes, and the share of the second.
@@ -16,7 +16,7 @@ typedef struct {
 // The border color of every channel order is that of a pixel of zeros.
 HELPER float4 fetch(Image image, Format format, Shape shape, Tap x, Tap y, Tap z) {
     uint4 words = load_pixel(pixel_address(image, format, shape, x.index, y.index, z.index), format);
-    int border = x.border | (y.border & (dimensions(shape) > 1)) | (z.border & (dimensions(shape) > 2));
+    bool border = x.border || y.border || z.border;
     return levels(components(border ? 0 : words, format), format);
 }
 
@@ -28,8 +28,8 @@ HELPER Tap integer_tap(int i, int size, Sampler sampler) {
 
 uint4 __image_read(Image image, Format format, Shape shape, Sampler sampler, int4 at) {
     Tap x = integer_tap(at.x, image->width, sampler);
-    Tap y = integer_tap(at.y, image->height, sampler);
-    Tap z = integer_tap(at.z, image->depth, sampler);
+    Tap y = integer_tap(at.y, image->height, dimensions(shape) > 1 ? sampler : CLK_ADDRESS_NONE);
+    Tap z = integer_tap(at.z, image->depth, dimensions(shape) > 2 ? sampler : CLK_ADDRESS_NONE);
     return color_from_levels(fetch(image, format, shape, x, y, z), format);
 }
 
