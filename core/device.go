@@ -1,0 +1,91 @@
+package core
+
+import (
+	"time"
+	"unsafe"
+
+	"trefoil/binary"
+)
+
+// Device is a root device or a sub-device: it stores memory objects and carries out commands.
+type Device interface {
+	Counted
+	Info() *DeviceInfo
+
+	// Partition returns a sub-device for each count of compute units, on units of their own. The
+	// counts are positive and sum to at most ComputeUnits. Each reports properties as its PartitionType.
+	Partition(counts []uint32, properties []int64) []Device
+	// PartitionByDomain returns a sub-device for each instance of one of Info's AffinityDomains.
+	PartitionByDomain(domain uint64, properties []int64) []Device
+
+	// Compiler returns what turns source into program binaries for this device.
+	Compiler() Compiler
+	// Load makes an executable program binary ready to launch.
+	Load(*binary.Program) (Executable, error)
+
+	// Allocate returns storage that every device with the same root can use.
+	Allocate(size, alignment uint64) (Storage, error)
+	// Adopt returns storage that mirrors the application's own memory.
+	Adopt(host unsafe.Pointer, size uint64) (Storage, error)
+
+	// Copy carries out a copy and returns when it is done.
+	Copy(Copy) error
+	// Fill carries out a fill and returns when it is done.
+	Fill(Fill) error
+	// Launch returns the work of running a kernel over a grid that is not empty.
+	Launch(*Kernel, *Arguments, Grid) (Work, error)
+
+	// Backlog returns the list of queues that the device's threads serve, starting them if need be.
+	Backlog() (*Backlog, error)
+}
+
+// DeviceInfo holds the facts about a device that depend on the machine. It does not change.
+type DeviceInfo struct {
+	Type         uint64 // a CL_DEVICE_TYPE_* bit
+	Name, Vendor string
+	VendorID     uint32
+
+	ComputeUnits uint32
+	ClockMHz     uint32
+	VectorBytes  uint32
+	SubGroupSize uint32
+	HasFMA       bool
+
+	GlobalMemSize uint64
+	MaxAllocSize  uint64
+	LocalMemSize  uint64
+	CacheSize     uint64
+	CacheLineSize uint32
+
+	Parent          Device  // nil for a root device
+	PartitionType   []int64 // the properties that made a sub-device
+	AffinityDomains uint64  // the CL_DEVICE_AFFINITY_DOMAIN_* bits that PartitionByDomain takes
+}
+
+// BaseAlignment is the least alignment of allocated storage, in bytes: that of the largest type.
+const BaseAlignment = 128
+
+// Storage is a block of a device's memory.
+type Storage interface {
+	// Host returns the address at which the host sees the block while it is mapped.
+	Host() unsafe.Pointer
+	Free()
+}
+
+// Work is what a command does.
+type Work interface {
+	// Run does the work and returns when it is done. Its caller is one of the device's threads, or an
+	// application thread that is waiting for it.
+	Run() error
+	// Cost estimates how long Run takes on one thread.
+	Cost() time.Duration
+}
+
+// UnknownCost is the Cost of work that may take any time.
+const UnknownCost = time.Hour
+
+// Preparer is Work with a slow first step, such as compilation. The step runs apart from the device's
+// threads as soon as the command is enqueued, and before its profiled start.
+type Preparer interface {
+	Prepare() error
+}

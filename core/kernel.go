@@ -1,0 +1,118 @@
+package core
+
+import (
+	bytes "encoding/binary"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"trefoil/binary"
+)
+
+// Kernel is a kernel function with the values of its arguments.
+type Kernel struct {
+	Object
+
+	Program *Program
+	Info    *binary.Kernel
+	// Hint is for a device to keep what it has worked out for the last launch.
+	Hint atomic.Value
+
+	mu       sync.Mutex
+	args     *Arguments
+	captured bool // whether others share args, so that a change needs a copy
+}
+
+// Arguments is the values of a kernel's arguments at one moment. Once captured it does not change.
+type Arguments struct {
+	// Block is the argument block, with the slots of values, samplers and SVM pointers filled in, and
+	// the size of each local argument in its slot. The rest are zero.
+	Block []byte
+	// Mems has an entry for each argument: its memory object, or nil.
+	Mems []*Mem
+
+	set []bool
+}
+
+// Word returns the content of an argument's 8-byte slot.
+func (a *Arguments) Word(arg *binary.Arg) uint64 {
+	return bytes.NativeEndian.Uint64(a.Block[arg.Offset:])
+}
+
+// NewKernel returns a kernel with no argument set. It takes over one Attach of its program.
+func NewKernel(p *Program, info *binary.Kernel) *Kernel {
+	n := len(info.Args)
+	args := &Arguments{Block: make([]byte, info.ArgsSize), Mems: make([]*Mem, n), set: make([]bool, n)}
+	k := &Kernel{Program: p, Info: info, args: args}
+	k.Init(k)
+	return k
+}
+
+// Clone returns a kernel with the same function and arguments.
+func (k *Kernel) Clone() (*Kernel, error) {
+	if _, err := k.Program.Attach(); err != nil {
+		return nil, err
+	}
+	clone := &Kernel{Program: k.Program, Info: k.Info, args: k.capture(), captured: true}
+	clone.Init(clone)
+	return clone, nil
+}
+
+// Destroy implements Destroyer.
+func (k *Kernel) Destroy() { k.Program.Detach() }
+
+// SetValue sets a scalar, vector or struct argument.
+func (k *Kernel) SetValue(index int, value []byte) { k.set(index, value, nil) }
+
+// SetMem sets a buffer or image argument. A nil m is the null pointer.
+func (k *Kernel) SetMem(index int, m *Mem) { k.set(index, make([]byte, 8), m) }
+
+// SetWord sets a local argument's size, a sampler's bits, or an SVM pointer.
+func (k *Kernel) SetWord(index int, word uint64) {
+	var slot [8]byte
+	bytes.NativeEndian.PutUint64(slot[:], word)
+	k.set(index, slot[:], nil)
+}
+
+func (k *Kernel) set(index int, value []byte, m *Mem) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	offset, a := int(k.Info.Args[index].Offset), k.args
+	if a.set[index] && a.Mems[index] == m && slices.Equal(a.Block[offset:][:len(value)], value) {
+		return // Many programs set every argument before every launch.
+	}
+	if k.captured {
+		a = &Arguments{slices.Clone(a.Block), slices.Clone(a.Mems), slices.Clone(a.set)}
+		k.args, k.captured = a, false
+	}
+	copy(a.Block[offset:], value)
+	a.Mems[index], a.set[index] = m, true
+}
+
+func (k *Kernel) capture() *Arguments {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.captured = true
+	return k.args
+}
+
+// Unset returns the index of the first argument that has no value, or -1.
+func (k *Kernel) Unset() int {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Index(k.args.set, false)
+}
+
+// LocalMemSize returns the bytes of local memory that the kernel's variables and its local arguments
+// ask for. A sum that overflows gives the largest value.
+func (k *Kernel) LocalMemSize() uint64 {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	total := k.Info.LocalSize
+	for i := range k.Info.Args {
+		if arg := &k.Info.Args[i]; arg.Kind == binary.ArgLocal {
+			total += min(k.args.Word(arg), ^total)
+		}
+	}
+	return total
+}

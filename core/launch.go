@@ -1,0 +1,32 @@
+package core
+
+import "trefoil/cl"
+
+// Grid is the range of a launch. Unused dimensions have offset 0 and sizes 1.
+type Grid struct {
+	Dims   uint32
+	Offset [3]uint64
+	Global [3]uint64
+	Local  [3]uint64 // with a zero in dimension 0, the device chooses
+}
+
+// Items returns the number of work-items.
+func (g *Grid) Items() uint64 { return g.Global[0] * g.Global[1] * g.Global[2] }
+
+// EnqueueKernel enqueues a launch of k with the arguments that it has now, all of which are set.
+// The number of work-items fits in 64 bits. If it is zero, nothing runs.
+func (q *Queue) EnqueueKernel(c Command, k *Kernel, grid Grid) (*Event, error) {
+	if grid.Items() == 0 {
+		return q.enqueue(c, task{})
+	}
+	if !k.Hold() {
+		return nil, released(cl.InvalidKernel, "kernel")
+	}
+	args := k.capture()
+	work, err := q.Device.Launch(k, args, grid)
+	if err != nil {
+		k.Drop()
+		return nil, err
+	}
+	return q.enqueue(c, task{work: work, uses: args.Mems, kernel: k})
+}

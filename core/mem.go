@@ -1,0 +1,126 @@
+package core
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+
+	"trefoil/cl"
+)
+
+// Mem is a memory object: a buffer, a sub-buffer or an image.
+type Mem struct {
+	Object
+	Destructors
+
+	Context    *Context
+	Flags      uint64
+	Properties []uint64 // as given, for CL_MEM_PROPERTIES; the creator sets it
+	Size       uint64
+	HostPtr    unsafe.Pointer // with CL_MEM_USE_HOST_PTR, the application's address of the first byte
+
+	Parent *Mem   // the object whose storage this one views, or nil
+	Offset uint64 // from the start of Parent
+
+	storage Storage
+	start   uint64 // from the start of storage
+
+	mapMu    sync.Mutex
+	mappings []unsafe.Pointer
+}
+
+// NewBuffer returns a memory object with storage of its own. The flags say whether it uses the memory
+// at host, starts as a copy of it, or ignores it.
+func NewBuffer(c *Context, flags, size uint64, host unsafe.Pointer) (*Mem, error) {
+	if err := c.adopt(); err != nil {
+		return nil, err
+	}
+	m := &Mem{Context: c, Flags: flags, Size: size}
+	if err := m.allocate(host); err != nil {
+		c.Drop()
+		return nil, err
+	}
+	m.Init(m)
+	if flags&cl.MemCopyHostPtr != 0 && host != nil {
+		if err := c.Devices[0].Copy(Copy{To: Place{Mem: m}, From: Place{Host: host}, Extent: Bytes(size)}); err != nil {
+			m.Release()
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func (m *Mem) allocate(host unsafe.Pointer) (err error) {
+	device := m.Context.Devices[0]
+	if m.Flags&cl.MemUseHostPtr != 0 {
+		m.HostPtr = host
+		m.storage, err = device.Adopt(host, m.Size)
+	} else {
+		m.storage, err = device.Allocate(m.Size, BaseAlignment)
+	}
+	return err
+}
+
+// View returns a memory object that shares part of m's storage: a sub-buffer, or an image of a buffer.
+func (m *Mem) View(flags, offset, size uint64) (*Mem, error) {
+	if !m.Hold() {
+		return nil, released(cl.InvalidMemObject, "memory object")
+	}
+	v := &Mem{
+		Context: m.Context, Flags: flags, Size: size,
+		Parent: m, Offset: offset, storage: m.storage, start: m.start + offset,
+	}
+	if m.HostPtr != nil {
+		v.HostPtr = unsafe.Add(m.HostPtr, offset)
+	}
+	v.Init(v)
+	return v, nil
+}
+
+// Storage returns the block that holds m, and the offset of m in it.
+func (m *Mem) Storage() (Storage, uint64) { return m.storage, m.start }
+
+// UsesSVM reports whether m was created on shared virtual memory.
+func (m *Mem) UsesSVM() bool {
+	_, _, found := m.Context.FindSVM(m.HostPtr)
+	return found
+}
+
+// Map records a mapping and returns the host's address of the byte at offset.
+func (m *Mem) Map(offset uint64) unsafe.Pointer {
+	address := unsafe.Add(m.storage.Host(), m.start+offset)
+	m.mapMu.Lock()
+	defer m.mapMu.Unlock()
+	m.mappings = append(m.mappings, address)
+	return address
+}
+
+// Unmap forgets a mapping, and reports whether Map had returned that address.
+func (m *Mem) Unmap(address unsafe.Pointer) bool {
+	m.mapMu.Lock()
+	defer m.mapMu.Unlock()
+	i := slices.Index(m.mappings, address)
+	if i < 0 {
+		return false
+	}
+	m.mappings = slices.Delete(m.mappings, i, i+1)
+	return true
+}
+
+// MapCount returns the number of mappings.
+func (m *Mem) MapCount() uint32 {
+	m.mapMu.Lock()
+	defer m.mapMu.Unlock()
+	return uint32(len(m.mappings))
+}
+
+// Destroy implements Destroyer.
+func (m *Mem) Destroy() {
+	m.callDestructors()
+	if m.Parent != nil {
+		m.Parent.Drop()
+		return
+	}
+	m.storage.Free()
+	m.Context.Drop()
+}

@@ -1,0 +1,18 @@
+package core
+
+// Platform is the set of root devices.
+type Platform struct {
+	Object
+	Devices []Device
+}
+
+// NewPlatform returns a platform, which lives as long as the process.
+func NewPlatform(devices ...Device) *Platform {
+	p := &Platform{Devices: devices}
+	p.Init(p)
+	p.Hold()
+	return p
+}
+
+// Destroy implements Destroyer.
+func (p *Platform) Destroy() {}

@@ -1,0 +1,165 @@
+package core
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"trefoil/cl"
+)
+
+// Queue is a host command-queue.
+type Queue struct {
+	Object
+
+	Context      *Context
+	Device       Device
+	PropertyList []uint64 // as given, for CL_QUEUE_PROPERTIES_ARRAY
+
+	properties atomic.Uint64
+	backlog    *Backlog
+	callbacks  serial
+	// fault is the failure of a command's own work, until the application has learned of it.
+	fault atomic.Pointer[error]
+
+	// mu guards the rest, and the dependents and callbacks of the queue's events.
+	mu       sync.Mutex
+	enqueued uint64
+	open     []*Event // unfinished commands that no marker or barrier waits for
+	barrier  *Event   // the unfinished command that every later one waits for, or nil
+	readyList
+}
+
+// Command is what every enqueue call has in common.
+type Command struct {
+	Type     uint32   // a CL_COMMAND_* value
+	Wait     []*Event // not kept after the call
+	Blocking bool
+	// WantEvent asks for the command's event, with one reference. Without it, the call returns nil.
+	WantEvent bool
+}
+
+// NewQueue returns a queue with the given CL_QUEUE_* bits.
+func NewQueue(c *Context, d Device, properties uint64, list []uint64) (*Queue, error) {
+	if err := c.adopt(); err != nil {
+		return nil, err
+	}
+	backlog, err := d.Backlog()
+	if err != nil {
+		c.Drop()
+		return nil, err
+	}
+	q := &Queue{Context: c, Device: d, PropertyList: list, backlog: backlog}
+	q.properties.Store(properties)
+	q.Init(q)
+	return q, nil
+}
+
+// Destroy implements Destroyer.
+func (q *Queue) Destroy() { q.Context.Drop() }
+
+// Properties returns the queue's CL_QUEUE_* bits.
+func (q *Queue) Properties() uint64 { return q.properties.Load() }
+
+// SetProperties turns bits on or off for later commands, and returns the bits from before.
+func (q *Queue) SetProperties(bits uint64, enable bool) uint64 {
+	if enable {
+		return q.properties.Or(bits)
+	}
+	return q.properties.And(^bits)
+}
+
+// EnqueueMarker enqueues a command that waits for its wait list or, if that is empty, for all before it.
+func (q *Queue) EnqueueMarker(c Command) (*Event, error) {
+	return q.enqueue(c, task{scope: markerScope(c)})
+}
+
+// EnqueueBarrier enqueues a marker that every later command waits for.
+func (q *Queue) EnqueueBarrier(c Command) (*Event, error) {
+	return q.enqueue(c, task{scope: markerScope(c) | beforeLater})
+}
+
+func markerScope(c Command) scope {
+	if len(c.Wait) == 0 {
+		return afterEarlier
+	}
+	return 0
+}
+
+// EnqueueCall enqueues a function, and keeps the memory objects until the command ends. A nil function
+// makes a command that only takes its place in the order, such as a map, an unmap or a migration.
+func (q *Queue) EnqueueCall(c Command, function func() error, uses ...*Mem) (*Event, error) {
+	t := task{uses: uses}
+	if function != nil {
+		t.work = call(function)
+	}
+	return q.enqueue(c, t)
+}
+
+func (q *Queue) enqueue(c Command, t task) (*Event, error) {
+	e, err := q.newEvent(c, t)
+	if err != nil {
+		return nil, err
+	}
+	e.link(c.Wait)
+	if e.satisfy(ordered) {
+		e.start(c.Blocking)
+	}
+	if c.Blocking {
+		err = q.blockOn(e)
+	}
+	if err != nil || !c.WantEvent {
+		e.Release()
+		return nil, err
+	}
+	return e, nil
+}
+
+// order makes e wait for the earlier commands that it must follow. The caller holds mu.
+func (q *Queue) order(e *Event) {
+	q.enqueued++
+	e.sequence = q.enqueued
+	if q.barrier != nil && (q.barrier.openAt < 0 || e.scope&afterEarlier == 0) {
+		e.follow(q.barrier, ordered)
+	}
+	if e.scope&afterEarlier != 0 {
+		for _, earlier := range q.open {
+			earlier.openAt = -1
+			e.follow(earlier, ordered)
+		}
+		clear(q.open)
+		q.open = q.open[:0]
+	}
+	if e.scope&beforeLater != 0 {
+		q.barrier = e
+	}
+	e.openAt = int32(len(q.open))
+	q.open = append(q.open, e)
+}
+
+// retire takes a finished command out of the order. The caller holds mu.
+func (q *Queue) retire(e *Event) {
+	if q.barrier == e {
+		q.barrier = nil
+	}
+	if e.openAt >= 0 {
+		n := len(q.open) - 1
+		last := q.open[n]
+		q.open[e.openAt], last.openAt = last, e.openAt
+		q.open[n], q.open = nil, q.open[:n]
+	}
+}
+
+// takeFault returns the failure that the application has not learned of, if there is one.
+func (q *Queue) takeFault() error {
+	if q.fault.Load() == nil {
+		return nil
+	}
+	if fault := q.fault.Swap(nil); fault != nil {
+		return *fault
+	}
+	return nil
+}
+
+func (q *Queue) has(property uint64) bool { return q.Properties()&property != 0 }
+
+func (q *Queue) inOrder() bool { return !q.has(cl.QueueOutOfOrderExecModeEnable) }

@@ -1,0 +1,68 @@
+package core
+
+import (
+	"time"
+
+	"trefoil/cl"
+)
+
+// briefCost is the cost below which work is done sooner than it is handed to another thread.
+const briefCost = 10 * time.Microsecond
+
+// task is a command's work and the objects that must outlive it.
+type task struct {
+	work    Work    // nil for a command that only takes its place in the order
+	uses    []*Mem  // may have nil entries
+	kernel  *Kernel // held already, or nil
+	bounded bool    // whether the work's cost is certain
+	scope   scope
+}
+
+// scope says how a command is ordered against the others of an out-of-order queue.
+type scope uint8
+
+const (
+	afterEarlier scope = 1 << iota
+	beforeLater
+)
+
+func (t *task) hold() error {
+	err := holdAll(t.uses)
+	if err != nil {
+		t.uses = nil
+		t.drop()
+	}
+	return err
+}
+
+func (t *task) drop() {
+	dropAll(t.uses)
+	if t.kernel != nil {
+		t.kernel.Drop()
+	}
+	t.work, t.uses, t.kernel = nil, nil, nil
+}
+
+func holdAll(mems []*Mem) error {
+	for i, m := range mems {
+		if m != nil && !m.Hold() {
+			dropAll(mems[:i])
+			return cl.InvalidMemObject.Because("the command uses a memory object of %d bytes that has been released", m.Size)
+		}
+	}
+	return nil
+}
+
+func dropAll(mems []*Mem) {
+	for _, m := range mems {
+		if m != nil {
+			m.Drop()
+		}
+	}
+}
+
+// call is the work of a function of the host's.
+type call func() error
+
+func (c call) Run() error          { return c() }
+func (c call) Cost() time.Duration { return UnknownCost }

@@ -1,0 +1,90 @@
+package core
+
+import "trefoil/cl"
+
+// Wait returns when all the events have ended, with an error if any of them failed.
+func Wait(events ...*Event) error {
+	for _, e := range events {
+		if e.Queue != nil && e.Queue != events[0].Queue {
+			e.Queue.Flush()
+		}
+	}
+	var err error
+	for i, e := range events {
+		e.await(false)
+		if failure := e.failure.Load(); failure != nil {
+			e.acknowledge()
+			if err == nil {
+				err = cl.ExecStatusErrorForEventsInWaitList.Because("event %d failed: %v", i, *failure)
+			}
+		}
+	}
+	return err
+}
+
+// Finish returns when all the commands enqueued so far have ended. Its error is the failure of a
+// command's own work, such as a kernel's fault, if no other call has told the application of it.
+func (q *Queue) Finish() error {
+	q.mu.Lock()
+	var last *Event
+	open := len(q.open)
+	if open == 1 {
+		last = q.open[0]
+	}
+	q.mu.Unlock()
+	if open > 1 {
+		var err error
+		if last, err = q.EnqueueMarker(Command{Type: cl.CommandMarker, WantEvent: true}); err != nil {
+			return err
+		}
+		last.Release()
+	}
+	if last != nil {
+		last.await(true)
+	} else {
+		q.callbacks.settle()
+	}
+	return q.takeFault()
+}
+
+// blockOn waits for the command of a blocking call.
+func (q *Queue) blockOn(e *Event) error {
+	e.await(false)
+	fault := q.takeFault()
+	if failure := e.failure.Load(); failure != nil {
+		return *failure
+	}
+	return fault
+}
+
+// await returns when e has ended. Meanwhile the caller runs those commands of e's queue that are sure
+// to end before e does; with earlier, that is all that were enqueued before it.
+func (e *Event) await(earlier bool) {
+	q := e.Queue
+	if q == nil {
+		e.ended.wait()
+		return
+	}
+	earlier = earlier || e.scope&afterEarlier != 0
+	needed := func(other *Event) bool { return other == e || earlier && other.sequence < e.sequence }
+	for !e.ended.isSet() {
+		next := q.claim(needed)
+		if next == nil {
+			q.Flush()
+			e.ended.wait()
+		}
+		runChain(next, needed)
+	}
+	q.callbacks.settle()
+}
+
+// runChain runs e, and then each command of its queue that the one before sets free, while wanted.
+func runChain(e *Event, wanted func(*Event) bool) {
+	for e != nil {
+		e.execute()
+		if e = e.finish(true); e != nil && !wanted(e) {
+			e.Queue.offer(e, true)
+			return
+		}
+	}
+}
