@@ -19,6 +19,7 @@ type Mem struct {
 	Size       uint64
 	HostPtr    unsafe.Pointer // with CL_MEM_USE_HOST_PTR, the application's address of the first byte
 
+	Image  *Image // nil for a buffer
 	Parent *Mem   // the object whose storage this one views, or nil
 	Offset uint64 // from the start of Parent
 

@@ -1,0 +1,89 @@
+package core
+
+import (
+	"unsafe"
+
+	"trefoil/binary"
+	"trefoil/cl"
+)
+
+// Image says how the pixels of a memory object are arranged. It does not change.
+type Image struct {
+	Type   uint32 // a CL_MEM_OBJECT_* value
+	Format ImageFormat
+	Pixel  binary.PixelFormat
+	// Size is the pixels along each axis, or 1 for an axis that the type lacks. The layers of an array
+	// lie along the axis after its last dimension.
+	Size [3]uint64
+	Pitches
+}
+
+// Pitches is the bytes from one row to the next, and from one slice or layer to the next.
+type Pitches struct{ Row, Slice uint64 }
+
+// Bytes returns the size of the image with the padding of its rows and slices.
+func (i *Image) Bytes() uint64 {
+	if i.Type == cl.MemObjectImage1DArray {
+		return i.Slice * i.Size[1]
+	}
+	return i.Slice * i.Size[2]
+}
+
+// Extent returns the extent of a region that is given in pixels.
+func (i *Image) Extent(region [3]uint64) Extent {
+	return Extent{region[0] * uint64(i.Pixel.Bytes), region[1], region[2]}
+}
+
+// Lay returns p with the steps between pixels that are arranged like the image's, at the given pitches.
+func (i *Image) Lay(p Place, pitches Pitches) Place {
+	p.RowPitch, p.SlicePitch = pitches.Row, pitches.Slice
+	if i.Type == cl.MemObjectImage1DArray {
+		p.RowPitch = pitches.Slice
+	}
+	return p
+}
+
+// PixelAt returns the place of a pixel of an image.
+func (m *Mem) PixelAt(origin [3]uint64) Place {
+	p := m.Image.Lay(Place{Mem: m}, m.Image.Pitches)
+	p.Offset = origin[0]*uint64(m.Image.Pixel.Bytes) + origin[1]*p.RowPitch + origin[2]*p.SlicePitch
+	return p
+}
+
+// NewImage returns an image with storage of its own. The flags say what becomes of host, as for a buffer.
+func NewImage(c *Context, flags uint64, image *Image, host unsafe.Pointer) (*Mem, error) {
+	if flags&cl.MemCopyHostPtr != 0 {
+		return copyOfPixels(c, flags, image, host)
+	}
+	m, err := NewBuffer(c, flags, image.Bytes(), host)
+	if err != nil {
+		return nil, err
+	}
+	m.Image = image
+	return m, nil
+}
+
+// copyOfPixels leaves out the padding: after the last row of a part of a larger picture there may be none.
+func copyOfPixels(c *Context, flags uint64, image *Image, host unsafe.Pointer) (*Mem, error) {
+	m, err := NewBuffer(c, flags, image.Bytes(), nil)
+	if err != nil {
+		return nil, err
+	}
+	m.Image = image
+	from := image.Lay(Place{Host: host}, image.Pitches)
+	if err := c.Devices[0].Copy(Copy{To: m.PixelAt([3]uint64{}), From: from, Extent: image.Extent(image.Size)}); err != nil {
+		m.Release()
+		return nil, err
+	}
+	return m, nil
+}
+
+// ImageView returns an image that shares the storage of m, a buffer or another image.
+func (m *Mem) ImageView(flags uint64, image *Image) (*Mem, error) {
+	v, err := m.View(flags, 0, image.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	v.Image = image
+	return v, nil
+}
