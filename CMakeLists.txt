@@ -16,12 +16,14 @@ set(TREFOIL_BUILD_ID ${PROJECT_BINARY_DIR}/lib/trefoil/build-id)
 set(TREFOIL_TOOL ${PROJECT_BINARY_DIR}/bin/trefoil)
 set(TREFOIL_VENDORS ${PROJECT_BINARY_DIR}/vendors)
 
-# go_target(NAME OUTPUT PACKAGE [FLAG...]) builds a Go package. The command always runs, because only
-# Go knows what the package depends on; it does not relink an output that is up to date.
+# go_target(NAME OUTPUT PACKAGE [FLAG...] [ENVIRONMENT NAME=VALUE...]) builds a Go package. The command
+# always runs, because only Go knows what the package depends on; it does not relink an output that is up
+# to date.
 function(go_target name output package)
+    cmake_parse_arguments(PARSE_ARGV 3 go "" "" ENVIRONMENT)
     add_custom_target(${name}
-        COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=1
-            ${GO} build -trimpath -buildvcs=false ${ARGN} -o ${output} ./${package}
+        COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=1 ${go_ENVIRONMENT}
+            ${GO} build -trimpath -buildvcs=false ${go_UNPARSED_ARGUMENTS} -o ${output} ./${package}
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
         BYPRODUCTS ${output}
         COMMENT "go build ./${package}"
@@ -36,26 +38,38 @@ add_custom_target(build-id ALL
     COMMENT "Computing the build id"
     VERBATIM)
 
+set(platform_answers ${PROJECT_BINARY_DIR}/generated/platform_answers.h)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${platform_answers}
+    COMMAND ${GO} run -trimpath ./icd/generate ${platform_answers}
+    DEPENDS icd/generate/main.go api/platform.go cl/features.go
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
 file(GLOB front_sources CONFIGURE_DEPENDS icd/*.c)
-if(front_sources)
-    add_library(front SHARED ${front_sources})
-    set_target_properties(front PROPERTIES
-        OUTPUT_NAME trefoil
-        LIBRARY_OUTPUT_DIRECTORY lib
-        C_VISIBILITY_PRESET hidden)
-    target_include_directories(front PRIVATE include)
-    target_compile_definitions(front PRIVATE _GNU_SOURCE)
-    target_link_libraries(front PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-    target_link_options(front PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)
-    add_dependencies(build-id front)
-endif()
+add_library(front SHARED ${front_sources} ${platform_answers})
+set_target_properties(front PROPERTIES
+    OUTPUT_NAME trefoil
+    LIBRARY_OUTPUT_DIRECTORY lib
+    C_VISIBILITY_PRESET hidden)
+target_include_directories(front PRIVATE include ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(front PRIVATE _GNU_SOURCE)
+target_link_libraries(front PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(front PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)
+add_dependencies(build-id front)
 file(CONFIGURE OUTPUT ${TREFOIL_VENDORS}/trefoil.icd CONTENT "${TREFOIL_FRONT}\n")
 
 # Go must not send SIGURG inside the host, and cannot be unloaded from it.
 file(GLOB core_sources CONFIGURE_DEPENDS capi/*.go)
 if(core_sources)
-    go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared
-        "-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1 -extldflags=-Wl,-Bsymbolic,-z,nodelete")
+    set(guest ${PROJECT_BINARY_DIR}/guest-runtime)
+    add_custom_target(guest-runtime
+        COMMAND ${CMAKE_COMMAND} -DGO=${GO} -DFOLDER=${guest} -P cmake/guest-runtime.cmake
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+        VERBATIM)
+    go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${guest}/overlay.json
+        "-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1 -extldflags=-Wl,-Bsymbolic,-z,nodelete"
+        ENVIRONMENT GOROOT=${guest}/go)
+    add_dependencies(core guest-runtime)
     add_dependencies(build-id core)
 endif()
 

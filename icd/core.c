@@ -1,0 +1,128 @@
+// Loads the Go core on first need, and again in the child of a fork, where the first copy has no threads.
+#define CL_TARGET_OPENCL_VERSION 300
+#include "front.h"
+
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+void *_Atomic core_functions[CALL_COUNT];
+
+static const char *const names[] = {
+#define CALL(name, ...) #name,
+#define LOCAL CALL
+#include "calls.h"
+};
+
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+static void *core;
+static int copies; // of the core in this address space, counting those of ancestors
+static char folder[PATH_MAX];
+
+static void before_fork(void) { pthread_mutex_lock(&loading); }
+
+static void after_fork(void) { pthread_mutex_unlock(&loading); }
+
+static void after_fork_in_child(void) {
+    core = NULL;
+    for (int i = 0; i < CALL_COUNT; i++)
+        core_functions[i] = NULL;
+    after_fork();
+}
+
+// The folder is worked out at once, because the path may be relative and the host may change directory.
+__attribute__((constructor)) static void set_up(void) {
+    Dl_info self;
+    char path[PATH_MAX];
+    if (dladdr(&the_platform, &self) && realpath(self.dli_fname, path))
+        snprintf(folder, sizeof folder, "%s/trefoil", dirname(path));
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+static void *cannot_start(const char *reason) {
+    fprintf(stderr, "trefoil: cannot start: %s\n", reason);
+    return NULL;
+}
+
+static void *open_library(const char *path) {
+    return dlopen(path, RTLD_LAZY | RTLD_LOCAL) ?: cannot_start(dlerror());
+}
+
+static int copy_to_memory(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return -1;
+    int copy = memfd_create("libtrefoil-core", MFD_CLOEXEC);
+    ssize_t sent = copy;
+    while (sent >= 0 && (sent = sendfile(copy, file, NULL, INT_MAX)) > 0)
+        ;
+    close(file);
+    if (sent < 0 && copy >= 0)
+        close(copy);
+    return sent < 0 ? -1 : copy;
+}
+
+// dlopen returns the old library for a name or an inode that it knows. So each copy is a new file, and
+// has one more slash in its name.
+static void *open_copy(const char *path) {
+    int copy = copy_to_memory(path);
+    if (copy < 0)
+        return cannot_start(strerror(errno));
+    char name[PATH_MAX] = "/proc/self/fd";
+    char *slashes = memset(strchr(name, 0), '/', copies);
+    sprintf(slashes + copies, "%d", copy);
+    void *library = open_library(name);
+    close(copy);
+    return library;
+}
+
+static void *open_core(void) {
+    const char *missing = missing_resource();
+    if (missing)
+        return cannot_start(missing);
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/libtrefoil-core.so", folder);
+    void *library = copies ? open_copy(path) : open_library(path);
+    if (!library)
+        return NULL;
+    copies++;
+    cl_int (*initialize)(const void *, const void *, const void *, const char *) =
+        dlsym(library, "trefoilInit");
+    if (!initialize || initialize(dispatch_table, &the_platform, &the_device, folder) != CL_SUCCESS)
+        return cannot_start("the core library failed to initialize");
+    return library;
+}
+
+// Go's threads keep the mask that this thread has meanwhile, so they take none of the host's signals.
+static void *open_core_with_signals_blocked(void) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    sigset_t blocked, host;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &host);
+    void *library = open_core();
+    pthread_sigmask(SIG_SETMASK, &host, NULL);
+    return library;
+}
+
+void *find_in_core(enum call call, int32_t *error) {
+    pthread_mutex_lock(&loading);
+    if (!core)
+        core = open_core_with_signals_blocked();
+    void *library = core;
+    pthread_mutex_unlock(&loading);
+    *error = library ? CL_INVALID_OPERATION : CL_OUT_OF_HOST_MEMORY;
+    return core_functions[call] = library ? dlsym(library, names[call]) : NULL;
+}

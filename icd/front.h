@@ -1,0 +1,44 @@
+// The loader front: the small library that the ICD loader opens in every OpenCL program. It owns the
+// dispatch table, answers what the loader asks of every vendor, and loads the Go core on first need.
+#pragma once
+
+#include <stdint.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+// Every parameter and result of an OpenCL call is an integer or a pointer, and travels in one word.
+// So a call can be passed on with no knowledge of it but the number of its parameters.
+typedef uintptr_t word;
+
+enum call {
+#define CALL(name, parameters, result) CALL_##name,
+#define LOCAL CALL
+#include "calls.h"
+    CALL_COUNT
+};
+
+// dispatch.c
+
+extern const void *const dispatch_table[];
+// Returns the entry point of one of the advertised extensions, or null.
+const void *extension_function(const char *name);
+
+// platform.c
+
+// The platform and the root device exist before the core does, and outlive it in the child of a fork.
+extern const struct handle {
+    const void *dispatch;
+} the_platform, the_device;
+
+// core.c
+
+// The core's functions that have been looked up in this process.
+extern void *_Atomic core_functions[CALL_COUNT];
+// Looks up a function of the core, which it loads if need be. Returns null and sets *error on failure.
+void *find_in_core(enum call call, int32_t *error);
+
+// headroom.c
+
+// Returns what this process lacks for the Go runtime to start, or null.
+const char *missing_resource(void);
