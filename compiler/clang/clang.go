@@ -1,0 +1,114 @@
+// Package clang runs Clang's front end in this process. It decides nothing: arguments, files and
+// limits all come from the caller.
+//
+// It imports nothing of Trefoil's, so that its C++, which is slow to compile, is seldom rebuilt.
+package clang
+
+/*
+#cgo CXXFLAGS: -std=c++17 -O1 -g0 -Wall -Werror -fno-exceptions -DNDEBUG -isystem /usr/lib/llvm-22/include
+#cgo LDFLAGS: -L/usr/lib/llvm-22/lib -lclang-cpp -lLLVM
+#include "shim.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"runtime/cgo"
+	"syscall"
+	"unsafe"
+)
+
+// File is a file or a directory. Paths that lead to the same one have the same ID.
+type File struct {
+	ID          uint64
+	IsDirectory bool
+	Content     []byte
+}
+
+// Limit names a bound that Clang cannot enforce by itself.
+type Limit int
+
+// The limits.
+const (
+	TokenLimit   Limit = C.CLANG_TOKEN_LIMIT
+	NestingLimit Limit = C.CLANG_NESTING_LIMIT
+)
+
+// Job is one run of the front end.
+type Job struct {
+	Args   []string // as for clang -cc1
+	LookUp func(path string) (File, error)
+	Log    io.Writer
+
+	MaxTokens      uint64
+	MaxParserStack int // bytes
+	// PassedLimit must not return, as Clang cannot be stopped halfway.
+	PassedLimit func(limit Limit, place string)
+}
+
+// Result is the outcome of a Job.
+type Result struct {
+	Module    unsafe.Pointer // an LLVMModuleRef that the caller owns, or nil if there were errors
+	UsesClock bool           // whether __DATE__ or __TIME__ was expanded
+}
+
+// A run is a Job under way, with the memory that it has lent to C.
+type run struct {
+	*Job
+	lent runtime.Pinner
+}
+
+// Run compiles into a new module of context, which is an LLVMContextRef.
+func (j *Job) Run(context unsafe.Pointer) Result {
+	r := &run{Job: j}
+	defer r.lent.Unpin()
+	handle := cgo.NewHandle(r)
+	defer handle.Delete()
+
+	args := make([]*C.char, len(j.Args))
+	for i, arg := range j.Args {
+		args[i] = r.lend([]byte(arg))
+	}
+	r.lent.Pin(&args[0])
+	job := C.ClangJob{
+		handle: C.uintptr_t(handle), context: context, args: &args[0], arg_count: C.size_t(len(args)),
+		max_tokens: C.uint64_t(j.MaxTokens), max_parser_stack: C.size_t(j.MaxParserStack),
+	}
+	C.clangCompile(&job)
+	return Result{Module: job.module, UsesClock: bool(job.uses_clock)}
+}
+
+// lend returns a zero-terminated copy of text that C may keep until the run ends.
+func (r *run) lend(text []byte) *C.char {
+	terminated := append(text[:len(text):len(text)], 0)
+	r.lent.Pin(&terminated[0])
+	return (*C.char)(unsafe.Pointer(&terminated[0]))
+}
+
+func runOf(handle C.uintptr_t) *run { return cgo.Handle(handle).Value().(*run) }
+
+//export clangLookUp
+func clangLookUp(handle C.uintptr_t, path *C.char, out *C.ClangFile) {
+	r := runOf(handle)
+	file, err := r.LookUp(C.GoString(path))
+	if err != nil {
+		errno := syscall.EIO
+		errors.As(err, &errno)
+		out.error = C.int(errno)
+		return
+	}
+	out.id, out.is_directory = C.uint64_t(file.ID), C.bool(file.IsDirectory)
+	out.data, out.size = r.lend(file.Content), C.size_t(len(file.Content))
+}
+
+//export clangLog
+func clangLog(handle C.uintptr_t, text *C.char, size C.size_t) {
+	_, _ = runOf(handle).Log.Write(unsafe.Slice((*byte)(unsafe.Pointer(text)), size))
+}
+
+//export clangPassedLimit
+func clangPassedLimit(handle C.uintptr_t, limit C.ClangLimit, place *C.char) {
+	runOf(handle).PassedLimit(Limit(limit), C.GoString(place))
+}

@@ -1,0 +1,153 @@
+// Runs Clang's front end, with files and diagnostics routed through Go.
+#include "shim.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Support/thread.h>
+
+namespace {
+
+// Semantic analysis and code generation recurse more deeply than the parser, whose depth is watched.
+constexpr unsigned StackPerParserStack = 16;
+
+class GoFile : public llvm::vfs::File {
+  public:
+    GoFile(llvm::vfs::Status status, llvm::StringRef content) : stat(std::move(status)), content(content) {}
+
+    llvm::ErrorOr<llvm::vfs::Status> status() override { return stat; }
+    std::error_code close() override { return {}; }
+    llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine &name, int64_t, bool,
+                                                                 bool) override {
+        return llvm::MemoryBuffer::getMemBuffer(content, name.str());
+    }
+
+  private:
+    llvm::vfs::Status stat;
+    llvm::StringRef content;
+};
+
+class GoFileSystem : public llvm::vfs::FileSystem {
+  public:
+    explicit GoFileSystem(uintptr_t handle) : handle(handle) {}
+
+    llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override {
+        std::string name = path.str();
+        ClangFile file{};
+        clangLookUp(handle, name.data(), &file);
+        if (file.error != 0)
+            return std::error_code(file.error, std::generic_category());
+        using namespace llvm::sys::fs;
+        file_type type = file.is_directory ? file_type::directory_file : file_type::regular_file;
+        llvm::vfs::Status stat(name, UniqueID(0, file.id), {}, 0, 0, file.size, type, all_read);
+        return std::make_unique<GoFile>(std::move(stat), llvm::StringRef(file.data, file.size));
+    }
+    llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override {
+        auto file = openFileForRead(path);
+        return file ? (*file)->status() : file.getError();
+    }
+    llvm::vfs::directory_iterator dir_begin(const llvm::Twine &, std::error_code &error) override {
+        error = std::make_error_code(std::errc::not_supported);
+        return {};
+    }
+    llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override { return std::string(); }
+    std::error_code setCurrentWorkingDirectory(const llvm::Twine &) override { return {}; }
+
+  private:
+    uintptr_t handle;
+};
+
+class GoLog : public llvm::raw_ostream {
+  public:
+    explicit GoLog(uintptr_t handle) : handle(handle) { SetBuffered(); }
+    ~GoLog() override { flush(); }
+
+  private:
+    void write_impl(const char *text, size_t size) override {
+        clangLog(handle, const_cast<char *>(text), size);
+    }
+    uint64_t current_pos() const override { return 0; }
+
+    uintptr_t handle;
+};
+
+// Counts macro expansions and tokens, those in arguments and directives too, and measures the
+// parser's stack.
+class Watcher : public clang::PPCallbacks {
+  public:
+    Watcher(const ClangJob &job, const clang::SourceManager &sources) : job(job), sources(sources) {}
+
+    void step(const clang::Token &token) {
+        bool deep = stackPointer() < base - job.max_parser_stack;
+        if (!deep && ++count <= job.max_tokens)
+            return;
+        std::string place = sources.getExpansionLoc(token.getLocation()).printToString(sources);
+        clangPassedLimit(job.handle, deep ? CLANG_NESTING_LIMIT : CLANG_TOKEN_LIMIT, place.data());
+    }
+
+  private:
+    void MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
+                      const clang::MacroArgs *) override {
+        step(name);
+    }
+
+    static uintptr_t stackPointer() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
+
+    const ClangJob &job;
+    const clang::SourceManager &sources;
+    uintptr_t base = stackPointer();
+    uint64_t count = 0;
+};
+
+void watchLimits(const ClangJob &job, clang::Preprocessor &preprocessor) {
+    auto watcher = std::make_unique<Watcher>(job, preprocessor.getSourceManager());
+    preprocessor.setPreprocessToken(true);
+    preprocessor.setTokenWatcher([w = watcher.get()](const clang::Token &token) { w->step(token); });
+    preprocessor.addPPCallbacks(std::move(watcher));
+}
+
+class WatchedAction : public clang::EmitLLVMOnlyAction {
+  public:
+    explicit WatchedAction(ClangJob &job)
+        : EmitLLVMOnlyAction(static_cast<llvm::LLVMContext *>(job.context)), job(job) {}
+
+  private:
+    void ExecuteAction() override {
+        clang::Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
+        watchLimits(job, preprocessor);
+        EmitLLVMOnlyAction::ExecuteAction();
+        job.uses_clock = preprocessor.SawDateOrTime();
+    }
+
+    ClangJob &job;
+};
+
+bool readArguments(const ClangJob &job, clang::CompilerInvocation &invocation, llvm::raw_ostream &log) {
+    clang::DiagnosticOptions options;
+    clang::TextDiagnosticPrinter printer(log, options);
+    clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, false);
+    return clang::CompilerInvocation::CreateFromArgs(invocation, {job.args, job.arg_count}, diagnostics);
+}
+
+void compile(ClangJob &job) {
+    GoLog log(job.handle);
+    clang::CompilerInstance instance;
+    if (!readArguments(job, instance.getInvocation(), log))
+        return;
+    instance.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<GoFileSystem>(job.handle));
+    instance.createDiagnostics(new clang::TextDiagnosticPrinter(log, instance.getDiagnosticOpts()));
+    instance.setVerboseOutputStream(log);
+    WatchedAction action(job);
+    if (instance.ExecuteAction(action))
+        job.module = action.takeModule().release();
+}
+
+} // namespace
+
+void clangCompile(ClangJob *job) {
+    std::optional<unsigned> stack = job->max_parser_stack * StackPerParserStack;
+    llvm::thread(stack, [job] { compile(*job); }).join();
+}

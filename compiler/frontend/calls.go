@@ -1,0 +1,159 @@
+package frontend
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/pack"
+)
+
+// needs is what a function or a variable takes, with all that it refers to.
+type needs struct {
+	uses    binary.Uses
+	locals  map[llvm.Value]bool
+	private uint64 // bytes, along the deepest chain of calls
+}
+
+func (n *needs) include(other *needs) {
+	n.uses |= other.uses
+	n.private = max(n.private, other.private)
+	maps.Copy(n.locals, other.locals)
+}
+
+// facilities gives the Uses of a built-in by the start of its name.
+var facilities = []struct {
+	prefix string
+	uses   binary.Uses
+}{
+	{"get_local_", binary.UsesGroups},
+	{"get_enqueued_local_size", binary.UsesGroups},
+	{"get_group_id", binary.UsesGroups},
+	{"get_num_groups", binary.UsesGroups},
+	{"barrier", binary.UsesGroups},
+	{"work_group_", binary.UsesGroups},
+	{"async_work_group_", binary.UsesGroups},
+	{"wait_group_events", binary.UsesGroups},
+	{"sub_group_", binary.UsesGroups | binary.UsesSubGroups},
+	{"get_sub_group_", binary.UsesGroups | binary.UsesSubGroups},
+	{"get_max_sub_group_size", binary.UsesGroups | binary.UsesSubGroups},
+	{"get_num_sub_groups", binary.UsesGroups | binary.UsesSubGroups},
+	{"get_enqueued_num_sub_groups", binary.UsesGroups | binary.UsesSubGroups},
+	{"printf", binary.UsesPrintf},
+}
+
+// A walker visits each function and constant of a module once.
+type walker struct {
+	module   llvm.Module
+	builtins *pack.Pack
+	needs    map[llvm.Value]*needs
+	chain    []llvm.Value       // the functions being visited, callers first
+	depth    map[llvm.Value]int // one more than the index in chain
+	faults   faults
+}
+
+// checkCalls finds what no device can run, and what each function needs.
+func checkCalls(m llvm.Module, builtins *pack.Pack) (map[llvm.Value]*needs, error) {
+	w := walker{module: m, builtins: builtins, needs: map[llvm.Value]*needs{}, depth: map[llvm.Value]int{}}
+	for _, symbol := range m.Symbols() {
+		if !symbol.IsDeclaration() {
+			w.visit(symbol, llvm.Value{})
+		}
+	}
+	if len(w.faults) > 0 {
+		return nil, w.faults
+	}
+	return w.needs, nil
+}
+
+// visit returns the needs of a constant, to which an instruction, if not nil, has led.
+func (w *walker) visit(v, from llvm.Value) *needs {
+	if n := w.needs[v]; n != nil {
+		return n
+	}
+	n := &needs{locals: map[llvm.Value]bool{}}
+	w.needs[v] = n
+	switch {
+	case (v.IsFunction() || v.IsVariable()) && v.IsDeclaration():
+		n.uses = w.resolve(v, from)
+	case v.IsFunction():
+		w.visitBody(v, n)
+	case v.IsVariable() && v.Type().AddressSpace() == localSpace:
+		n.uses, n.locals[v] = binary.UsesGroups, true
+	default:
+		w.visitOperands(v, from, n)
+	}
+	return n
+}
+
+func (w *walker) visitOperands(user, from llvm.Value, n *needs) {
+	for _, operand := range user.Operands() {
+		if operand.IsConstant() && (operand.IsFunction() || operand.IsVariable() || operand.NumOperands() > 0) {
+			n.include(w.visit(operand, from))
+		}
+	}
+}
+
+func (w *walker) visitBody(f llvm.Value, n *needs) {
+	w.chain = append(w.chain, f)
+	w.depth[f] = len(w.chain)
+	var frame uint64
+	for _, inst := range f.Instructions() {
+		switch inst.Opcode() {
+		case llvm.Alloca:
+			frame = addSizes(frame, w.module.SizeOf(inst.AllocatedType()))
+		case llvm.Call:
+			w.checkCall(inst)
+		}
+		w.visitOperands(inst, inst, n)
+	}
+	n.private = addSizes(n.private, frame)
+	w.chain = w.chain[:len(w.chain)-1]
+	delete(w.depth, f)
+}
+
+// addSizes saturates, well below where a later sum could overflow.
+func addSizes(a, b uint64) uint64 { return min(a+b, math.MaxUint64>>2) }
+
+func (w *walker) checkCall(call llvm.Value) {
+	switch callee := call.Callee(); {
+	case strings.TrimSpace(callee.Assembly()) != "":
+		w.faults.add(call, "inline assembly is not supported")
+	case w.depth[callee] > 0:
+		w.faults.add(call, "recursion is not allowed: %s", cycle(w.chain[w.depth[callee]-1:]))
+	case callee.IsFunction() && callee.ValueType() != call.CalledType():
+		w.faults.add(call, "'%s' is declared here with a type that its definition does not have", sourceName(callee.Name()))
+	}
+}
+
+func cycle(functions []llvm.Value) string {
+	const longest = 8
+	var text string
+	for _, f := range functions[:min(len(functions), longest)] {
+		text += fmt.Sprintf("'%s' calls ", sourceName(f.Name()))
+	}
+	if len(functions) > longest {
+		text += "... calls "
+	}
+	return text + fmt.Sprintf("'%s'", sourceName(functions[0].Name()))
+}
+
+// resolve returns the Uses of a symbol that the module does not define.
+func (w *walker) resolve(symbol, from llvm.Value) binary.Uses {
+	name := symbol.Name()
+	switch {
+	case symbol.IsVariable():
+		w.faults.add(from, "the variable '%s' is not defined", sourceName(name))
+	case name != "printf" && !strings.HasPrefix(name, "llvm.") && w.builtins.Lookup(name) == nil:
+		w.faults.add(from, "the function '%s' is not defined", sourceName(name))
+	}
+	for _, facility := range facilities {
+		if strings.HasPrefix(sourceName(name), facility.prefix) {
+			return facility.uses
+		}
+	}
+	return 0
+}

@@ -1,0 +1,92 @@
+package frontend
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/compiler/clang"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/pack"
+)
+
+var limitMessages = map[clang.Limit]string{
+	clang.TokenLimit:   fmt.Sprintf("the source expands to more than the limit of %d tokens", maxTokens),
+	clang.NestingLimit: "statements, expressions or macros are nested past the limit",
+}
+
+// compile turns the request's source into a module.
+func (j *job) compile() (unit, error) {
+	f := newFiles(j.Request, j.builtins)
+	if err := f.checkSize(); err != nil {
+		return unit{}, err
+	}
+	m, err := j.runClang(slices.Concat(j.options.clangArgs(), []string{"-fdeclare-opencl-builtins"}, f.args(j.options.includeDirs)), f)
+	j.reply.Files = f.seen
+	// Nothing tells when a file that could not be read becomes readable.
+	j.reply.Volatile = j.reply.Volatile || slices.ContainsFunc(f.seen, isUnread)
+	if tooLarge := f.checkSize(); tooLarge != nil {
+		return unit{}, tooLarge
+	}
+	if err != nil {
+		return unit{}, err
+	}
+	j.tidy(m)
+	return unit{m, j.options.language.version >= cl.V2_0 && !j.options.has(uniformGroups)}, nil
+}
+
+func isUnread(f binary.File) bool { return f.State == binary.FileUnread }
+
+// runClang waits for Clang to finish or to pass a limit. Then its thread is parked for good, and its
+// memory is lost until the process exits.
+func (j *job) runClang(args []string, f *files) (llvm.Module, error) {
+	finished, stopped := make(chan clang.Result), make(chan fault)
+	run := clang.Job{
+		Args: args, LookUp: f.lookUp, Log: cappedLog{&j.log}, MaxTokens: maxTokens, MaxParserStack: maxParserStack,
+		PassedLimit: func(limit clang.Limit, place string) {
+			stopped <- fault{place, limitMessages[limit]}
+			select {}
+		},
+	}
+	go func() { finished <- run.Run(j.context.Pointer()) }()
+	select {
+	case passed := <-stopped:
+		j.abandoned = true
+		return llvm.Module{}, faults{passed}
+	case result := <-finished:
+		j.reply.Volatile = result.UsesClock
+		if result.Module == nil {
+			return llvm.Module{}, errLogged
+		}
+		return llvm.ModuleAt(result.Module), nil
+	}
+}
+
+// tidy turns Clang's module into a compiled object.
+func (j *job) tidy(m llvm.Module) {
+	m.LowerOpaqueTypes(globalSpace)
+	relaxed := j.context.TextAttribute(pack.RelaxedMath, "")
+	for _, f := range m.Functions() {
+		// Programs write inline as a hint, and give no external definition.
+		if f.IsInlineOnly() {
+			f.SetLinkage(llvm.Internal)
+		}
+		if j.options.has(relaxedMath) && !f.IsDeclaration() {
+			f.AddAttribute(llvm.OnFunction, relaxed)
+		}
+	}
+}
+
+// cappedLog keeps the start of Clang's diagnostics.
+type cappedLog struct{ *strings.Builder }
+
+func (l cappedLog) Write(text []byte) (int, error) {
+	if room := maxLogBytes - l.Len(); room > len(text) {
+		l.Builder.Write(text)
+	} else if room > 0 {
+		fmt.Fprintf(l.Builder, "%s\nnote: the rest of the diagnostics is left out\n", text[:room])
+	}
+	return len(text), nil
+}

@@ -1,0 +1,69 @@
+package frontend
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/pkg/errors"
+
+	"trefoil/compiler/llvm"
+)
+
+// Executable hands out the parts of a program, each in time that does not depend on the rest.
+// Several goroutines may use it at once.
+type Executable struct {
+	mutex  sync.Mutex
+	module llvm.Module
+}
+
+// OpenExecutable reads a program's bitcode. The caller must dispose of the result.
+func OpenExecutable(bitcode []byte) (*Executable, error) {
+	context := llvm.NewContext()
+	m, err := context.Parse(bitcode)
+	if err != nil {
+		context.Dispose()
+		return nil, errors.Wrap(err, "reading the program's bitcode")
+	}
+	// A kernel that another calls is then copied with its caller.
+	for _, f := range m.Functions() {
+		if !f.IsDeclaration() {
+			f.SetLinkage(llvm.Internal)
+		}
+	}
+	return &Executable{module: m}, nil
+}
+
+// Dispose frees the executable.
+func (e *Executable) Dispose() { e.module.Context().Dispose() }
+
+// Kernel returns a new module with one kernel and all that it refers to, except data.
+func (e *Executable) Kernel(name string, context llvm.Context) (llvm.Module, error) {
+	bitcode := e.extract(func(part llvm.Module) {
+		if f := e.module.Function(name); !f.IsNil() && f.IsKernel() {
+			part.Copy(f)
+			part.Function(name).SetLinkage(llvm.External)
+		}
+	})
+	m, err := context.Parse(bitcode)
+	if err == nil && m.Function(name).IsNil() {
+		err = errors.Errorf("the program has no kernel named %s", name)
+	}
+	return m, err
+}
+
+// Data returns a new module that defines the program's data.
+func (e *Executable) Data(context llvm.Context) (llvm.Module, error) {
+	return context.Parse(e.extract(func(part llvm.Module) {
+		part.Copy(slices.DeleteFunc(e.module.Globals(), llvm.Value.IsLocal)...)
+	}))
+}
+
+// extract returns the bitcode of a module that fill has made. Only as bitcode can it change contexts.
+func (e *Executable) extract(fill func(part llvm.Module)) []byte {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	part := e.module.EmptyLike()
+	defer part.Dispose()
+	fill(part)
+	return part.Bitcode()
+}

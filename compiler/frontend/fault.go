@@ -1,0 +1,46 @@
+package frontend
+
+import (
+	"fmt"
+	"strings"
+
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/pack"
+)
+
+// A fault is an error at a place in the source, which may be unknown.
+type fault struct{ place, message string }
+
+// faults is an error that reads like Clang's diagnostics.
+type faults []fault
+
+func (f faults) Error() string {
+	lines := make([]string, len(f))
+	for i, one := range f {
+		lines[i] = "error: " + one.message
+		if one.place != "" {
+			lines[i] = one.place + ": " + lines[i]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// add notes a fault at an instruction, which may be nil.
+func (f *faults) add(at llvm.Value, format string, args ...any) {
+	one := fault{message: fmt.Sprintf(format, args...)}
+	if !at.IsNil() && at.Line() != 0 {
+		one.place = fmt.Sprintf("%s:%d", at.FileName(), at.Line())
+	}
+	if len(*f) < maxErrors {
+		*f = append(*f, one)
+	}
+}
+
+// kernelBodyPrefix begins the name of the function in which Clang puts the body of a kernel.
+const kernelBodyPrefix = "__clang_ocl_kern_imp_"
+
+// sourceName returns a symbol's name as the programmer wrote it.
+func sourceName(symbol string) string {
+	name, _ := pack.Unmangle(symbol)
+	return strings.TrimPrefix(name, kernelBodyPrefix)
+}

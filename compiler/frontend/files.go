@@ -1,0 +1,199 @@
+package frontend
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+	"trefoil/compiler/clang"
+	"trefoil/compiler/pack"
+)
+
+// Clang sees three trees, told apart by how a path begins. It keeps the spelling of the directories
+// that it is given, so no two of them mix.
+const (
+	embeddedDir = "."         // the embedded headers, and the source
+	systemDir   = "<trefoil>" // the headers in the pack
+	workingDir  = "./."       // the disk, as is every other path
+)
+
+const defaultName = "<source>"
+
+// files is all that one run of Clang can read.
+type files struct {
+	dir      string // the application's working directory
+	builtins *pack.Pack
+	source   binary.Header
+	embedded map[string]clang.File // by clean path
+
+	disk  map[string]lookup
+	seen  []binary.File
+	ids   map[any]uint64
+	spare int64 // the bytes left before the limit
+}
+
+type lookup struct {
+	file clang.File
+	err  error
+}
+
+func newFiles(request *binary.Request, builtins *pack.Pack) *files {
+	f := &files{
+		dir: request.Dir, builtins: builtins, source: binary.Header{Name: request.Name, Source: request.Source},
+		embedded: map[string]clang.File{".": {IsDirectory: true}},
+		disk:     map[string]lookup{}, ids: map[any]uint64{}, spare: maxSourceBytes - int64(len(request.Source)),
+	}
+	if f.source.Name == "" {
+		f.source.Name = defaultName
+	}
+	for _, header := range request.Headers {
+		f.embed(header)
+	}
+	return f
+}
+
+// embed adds a header and its directories. Of two with one name, the first counts.
+func (f *files) embed(header binary.Header) {
+	f.spare -= int64(len(header.Source))
+	file := clang.File{Content: header.Source}
+	for name := path.Clean(header.Name); ; name, file = path.Dir(name), (clang.File{IsDirectory: true}) {
+		if _, taken := f.embedded[name]; taken {
+			return
+		}
+		f.embedded[name] = file
+	}
+}
+
+// args returns the search path, and the name of the source.
+func (f *files) args(includeDirs []string) []string {
+	args := []string{"-I", embeddedDir}
+	for _, dir := range includeDirs {
+		args = append(args, "-I", onDisk(dir))
+	}
+	return append(args, "-I", workingDir, "-internal-isystem", systemDir, onDisk(f.source.Name))
+}
+
+// onDisk spells a path so that it means the disk, and is not taken for an option.
+func onDisk(name string) string {
+	if name == "" || strings.ContainsAny(name[:1], ".-=") {
+		return workingDir + "/" + name
+	}
+	return name
+}
+
+func within(dir, name string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
+
+func (f *files) lookUp(name string) (clang.File, error) {
+	file, err := f.find(name)
+	file.Content = withoutInnerMarks(file.Content)
+	return file, err
+}
+
+// withoutInnerMarks drops the byte order marks of files that were joined to the end of other text.
+func withoutInnerMarks(text []byte) []byte {
+	if mark := []byte("\n\uFEFF"); bytes.Contains(text, mark) {
+		return bytes.ReplaceAll(text, mark, mark[:1])
+	}
+	return text
+}
+
+func (f *files) find(name string) (clang.File, error) {
+	file, embedded := f.embedded[path.Clean(name)]
+	switch {
+	case name == onDisk(f.source.Name):
+		file = clang.File{Content: f.source.Source}
+	case name == systemDir || name == workingDir:
+		return clang.File{ID: f.id(name + "/"), IsDirectory: true}, nil
+	case within(systemDir, name):
+		file.Content = f.builtins.Lookup(strings.TrimPrefix(name, systemDir+"/"))
+		if file.Content == nil || path.Ext(name) != ".h" {
+			return file, syscall.ENOENT
+		}
+	case embedded && path.IsAbs(name):
+	case !within(embeddedDir, name) || within(workingDir, name):
+		return f.findOnDisk(strings.TrimPrefix(name, workingDir+"/"))
+	case !embedded:
+		return file, syscall.ENOENT
+	}
+	file.ID = f.id(path.Clean(name))
+	return file, nil
+}
+
+func (f *files) id(key any) uint64 {
+	if f.ids[key] == 0 {
+		f.ids[key] = uint64(len(f.ids) + 1)
+	}
+	return f.ids[key]
+}
+
+// findOnDisk reads each path once, and notes what the reply will depend on.
+func (f *files) findOnDisk(name string) (clang.File, error) {
+	found, known := f.disk[name]
+	if !known {
+		found.file, found.err = f.read(name)
+		f.disk[name] = found
+		f.seen = append(f.seen, found.describe(name))
+	}
+	return found.file, found.err
+}
+
+func (l lookup) describe(name string) binary.File {
+	switch {
+	case errors.Is(l.err, fs.ErrNotExist) || errors.Is(l.err, syscall.ENOTDIR):
+		return binary.File{Path: name, State: binary.FileMissing}
+	case l.err != nil:
+		return binary.File{Path: name, State: binary.FileUnread}
+	case l.file.IsDirectory:
+		return binary.File{Path: name, State: binary.FileDirectory}
+	}
+	return binary.File{Path: name, State: binary.FileRead, Digest: sha256.Sum256(l.file.Content)}
+}
+
+func (f *files) read(name string) (clang.File, error) {
+	if !path.IsAbs(name) && f.dir != "" {
+		name = f.dir + "/" + name
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return clang.File{}, err
+	}
+	stat := info.Sys().(*syscall.Stat_t)
+	file := clang.File{ID: f.id([2]uint64{stat.Dev, stat.Ino}), IsDirectory: info.IsDir()}
+	switch {
+	case info.Mode().IsRegular():
+		file.Content, err = f.content(name)
+	case !info.IsDir():
+		// A pipe or a device may never end.
+		err = syscall.ENOTSUP
+	}
+	return file, err
+}
+
+func (f *files) content(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, f.spare+1))
+	if f.spare -= int64(len(content)); f.spare < 0 {
+		return nil, syscall.EFBIG
+	}
+	return content, err
+}
+
+// checkSize reports whether the source and the headers read so far pass the limit.
+func (f *files) checkSize() error {
+	if f.spare < 0 {
+		return errors.Errorf("the source and its headers are larger than the limit of %d MiB", maxSourceBytes>>20)
+	}
+	return nil
+}

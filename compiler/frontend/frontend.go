@@ -1,0 +1,108 @@
+// Package frontend turns source into programs: it reads options, runs Clang, links, finds what cannot
+// run, and describes the kernels. It also takes an executable apart again for the backend.
+//
+// It may import binary, cl, compiler/clang, compiler/llvm and compiler/pack.
+package frontend
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/pack"
+)
+
+// The address spaces of spir64 that the front end tells apart.
+const (
+	globalSpace   = 1
+	constantSpace = 2
+	localSpace    = 3
+)
+
+// errLogged is a failure that Clang has explained in the log.
+var errLogged = errors.New("the source has errors")
+
+// A job is one request under way.
+type job struct {
+	*binary.Request
+	builtins *pack.Pack
+	options  options
+	context  llvm.Context
+	// abandoned says that Clang has been left halfway, and still holds the context.
+	abandoned bool
+
+	log   strings.Builder
+	reply binary.Reply
+}
+
+// A unit is a module on its way to being a program.
+type unit struct {
+	llvm.Module
+	nonUniform bool
+}
+
+// Run answers a request to build, compile or link.
+func Run(request *binary.Request, builtins *pack.Pack) *binary.Reply {
+	j := &job{Request: request, builtins: builtins, reply: binary.Reply{ID: request.ID}}
+	var err error
+	if j.options, err = parseOptions(request.Options, request.Op); err != nil {
+		j.fail(binary.StatusBadOptions, err)
+	} else if j.reply.Program, err = j.run(); err != nil {
+		j.fail(binary.StatusFailed, err)
+	}
+	j.reply.Log = j.log.String()
+	return &j.reply
+}
+
+func (j *job) fail(status binary.Status, err error) {
+	j.reply.Status = status
+	if errors.Is(err, errLogged) {
+		return
+	}
+	if _, placed := err.(faults); !placed { //nolint:errorlint // a wrapped list has lost its form
+		j.log.WriteString("error: ")
+	}
+	fmt.Fprintln(&j.log, err)
+}
+
+func (j *job) run() (*binary.Program, error) {
+	j.context = llvm.NewContext()
+	defer j.dispose()
+	load := j.compile
+	if len(j.Inputs) > 0 {
+		load = j.link
+	}
+	u, err := load()
+	if err != nil {
+		return nil, err
+	}
+	program := &binary.Program{Kind: j.resultKind(), LLVMVersion: llvm.Version, NonUniform: u.nonUniform}
+	if program.Kind == binary.Executable {
+		if err := finish(u.Module, program, j.builtins); err != nil {
+			return nil, err
+		}
+	}
+	program.Bitcode = u.Bitcode()
+	program.Digest = sha256.Sum256(program.Bitcode)
+	return program, nil
+}
+
+func (j *job) dispose() {
+	if !j.abandoned {
+		j.context.Dispose()
+	}
+}
+
+func (j *job) resultKind() binary.ProgramKind {
+	switch {
+	case j.Op == binary.OpCompile:
+		return binary.CompiledObject
+	case j.options.has(createLibrary):
+		return binary.Library
+	}
+	return binary.Executable
+}

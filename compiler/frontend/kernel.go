@@ -1,0 +1,123 @@
+package frontend
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/compiler/llvm"
+)
+
+const slotSize = 8
+
+func describeKernel(f llvm.Value, n *needs) binary.Kernel {
+	k := binary.Kernel{
+		Name: f.Name(), Attributes: attributes(f), Args: describeArgs(f),
+		RequiredSize: sizeAttribute(f, "reqd_work_group_size"), PrivateSize: n.private, Uses: n.uses,
+	}
+	var end uint64
+	for i := range k.Args {
+		arg := &k.Args[i]
+		arg.Offset = narrow(end)
+		end += uint64(arg.Size+slotSize-1) / slotSize * slotSize
+		if arg.Kind == binary.ArgLocal {
+			k.Uses |= binary.UsesGroups
+		}
+	}
+	k.ArgsSize = narrow(end)
+	for variable := range n.locals {
+		k.LocalSize = addSizes(k.LocalSize, f.Module().SizeOf(variable.ValueType()))
+	}
+	return k
+}
+
+// narrow saturates at a size that no launch accepts.
+func narrow(size uint64) uint32 { return uint32(min(size, math.MaxInt32)) }
+
+var pointerKinds = map[int64]binary.ArgKind{
+	globalSpace:   binary.ArgGlobal,
+	constantSpace: binary.ArgConstant,
+	localSpace:    binary.ArgLocal,
+}
+
+var accesses = map[string]binary.Access{
+	"read_only":  binary.AccessReadOnly,
+	"write_only": binary.AccessWriteOnly,
+	"read_write": binary.AccessReadWrite,
+}
+
+func describeArgs(f llvm.Value) []binary.Arg {
+	column := func(name string) []llvm.Value { return f.Annotation("kernel_arg_" + name) }
+	names, types, baseTypes := column("name"), column("type"), column("base_type")
+	spaces, access, qualifiers := column("addr_space"), column("access_qual"), column("type_qual")
+	args := make([]binary.Arg, len(names))
+	for i := range args {
+		has := func(qualifier string) bool { return slices.Contains(strings.Fields(qualifiers[i].Text()), qualifier) }
+		space, _ := spaces[i].Int()
+		arg := binary.Arg{
+			Name: names[i].Text(), TypeName: types[i].Text(), BaseType: baseTypes[i].Text(),
+			Kind: pointerKinds[space], Access: accesses[access[i].Text()], Size: slotSize,
+			Const: has("const"), Restrict: has("restrict"), Volatile: has("volatile"),
+		}
+		switch {
+		case arg.Access != binary.AccessNone:
+			arg.Kind = binary.ArgImage
+		case arg.BaseType == "sampler_t":
+			arg.Kind = binary.ArgSampler
+		case arg.Kind == binary.ArgValue:
+			arg.Size = valueSize(f, i)
+		}
+		args[i] = arg
+	}
+	return args
+}
+
+func valueSize(f llvm.Value, param int) uint32 {
+	t := f.ByValueType(param)
+	if t.IsNil() {
+		t = f.Param(param).Type()
+	}
+	return narrow(f.Module().SizeOf(t))
+}
+
+// attributes returns the value of CL_KERNEL_ATTRIBUTES.
+func attributes(f llvm.Value) string {
+	var all []string
+	for _, name := range []string{"reqd_work_group_size", "work_group_size_hint"} {
+		if size := sizeAttribute(f, name); size[0] != 0 {
+			all = append(all, fmt.Sprintf("%s(%d,%d,%d)", name, size[0], size[1], size[2]))
+		}
+	}
+	if hint := f.Annotation("vec_type_hint"); hint != nil {
+		all = append(all, fmt.Sprintf("vec_type_hint(%s)", typeName(hint[0].Type(), !hint[1].IsZero())))
+	}
+	return strings.Join(all, " ")
+}
+
+func sizeAttribute(f llvm.Value, name string) (size [3]uint32) {
+	for i, element := range f.Annotation(name) {
+		n, _ := element.Int()
+		size[i] = uint32(n)
+	}
+	return size
+}
+
+var (
+	integerNames = map[int]string{8: "char", 16: "short", 32: "int", 64: "long"}
+	floatNames   = map[int]string{16: "half", 32: "float", 64: "double"}
+)
+
+func typeName(t llvm.Type, signed bool) string {
+	switch {
+	case t.IsVector():
+		return typeName(t.Elem(), signed) + strconv.Itoa(t.Len())
+	case t.IsFloat():
+		return floatNames[t.Bits()]
+	case signed:
+		return integerNames[t.Bits()]
+	}
+	return "u" + integerNames[t.Bits()]
+}

@@ -1,0 +1,97 @@
+package frontend
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"trefoil/cl"
+)
+
+// A language is a value of -cl-std.
+type language struct {
+	name    string
+	version cl.Version // of OpenCL C, or of the OpenCL C that C++ for OpenCL builds on
+	clang   string     // arguments for Clang
+}
+
+const cxx = "-x clcpp -fno-threadsafe-statics -fc++-static-destructors=none -fno-rtti"
+
+var defaultLanguage = language{"CL1.2", cl.V1_2, "-x cl -cl-std=CL1.2"}
+
+var languages = []language{
+	{"CL1.0", cl.V1_0, "-x cl -cl-std=CL1.0"},
+	{"CL1.1", cl.V1_1, "-x cl -cl-std=CL1.1"},
+	defaultLanguage,
+	{"CL2.0", cl.V2_0, "-x cl -cl-std=CL2.0"},
+	{"CL3.0", cl.V3_0, "-x cl -cl-std=CL3.0"},
+	// Clang does not know 3.1, which changes only the built-in functions.
+	{"CL3.1", cl.V3_0, "-x cl -cl-std=CL3.0 -U__OPENCL_C_VERSION__ -D__OPENCL_C_VERSION__=310 -DCL_VERSION_3_1=310"},
+	{"CLC++", cl.V2_0, cxx + " -cl-std=CLC++1.0"},
+	{"CLC++1.0", cl.V2_0, cxx + " -cl-std=CLC++1.0"},
+	{"CLC++2021", cl.V3_0, cxx + " -cl-std=CLC++2021"},
+}
+
+func (o *options) setLanguage(name string) error {
+	var names []string
+	for _, l := range languages {
+		if strings.EqualFold(l.name, name) {
+			o.language = l
+			return nil
+		}
+		names = append(names, l.name)
+	}
+	return errors.Errorf("-cl-std is %.80q, but must be one of %s", name, strings.Join(names, ", "))
+}
+
+// macros lists the extensions and features that the language has. Clang declares the built-ins of 2.0
+// by the feature macros of 3.0.
+func (l language) macros() []string {
+	if l.version == cl.V2_0 {
+		return cl.Macros(cl.V3_0)
+	}
+	return cl.Macros(l.version)
+}
+
+func (l language) args() []string {
+	macros := l.macros()
+	args := append(strings.Fields(l.clang), "-cl-ext=-all,+"+strings.Join(macros, ",+"), "-D__IMAGE_SUPPORT__=1",
+		fmt.Sprintf("-D__OPENCL_VERSION__=%d%d0", cl.PlatformAPI.Major(), cl.PlatformAPI.Minor()))
+	if l.version >= cl.V2_0 {
+		args = append(args, fmt.Sprint("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=", cl.MaxGlobalVariableSize))
+	}
+	// Clang defines only the macros that it knows.
+	for _, macro := range macros {
+		args = append(args, "-D"+macro+"=1")
+	}
+	return args
+}
+
+// Optimization is left to the backend, but only with -O2 does Clang emit inline functions and loop
+// hints. An argument that was never set, or a loop without end, is not to make the code around it vanish.
+var commonArgs = strings.Fields(fmt.Sprint(`-triple spir64-unknown-unknown
+	-finclude-default-header -nostdsysteminc -nobuiltininc -cl-kernel-arg-info
+	-O2 -disable-llvm-passes -disable-llvm-verifier -disable-lifetime-markers
+	-no-enable-noundef-analysis -fno-finite-loops -Wno-null-character -Wno-invalid-source-encoding
+	-fdebug-compilation-dir=. -fbracket-depth `, maxBracketDepth, " -ferror-limit ", maxErrors))
+
+// Clang has made errors of these, while other runtimes accept them.
+var sloppyC = strings.Fields(`-Wno-error=incompatible-pointer-types -Wno-error=int-conversion
+	-Wno-error=implicit-int -Wno-error=return-mismatch`)
+
+// clangArgs returns the arguments that follow from the options.
+func (o *options) clangArgs() []string {
+	args := slices.Concat(commonArgs, o.language.args(), o.clang)
+	if !o.has(warningsAreErrors) {
+		args = append(args, sloppyC...)
+	}
+	if !o.has(strictAliasing) {
+		args = append(args, "-relaxed-aliasing")
+	}
+	if o.has(debugInfo) {
+		return append(args, "-debug-info-kind=standalone")
+	}
+	return append(args, "-debug-info-kind=line-tables-only")
+}

@@ -1,0 +1,78 @@
+package frontend
+
+import (
+	"regexp"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/pack"
+)
+
+// link joins the request's compiled objects and libraries.
+func (j *job) link() (unit, error) {
+	modules := make([]llvm.Module, len(j.Inputs))
+	nonUniform := true
+	for i, input := range j.Inputs {
+		var err error
+		if modules[i], err = j.read(input); err != nil {
+			return unit{}, errors.Wrapf(err, "input %d", i)
+		}
+		nonUniform = nonUniform && input.NonUniform
+	}
+	m, err := join(modules)
+	return unit{m, nonUniform}, err
+}
+
+func (j *job) read(input *binary.Program) (llvm.Module, error) {
+	if input.Kind == binary.Executable {
+		return llvm.Module{}, errors.New("an executable cannot be linked again")
+	}
+	if input.LLVMVersion > llvm.Version {
+		return llvm.Module{}, errors.Errorf("it was made with LLVM %d, and this Trefoil has LLVM %d",
+			input.LLVMVersion, llvm.Version)
+	}
+	return j.context.Parse(input.Bitcode)
+}
+
+var multiplyDefined = regexp.MustCompile(`'(.*)': symbol multiply defined`)
+
+// join links by halves, because each step takes time in proportion to its result.
+func join(modules []llvm.Module) (llvm.Module, error) {
+	for step := 1; step < len(modules); step *= 2 {
+		for i := 0; i+step < len(modules); i += 2 * step {
+			if err := modules[i].Link(modules[i+step]); err != nil {
+				if match := multiplyDefined.FindStringSubmatch(err.Error()); match != nil {
+					err = errors.Errorf("'%s' is defined more than once", sourceName(match[1]))
+				}
+				return llvm.Module{}, err
+			}
+		}
+	}
+	return modules[0], nil
+}
+
+// finish makes an executable of a module, and describes it in program.
+func finish(m llvm.Module, program *binary.Program, builtins *pack.Pack) error {
+	initializer := addInitializer(m)
+	graph, err := checkCalls(m, builtins)
+	if err != nil {
+		return err
+	}
+	for _, f := range m.Functions() {
+		if !f.IsKernel() || f.IsDeclaration() {
+			continue
+		}
+		kernel := describeKernel(f, graph[f])
+		kernel.NonUniform = program.NonUniform
+		if f == initializer {
+			program.Initializer = &kernel
+		} else {
+			program.Kernels = append(program.Kernels, kernel)
+		}
+	}
+	program.VariableSize = variableSize(m)
+	program.HasData = hideAllButEntryPoints(m)
+	return llvm.Machine{}.Run(m, "globaldce")
+}

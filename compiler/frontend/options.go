@@ -1,0 +1,152 @@
+package frontend
+
+import (
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+)
+
+// flags is a set of the effects that options have on Trefoil itself.
+type flags uint
+
+const (
+	createLibrary flags = 1 << iota
+	enableLinkOptions
+	relaxedMath
+	uniformGroups
+	strictAliasing
+	warningsAreErrors
+	debugInfo
+)
+
+// stages is a set of the places where an option is valid.
+type stages uint
+
+const (
+	compiling stages = 1 << iota
+	linking
+	anywhere = compiling | linking
+)
+
+// A switchOption is an option that takes no value.
+type switchOption struct {
+	valid stages
+	flags flags
+	clang string // arguments for Clang
+}
+
+const unsafeMath = "-cl-unsafe-math-optimizations -ffp-contract=fast"
+
+// An option with no effect is a permission that Trefoil does not use. Finite math is one: LLVM would
+// delete the code around an infinity or a test for NaN, and programs that pass the option have both.
+var switchOptions = map[string]switchOption{
+	"-cl-single-precision-constant":          {compiling, 0, "-cl-single-precision-constant"},
+	"-cl-fp32-correctly-rounded-divide-sqrt": {compiling, 0, "-cl-fp32-correctly-rounded-divide-sqrt"},
+	"-cl-strict-aliasing":                    {compiling, strictAliasing, ""},
+	"-cl-uniform-work-group-size":            {compiling, uniformGroups, ""},
+	"-cl-denorms-are-zero":                   {anywhere, 0, ""},
+	"-cl-no-subgroup-ifp":                    {anywhere, 0, ""},
+	"-cl-mad-enable":                         {anywhere, 0, ""},
+	"-cl-no-signed-zeros":                    {anywhere, 0, "-cl-no-signed-zeros"},
+	"-cl-finite-math-only":                   {anywhere, 0, ""},
+	"-cl-unsafe-math-optimizations":          {anywhere, relaxedMath, unsafeMath},
+	"-cl-fast-relaxed-math":                  {anywhere, relaxedMath, unsafeMath + " -D__FAST_RELAXED_MATH__=1"},
+	"-cl-kernel-arg-info":                    {anywhere, 0, ""},
+	"-cl-opt-disable":                        {anywhere, 0, ""},
+	"-O0":                                    {anywhere, 0, ""},
+	"-O1":                                    {anywhere, 0, ""},
+	"-O2":                                    {anywhere, 0, ""},
+	"-O3":                                    {anywhere, 0, ""},
+	"-g":                                     {anywhere, debugInfo, ""},
+	"-w":                                     {anywhere, 0, "-w"},
+	"-Werror":                                {anywhere, warningsAreErrors, "-Werror"},
+	"-create-library":                        {linking, createLibrary, ""},
+	"-enable-link-options":                   {linking, enableLinkOptions, ""},
+}
+
+// valueOptions are the compiler's options that take a value. Unless the name ends in '=', the value
+// may be the next word.
+var valueOptions = []struct {
+	name string
+	set  func(o *options, value string) error
+}{
+	{"-D", func(o *options, value string) error { return o.addMacro("-D", value) }},
+	{"-U", func(o *options, value string) error { return o.addMacro("-U", value) }},
+	{"-I", (*options).addIncludeDir},
+	{"-cl-std=", (*options).setLanguage},
+}
+
+// options is what the options of one call ask for.
+type options struct {
+	flags       flags
+	language    language
+	includeDirs []string
+	clang       []string // arguments for Clang, in order
+}
+
+func (o *options) has(f flags) bool { return o.flags&f != 0 }
+
+func parseOptions(text string, op binary.Op) (options, error) {
+	o := options{language: defaultLanguage}
+	if len(text) > maxOptionBytes {
+		return o, errors.Errorf("the options take %d bytes, and the limit is %d", len(text), maxOptionBytes)
+	}
+	stage := compiling
+	if op == binary.OpLink {
+		stage = linking
+	}
+	words, err := splitWords(text)
+	for err == nil && len(words) > 0 {
+		words, err = o.take(words, stage)
+	}
+	if err == nil && o.has(enableLinkOptions) && !o.has(createLibrary) {
+		err = errors.New("-enable-link-options needs -create-library")
+	}
+	return o, err
+}
+
+// take applies the first option, and returns the words after it.
+func (o *options) take(words []string, stage stages) ([]string, error) {
+	word, rest := words[0], words[1:]
+	if s := switchOptions[word]; s.valid&stage != 0 {
+		o.flags |= s.flags
+		o.clang = append(o.clang, strings.Fields(s.clang)...)
+		return rest, nil
+	}
+	for _, option := range valueOptions {
+		value, found := strings.CutPrefix(word, option.name)
+		if !found || stage != compiling {
+			continue
+		}
+		if value == "" && !strings.HasSuffix(word, "=") {
+			if len(rest) == 0 {
+				return nil, errors.Errorf("%s needs a value", word)
+			}
+			value, rest = rest[0], rest[1:]
+		}
+		return rest, option.set(o, value)
+	}
+	return nil, errors.Errorf("%.80q is not an option of the %s", word, stage)
+}
+
+func (s stages) String() string {
+	if s == linking {
+		return "linker"
+	}
+	return "compiler"
+}
+
+func (o *options) addMacro(option, definition string) error {
+	if definition == "" || strings.ContainsAny(definition[:1], "-=0123456789") {
+		return errors.Errorf("%s needs the name of a macro, not %.80q", option, definition)
+	}
+	o.clang = append(o.clang, option, definition)
+	return nil
+}
+
+func (o *options) addIncludeDir(dir string) error {
+	o.includeDirs = append(o.includeDirs, dir)
+	return nil
+}

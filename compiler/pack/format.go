@@ -1,0 +1,97 @@
+package pack
+
+import (
+	"encoding/binary"
+	"iter"
+	"maps"
+	"os"
+	"slices"
+	"sort"
+
+	"github.com/pkg/errors"
+	"golang.org/x/sys/unix"
+)
+
+// A pack begins with the number of its entries. A table of them follows, sorted by name: the offset
+// and the size of the name, then of the content. All numbers are 32-bit and little-endian. So a pack
+// is searched where it lies, and opening one takes no time.
+const (
+	headerSize = 4
+	spanSize   = 8
+	entrySize  = 2 * spanSize
+)
+
+// Pack maps names to contents.
+type Pack struct{ data []byte }
+
+// Open maps a pack into memory, for the life of the process.
+func Open(path string) (*Pack, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, errors.WithStack(err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, errors.WithStack(err)
+	}
+	data, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+	return &Pack{data}, errors.Wrapf(err, "mapping %s", path)
+}
+
+func (p *Pack) number(at int) int { return int(binary.LittleEndian.Uint32(p.data[at:])) }
+
+func (p *Pack) span(at int) []byte {
+	start, size := p.number(at), p.number(at+4)
+	return p.data[start : start+size : start+size]
+}
+
+func (p *Pack) name(entry int) []byte    { return p.span(headerSize + entry*entrySize) }
+func (p *Pack) content(entry int) []byte { return p.span(headerSize + entry*entrySize + spanSize) }
+
+// Lookup returns the content under a name, or nil.
+func (p *Pack) Lookup(name string) []byte {
+	count := p.number(0)
+	entry := sort.Search(count, func(i int) bool { return string(p.name(i)) >= name })
+	if entry == count || string(p.name(entry)) != name {
+		return nil
+	}
+	return p.content(entry)
+}
+
+// All yields each name with its content.
+func (p *Pack) All() iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for entry := range p.number(0) {
+			if !yield(string(p.name(entry)), p.content(entry)) {
+				return
+			}
+		}
+	}
+}
+
+// Encode returns the pack that holds some entries. Equal contents are stored once.
+func Encode(entries map[string][]byte) []byte {
+	out := make([]byte, headerSize+len(entries)*entrySize)
+	binary.LittleEndian.PutUint32(out, uint32(len(entries)))
+	offsets := map[string]int{}
+	put := func(at int, text []byte) {
+		offset, stored := offsets[string(text)]
+		if !stored {
+			offset = len(out)
+			offsets[string(text)] = offset
+			out = append(out, text...)
+		}
+		binary.LittleEndian.PutUint32(out[at:], uint32(offset))
+		binary.LittleEndian.PutUint32(out[at+4:], uint32(len(text)))
+	}
+	// The names lie together, so that a search touches few pages.
+	names := slices.Sorted(maps.Keys(entries))
+	for i, name := range names {
+		put(headerSize+i*entrySize, []byte(name))
+	}
+	for i, name := range names {
+		put(headerSize+i*entrySize+spanSize, entries[name])
+	}
+	return out
+}

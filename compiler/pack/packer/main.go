@@ -1,0 +1,78 @@
+// Command packer makes the pack of built-ins while Trefoil is being built:
+//
+//	packer compile PART UNIT.cl INCLUDE_DIR...   compile one unit to a pack, and write PART.d for make
+//	packer join PACK (PART | HEADER.h)...        merge packs and headers
+//
+// It may import compiler/clang, compiler/llvm and compiler/pack.
+package main
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"github.com/pkg/errors"
+
+	"trefoil/compiler/pack"
+)
+
+// entries is the content of a pack.
+type entries map[string][]byte
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("packer: ")
+	if err := run(os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(args []string) (err error) {
+	all := entries{}
+	switch {
+	case len(args) >= 3 && args[0] == "compile":
+		err = all.compile(args[1], args[2], args[3:])
+	case len(args) >= 2 && args[0] == "join":
+		err = all.join(args[2:])
+	default:
+		err = errors.New("usage: packer compile PART UNIT.cl INCLUDE_DIR... | join PACK INPUT...")
+	}
+	if err != nil {
+		return err
+	}
+	// A running compiler has the old pack mapped, so it must not be overwritten in place.
+	return renameio.WriteFile(args[1], pack.Encode(all), 0o644)
+}
+
+func (e entries) join(paths []string) error {
+	for _, path := range paths {
+		add := e.addPart
+		if filepath.Ext(path) == ".h" {
+			add = e.addHeader
+		}
+		if err := add(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e entries) addHeader(path string) (err error) {
+	e[filepath.Base(path)], err = os.ReadFile(path)
+	return err
+}
+
+func (e entries) addPart(path string) error {
+	part, err := pack.Open(path)
+	if err != nil {
+		return err
+	}
+	for name, content := range part.All() {
+		if e[name] != nil {
+			return errors.Errorf("%s defines %s, and so does another unit", path, name)
+		}
+		e[name] = content
+	}
+	return nil
+}
