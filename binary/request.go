@@ -26,6 +26,7 @@ type Request struct {
 
 	Options string // as the application gave them
 	Dir     string // the application's working directory
+	Name    string // of the file that Source came from, if any
 	Source  []byte
 	Headers []Header
 	Inputs  []*Program
@@ -68,13 +69,13 @@ type Reply struct {
 
 	// The same request gives the same reply while each of Files stays as it was, unless Volatile is set.
 	Files    []File
-	Volatile bool // the source uses the date or time
+	Volatile bool // the source uses the date or time, or one of Files is FileUnread
 }
 
 // FileState is what the compiler found at a path.
 type FileState uint8
 
-// The states of a path. FileUnread is a file that was found, but whose content was not used.
+// The states of a path. FileUnread is a file that was found, but could not be read.
 const (
 	FileMissing FileState = iota
 	FileDirectory

@@ -30,6 +30,9 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major(), v.Mino
 // and device-side enqueue.
 var Languages = []Version{V1_0, V1_1, V1_2, V3_0}
 
+// MaxGlobalVariableSize is the value of CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, as a query and as a macro.
+const MaxGlobalVariableSize = 64 << 20
+
 // Feature is an extension, or an optional feature of OpenCL C.
 type Feature struct {
 	Name    string

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 
@@ -16,7 +17,7 @@ type Executable struct {
 	module llvm.Module
 }
 
-// OpenExecutable reads a program's bitcode. The caller must dispose of the result.
+// OpenExecutable reads a program's bitcode.
 func OpenExecutable(bitcode []byte) (*Executable, error) {
 	context := llvm.NewContext()
 	m, err := context.Parse(bitcode)
@@ -30,11 +31,10 @@ func OpenExecutable(bitcode []byte) (*Executable, error) {
 			f.SetLinkage(llvm.Internal)
 		}
 	}
-	return &Executable{module: m}, nil
+	e := &Executable{module: m}
+	runtime.AddCleanup(e, llvm.Context.Dispose, context)
+	return e, nil
 }
-
-// Dispose frees the executable.
-func (e *Executable) Dispose() { e.module.Context().Dispose() }
 
 // Kernel returns a new module with one kernel and all that it refers to, except data.
 func (e *Executable) Kernel(name string, context llvm.Context) (llvm.Module, error) {

@@ -14,11 +14,14 @@ type flags uint
 const (
 	createLibrary flags = 1 << iota
 	enableLinkOptions
-	relaxedMath
+	unsafeMath
+	finiteMath
 	uniformGroups
 	strictAliasing
 	warningsAreErrors
 	debugInfo
+
+	relaxedMath = unsafeMath | finiteMath
 )
 
 // stages is a set of the places where an option is valid.
@@ -37,10 +40,10 @@ type switchOption struct {
 	clang string // arguments for Clang
 }
 
-const unsafeMath = "-cl-unsafe-math-optimizations -ffp-contract=fast"
+const reassociate = "-cl-unsafe-math-optimizations -ffp-contract=fast"
 
-// An option with no effect is a permission that Trefoil does not use. Finite math is one: LLVM would
-// delete the code around an infinity or a test for NaN, and programs that pass the option have both.
+// An option with no effect is a permission that Trefoil does not use. Clang is not told of finite
+// math: LLVM would delete the code around an infinity or a test for NaN, and such programs have both.
 var switchOptions = map[string]switchOption{
 	"-cl-single-precision-constant":          {compiling, 0, "-cl-single-precision-constant"},
 	"-cl-fp32-correctly-rounded-divide-sqrt": {compiling, 0, "-cl-fp32-correctly-rounded-divide-sqrt"},
@@ -50,9 +53,9 @@ var switchOptions = map[string]switchOption{
 	"-cl-no-subgroup-ifp":                    {anywhere, 0, ""},
 	"-cl-mad-enable":                         {anywhere, 0, ""},
 	"-cl-no-signed-zeros":                    {anywhere, 0, "-cl-no-signed-zeros"},
-	"-cl-finite-math-only":                   {anywhere, 0, ""},
-	"-cl-unsafe-math-optimizations":          {anywhere, relaxedMath, unsafeMath},
-	"-cl-fast-relaxed-math":                  {anywhere, relaxedMath, unsafeMath + " -D__FAST_RELAXED_MATH__=1"},
+	"-cl-finite-math-only":                   {anywhere, finiteMath, ""},
+	"-cl-unsafe-math-optimizations":          {anywhere, unsafeMath, reassociate},
+	"-cl-fast-relaxed-math":                  {anywhere, relaxedMath, reassociate + " -D__FAST_RELAXED_MATH__=1"},
 	"-cl-kernel-arg-info":                    {anywhere, 0, ""},
 	"-cl-opt-disable":                        {anywhere, 0, ""},
 	"-O0":                                    {anywhere, 0, ""},
@@ -86,7 +89,7 @@ type options struct {
 	clang       []string // arguments for Clang, in order
 }
 
-func (o *options) has(f flags) bool { return o.flags&f != 0 }
+func (o *options) has(f flags) bool { return o.flags&f == f }
 
 func parseOptions(text string, op binary.Op) (options, error) {
 	o := options{language: defaultLanguage}

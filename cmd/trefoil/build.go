@@ -1,0 +1,72 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/pkg/errors"
+	"github.com/spf13/cobra"
+
+	"trefoil/binary"
+	"trefoil/compiler"
+)
+
+// builder holds what the commands that take a source file have in common.
+type builder struct {
+	options  string
+	compiler *compiler.Compiler
+}
+
+func (b *builder) addFlags(command *cobra.Command) {
+	command.Args = cobra.ExactArgs(1)
+	command.Flags().StringVar(&b.options, "options", "", "the build options, as an application would give them")
+}
+
+// build writes the log to standard error. The path "-" means standard input.
+func (b *builder) build(path string) (program *binary.Program, err error) {
+	request := &binary.Request{Op: binary.OpBuild, Options: b.options}
+	if path == "-" {
+		request.Source, err = io.ReadAll(os.Stdin)
+	} else {
+		request.Name = path
+		request.Source, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if b.compiler, err = compiler.New(); err != nil {
+		return nil, err
+	}
+	reply := b.compiler.Answer(request)
+	fmt.Fprint(os.Stderr, reply.Log)
+	if reply.Status != binary.StatusOK {
+		return nil, errors.Errorf("%s does not build", path)
+	}
+	return reply.Program, nil
+}
+
+func buildCommand() *cobra.Command {
+	var b builder
+	var asJSON bool
+	command := &cobra.Command{
+		Use: "build FILE", Short: "Check a source file, and make a program binary of it",
+		RunE: func(_ *cobra.Command, args []string) error {
+			program, err := b.build(args[0])
+			if err != nil || !asJSON {
+				return err
+			}
+			return printJSON(program.Kernels)
+		},
+	}
+	b.addFlags(command)
+	command.Flags().BoolVar(&asJSON, "json", false, "describe the kernels and their arguments")
+	return command
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/pkg/errors"
+	"github.com/spf13/cobra"
+
+	"trefoil/binary"
+	"trefoil/compiler"
+	"trefoil/compiler/llvm"
+)
+
+type explainer struct {
+	builder
+	launch  launchFlags
+	kernel  string
+	ir, asm bool
+	after   []string
+}
+
+func explainCommand() *cobra.Command {
+	var e explainer
+	command := &cobra.Command{
+		Use: "explain FILE", Short: "Show how the kernels of a source file are compiled",
+		RunE: func(_ *cobra.Command, args []string) error { return e.run(args[0]) },
+	}
+	e.addFlags(command)
+	flags := command.Flags()
+	e.launch.add(flags)
+	flags.StringVarP(&e.kernel, "kernel", "k", "", "the one kernel to explain")
+	flags.BoolVar(&e.ir, "ir", false, "print the optimized LLVM IR")
+	flags.BoolVar(&e.asm, "asm", false, "print the assembly")
+	flags.StringSliceVar(&e.after, "after", nil, "print the LLVM IR after these passes, or after all")
+	return command
+}
+
+func (e *explainer) run(path string) error {
+	program, err := e.build(path)
+	if err != nil {
+		return err
+	}
+	kernels := slices.DeleteFunc(program.Kernels, func(k binary.Kernel) bool { return e.kernel != "" && k.Name != e.kernel })
+	if len(kernels) == 0 {
+		return errors.Errorf("%s has no kernel %s", path, e.kernel)
+	}
+	for _, kernel := range kernels {
+		if err := e.explain(program, &kernel); err != nil {
+			return errors.Wrap(err, kernel.Name)
+		}
+	}
+	return nil
+}
+
+func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) error {
+	variant, err := e.launch.variant(kernel)
+	if err != nil {
+		return err
+	}
+	var lastIR string
+	hooks := compiler.Hooks{AfterPass: func(pass string, m llvm.Module) {
+		if slices.Contains(e.after, pass) || slices.Contains(e.after, "all") {
+			fmt.Printf("; %s after %s\n%s\n", kernel.Name, pass, m)
+		}
+		if e.ir {
+			lastIR = m.String()
+		}
+	}}
+	if e.asm {
+		hooks.Assembly = func(text []byte) { os.Stdout.Write(text) }
+	}
+	code, err := e.compiler.Generate(&binary.Request{
+		Op: binary.OpCode, Digest: program.Digest, Kernel: kernel, Variant: variant, Target: e.launch.target(),
+	}, hooks)
+	fmt.Print(lastIR)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s: width %d along dimension %d\n", kernel.Name, code.Width, code.VectorDim)
+	return nil
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/cpuid/v2"
+	"github.com/pkg/errors"
+	"github.com/spf13/pflag"
+
+	"trefoil/binary"
+)
+
+// launchFlags describe the launch that a kernel is compiled for.
+type launchFlags struct {
+	cpu       string
+	local     []uint
+	narrow    []uint
+	promises  []string
+	constants map[string]string
+}
+
+func (l *launchFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&l.cpu, "cpu", "host", "the target, as for TREFOIL_CPU")
+	flags.UintSliceVarP(&l.local, "local", "l", nil, "the local size, such as 16,16 (default: known only at run time)")
+	flags.UintSliceVar(&l.narrow, "narrow", nil, "the dimensions that are too short to fill a vector")
+	flags.StringSliceVar(&l.promises, "assume", []string{"small", "bounded", "distinct"},
+		"what the launch promises: a small range, bounded buffers, distinct buffers; or none")
+	flags.StringToStringVar(&l.constants, "arg", nil, "the values of scalar arguments, such as n=1024,scale=0.5")
+}
+
+func (l *launchFlags) target() binary.Target {
+	level := cpuid.CPU.X64Level()
+	if n, err := strconv.Atoi(strings.TrimPrefix(l.cpu, "x86-64-v")); err == nil {
+		level = n
+	}
+	return binary.Target{CPU: l.cpu, VectorBytes: 16 << max(level-2, 0)}
+}
+
+func (l *launchFlags) variant(kernel *binary.Kernel) (binary.Variant, error) {
+	v := binary.Variant{LocalSize: kernel.RequiredSize}
+	for _, set := range []func(*binary.Variant) error{l.setLocalSize, l.setPromises} {
+		if err := set(&v); err != nil {
+			return v, err
+		}
+	}
+	for i := range v.Narrow {
+		v.Narrow[i] = slices.Contains(l.narrow, uint(i))
+	}
+	for i, arg := range kernel.Args {
+		if text, given := l.constants[arg.Name]; given {
+			bits, err := bitsOf(text, arg)
+			if err != nil {
+				return v, errors.Wrapf(err, "--arg %s", arg.Name)
+			}
+			v.Constants = v.Constants.With(i, bits)
+		}
+	}
+	return v, nil
+}
+
+func (l *launchFlags) setLocalSize(v *binary.Variant) error {
+	if len(l.local) == 0 {
+		return nil
+	}
+	v.LocalSize = [3]uint32{1, 1, 1}
+	items := uint(1)
+	for i, size := range l.local {
+		if items *= min(size, binary.MaxGroupSize+1); i >= len(v.LocalSize) || items == 0 || items > binary.MaxGroupSize {
+			return errors.Errorf("--local takes up to three sizes, with a product from 1 to %d", binary.MaxGroupSize)
+		}
+		v.LocalSize[i] = uint32(size)
+	}
+	return nil
+}
+
+func (l *launchFlags) setPromises(v *binary.Variant) error {
+	fields := map[string]*bool{"small": &v.Small, "bounded": &v.Bounded, "distinct": &v.Distinct, "none": new(bool)}
+	for _, name := range l.promises {
+		if fields[name] == nil {
+			return errors.Errorf("--assume takes small, bounded, distinct or none, not %q", name)
+		}
+		*fields[name] = true
+	}
+	return nil
+}
+
+func bitsOf(text string, arg binary.Arg) (uint64, error) {
+	switch {
+	case arg.BaseType == "float":
+		x, err := strconv.ParseFloat(text, 32)
+		return uint64(math.Float32bits(float32(x))), err
+	case arg.BaseType == "double":
+		x, err := strconv.ParseFloat(text, 64)
+		return math.Float64bits(x), err
+	case arg.Size > 8:
+		return 0, errors.Errorf("%s is not a scalar", arg.TypeName)
+	case strings.HasPrefix(text, "-"):
+		n, err := strconv.ParseInt(text, 0, 8*int(arg.Size))
+		return uint64(n) & (1<<(8*arg.Size) - 1), err
+	}
+	return strconv.ParseUint(text, 0, 8*int(arg.Size))
+}

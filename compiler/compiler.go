@@ -1,0 +1,66 @@
+// Package compiler answers the library's requests. It runs in a process of its own, never in an
+// application's.
+//
+// It may import binary and the packages below it.
+package compiler
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+	"trefoil/compiler/frontend"
+	"trefoil/compiler/pack"
+)
+
+// Compiler answers requests, from any number of goroutines.
+type Compiler struct {
+	builtins *pack.Pack
+	recent   recent
+}
+
+// New returns a compiler with the built-ins that are installed beside the running program.
+func New() (*Compiler, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, errors.WithStack(err)
+	}
+	builtins, err := pack.Open(filepath.Join(filepath.Dir(program), "../lib/trefoil/builtins.pack"))
+	if err != nil {
+		return nil, errors.Wrap(err, "the built-in functions are not installed")
+	}
+	return &Compiler{builtins: builtins}, nil
+}
+
+// Answer carries out one request. A panic fails only that request.
+func (c *Compiler) Answer(request *binary.Request) (reply *binary.Reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log := fmt.Sprintf("internal compiler error: %v\n%s", cause, debug.Stack())
+			reply = &binary.Reply{ID: request.ID, Status: binary.StatusFailed, Log: log}
+		}
+	}()
+	if request.Op == binary.OpCode || request.Op == binary.OpData {
+		return c.answerWithCode(request)
+	}
+	reply = frontend.Run(request, c.builtins)
+	if p := reply.Program; p != nil && p.Kind == binary.Executable {
+		c.recent.add(p.Digest, p.Bitcode)
+	}
+	return reply
+}
+
+func (c *Compiler) answerWithCode(request *binary.Request) *binary.Reply {
+	code, err := c.Generate(request, Hooks{})
+	switch {
+	case errors.Is(err, errForgotten):
+		return &binary.Reply{ID: request.ID, Status: binary.StatusNeedBitcode}
+	case err != nil:
+		return &binary.Reply{ID: request.ID, Status: binary.StatusFailed, Log: fmt.Sprintln("error:", err)}
+	}
+	return &binary.Reply{ID: request.ID, Code: code}
+}

@@ -1,0 +1,65 @@
+package compiler
+
+import (
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+	"trefoil/compiler/frontend"
+	"trefoil/compiler/llvm"
+)
+
+// Hooks let a tool watch code being generated. Any may be nil.
+type Hooks struct {
+	AfterPass func(pass string, m llvm.Module)
+	Assembly  func(text []byte)
+}
+
+var errForgotten = errors.New("the compiler does not have the program's bitcode")
+
+// Generate answers a request for the code of a kernel, or for a program's data.
+func (c *Compiler) Generate(request *binary.Request, hooks Hooks) (*binary.Code, error) {
+	entry := c.recent.add(request.Digest, request.Bitcode)
+	if entry == nil {
+		return nil, errForgotten
+	}
+	executable, err := entry.open()
+	if err != nil {
+		return nil, err
+	}
+	context := llvm.NewContext()
+	defer context.Dispose()
+	if request.Op == binary.OpData {
+		return generateData(executable, context, request.Target)
+	}
+	m, err := executable.Kernel(request.Kernel.Name, context)
+	if err != nil {
+		return nil, err
+	}
+	return c.generateKernel(m, request, hooks)
+}
+
+func (c *Compiler) generateKernel(m llvm.Module, _ *binary.Request, hooks Hooks) (*binary.Code, error) {
+	if err := c.builtins.Link(m); err != nil {
+		return nil, err
+	}
+	if hooks.AfterPass != nil {
+		hooks.AfterPass("link", m)
+	}
+	return nil, errors.New("there is no backend yet")
+}
+
+func generateData(executable *frontend.Executable, context llvm.Context, target binary.Target) (*binary.Code, error) {
+	m, err := executable.Data(context)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := llvm.NewMachine(target.CPU, "")
+	if err != nil {
+		return nil, err
+	}
+	defer machine.Dispose()
+	machine.Adopt(m)
+	m.StripDebugInfo()
+	object, err := machine.Object(m)
+	return &binary.Code{Object: object}, err
+}

@@ -1,0 +1,33 @@
+package compiler
+
+import (
+	"io"
+	"runtime"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+)
+
+// Serve answers the requests that arrive on r until it is closed. It does not wait for those that
+// are then under way: nobody is left to want them.
+func (c *Compiler) Serve(r io.Reader, w io.Writer) error {
+	conn := binary.NewConn[binary.Reply, binary.Request](r, w)
+	// There are more turns than cores, so that a short request need not wait for long ones to end.
+	turns := make(chan struct{}, 2*runtime.GOMAXPROCS(0))
+	for {
+		request, err := conn.Receive()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return errors.Wrap(err, "reading a request")
+		}
+		go func() {
+			turns <- struct{}{}
+			reply := c.Answer(request)
+			<-turns
+			// If the client has gone, Receive says so.
+			_ = conn.Send(reply)
+		}()
+	}
+}
