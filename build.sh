@@ -90,7 +90,7 @@ build) build all ;;
 run) run_program "$@" ;;
 test) run_tests "$@" ;;
 bench)
-    build all bench
+    build all benchmark
     exec "$out/bench/bench" "$@"
     ;;
 install)

@@ -1,0 +1,127 @@
+package workload
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"trefoil/bench/native"
+)
+
+// groups are the kernels whose work-items cooperate, through barriers, local atomics or collectives.
+var groups = []Entry{
+	{"reduce_tree", reduceTree},
+	{"dot_grid_stride", dotGridStride},
+	{"scan_doubling", func() Workload { return inclusiveScan(localBytes(4 * block)) }},
+	{"scan_tree", scanTree},
+	{"bitonic_sort", bitonicSort},
+	{"fft", fft},
+	{"histogram", histogram},
+	{"count_matches", countMatches},
+	{"collective_softmax", collectiveSoftmax},
+	{"collective_scan", func() Workload { return withCollectives(inclusiveScan()) }},
+}
+
+// block is the number of elements that a group takes.
+const block = 256
+
+func withCollectives(w Workload) Workload {
+	w.Job.Options = "-cl-std=CL3.0"
+	return w
+}
+
+func reduceTree() Workload {
+	const n = 2 << 20
+	in := floats(1, n)
+	want := fill(n/block, func(g int) float32 { return sum(block, func(k int) float32 { return in[g*block+k] }) })
+	w := launch(over(n).by(block), nearly(want, 1e-4), buffer(in), localBytes(4*block))
+	w.Native = func(sums []byte) { native.SumBlocks(view[float32](sums), in) }
+	return w
+}
+
+func dotGridStride() Workload {
+	const n, groups = 2 << 20, 64
+	a, b, want := floats(1, n), floats(2, n), make([]float32, groups)
+	for i := range n {
+		want[i/block%groups] += a[i] * b[i]
+	}
+	return launch(over(groups*block).by(block), nearly(want, 1e-3), buffer(a), buffer(b), n)
+}
+
+func prefixSums(in []int32) []int32 {
+	sums := slices.Clone(in)
+	for i := range sums {
+		if i%block > 0 {
+			sums[i] += sums[i-1]
+		}
+	}
+	return sums
+}
+
+func inclusiveScan(extra ...any) Workload {
+	const n = 1 << 20
+	in := random[int32](1, n, 0, 100)
+	return launch(over(n).by(block), exactly(prefixSums(in)), append([]any{buffer(in)}, extra...)...)
+}
+
+func scanTree() Workload {
+	const n = 1 << 19
+	in := random[int32](1, n, 0, 100)
+	sums := prefixSums(in)
+	want := fill(n, func(i int) int32 { return sums[i] - in[i] })
+	return launch(over(n/2).by(block/2), exactly(want), buffer(in))
+}
+
+func bitonicSort() Workload {
+	const n = 1 << 17
+	in := random[int32](1, n, -1e9, 1e9)
+	want := slices.Clone(in)
+	for keys := range slices.Chunk(want, block) {
+		slices.Sort(keys)
+	}
+	return launch(over(n).by(block), exactly(want), buffer(in), localBytes(4*block))
+}
+
+func fft() Workload {
+	const n = 1 << 16
+	in, want := floats(1, 2*n), make([]float32, 2*n)
+	roots := fill(block, func(k int) complex64 { return complex64(cmplx.Rect(1, -2*math.Pi*float64(k)/block)) })
+	for i := range n {
+		var total complex64
+		for k := range block {
+			at := 2 * (i - i%block + k)
+			total += complex(in[at], in[at+1]) * roots[i*k%block]
+		}
+		want[2*i], want[2*i+1] = real(total), imag(total)
+	}
+	return launch(over(n/2).by(block/2), nearly(want, 1e-4), buffer(in))
+}
+
+func histogram() Workload {
+	const n = 2 << 20
+	data, want := random[uint8](1, n, 0, 256), make([]uint32, 256)
+	for _, b := range data {
+		want[b]++
+	}
+	w := launch(over(64*128).by(128), exactly(want), buffer(data), n)
+	w.Job.Memory[0].Restored = true
+	return w
+}
+
+func countMatches() Workload {
+	const n, threshold = 1 << 20, 60
+	in := random[int32](1, n, 0, 100)
+	want := fill(n/block, func(g int) int32 {
+		return sum(block, func(k int) int32 { return count[int32](in[g*block+k] > threshold) })
+	})
+	return launch(over(n).by(block), exactly(want), buffer(in), threshold)
+}
+
+func collectiveSoftmax() Workload {
+	const n = 1 << 19
+	in := random[float32](1, n, -4, 4)
+	e := fill(n, func(i int) float64 { return math.Exp(float64(in[i])) })
+	totals := fill(n/block, func(g int) float64 { return sum(block, func(k int) float64 { return e[g*block+k] }) })
+	want := fill(n, func(i int) float32 { return float32(e[i] / totals[i/block]) })
+	return withCollectives(launch(over(n).by(block), nearly(want, 1e-6), buffer(in)))
+}

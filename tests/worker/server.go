@@ -1,0 +1,170 @@
+package worker
+
+import (
+	"errors"
+	"log"
+	"net"
+	"net/rpc"
+	"os"
+	"runtime"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"trefoil/tests/opencl"
+)
+
+// Serve must be the first call of a program that starts workers. In a worker it does not return.
+func Serve() {
+	if os.Args[0] != programName {
+		return
+	}
+	socket := os.NewFile(3, "parent")
+	conn, err := net.FileConn(socket)
+	// As a subreaper, the worker is the parent of all that its runtime starts, so their memory can be found.
+	adoptErr := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+	if err := errors.Join(err, adoptErr, socket.Close(), rpc.Register(new(Server))); err != nil {
+		log.Fatal(err)
+	}
+	rpc.ServeConn(conn)
+	os.Exit(0)
+}
+
+// Server is the worker's side of the methods of Process.
+type Server struct {
+	session *opencl.Session
+	job     Job
+	memory  []opencl.Memory
+	kernels []opencl.Kernel
+}
+
+// Open starts OpenCL and describes the device.
+func (s *Server) Open(_ bool, description *string) (err error) {
+	if s.session, err = opencl.Open(); err != nil {
+		return err
+	}
+	*description, err = s.session.Describe()
+	return err
+}
+
+// Load replaces the job, and times its build and first run.
+func (s *Server) Load(job Job, elapsed *time.Duration) error {
+	s.session.Release()
+	*s = Server{session: s.session, job: job}
+	if err := s.allocate(); err != nil {
+		return err
+	}
+	start := time.Now()
+	if err := s.build(); err != nil {
+		return err
+	}
+	err := s.batch(s.run, 1)
+	*elapsed = time.Since(start)
+	return err
+}
+
+func (s *Server) allocate() (err error) {
+	s.memory = make([]opencl.Memory, len(s.job.Memory))
+	for i, m := range s.job.Memory {
+		if m.ImageWidth > 0 {
+			s.memory[i], err = s.session.Image(m.Data, m.ImageWidth)
+		} else {
+			s.memory[i], err = s.session.Buffer(m.Data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Server) build() error {
+	program, err := s.session.Build(s.job.Source, s.job.Options)
+	if err != nil {
+		return err
+	}
+	for _, launch := range s.job.Launches {
+		kernel, err := s.session.Kernel(program, launch.Kernel)
+		for i := 0; err == nil && i < len(launch.Args); i++ {
+			err = s.setArg(kernel, i, launch.Args[i])
+		}
+		if err != nil {
+			return err
+		}
+		s.kernels = append(s.kernels, kernel)
+	}
+	return nil
+}
+
+func (s *Server) setArg(kernel opencl.Kernel, index int, arg Arg) error {
+	switch {
+	case arg.Value != nil:
+		return kernel.SetValue(index, arg.Value)
+	case arg.LocalBytes > 0:
+		return kernel.SetLocal(index, arg.LocalBytes)
+	case arg.Origin == 0:
+		return kernel.SetMemory(index, s.memory[arg.Memory])
+	}
+	part, err := s.session.SubBuffer(s.memory[arg.Memory], arg.Origin)
+	if err != nil {
+		return err
+	}
+	return kernel.SetMemory(index, part)
+}
+
+func (s *Server) run() error {
+	for i, m := range s.job.Memory {
+		if !m.Restored {
+			continue
+		}
+		if err := s.session.Write(s.memory[i], m.Data); err != nil {
+			return err
+		}
+	}
+	for i, kernel := range s.kernels {
+		r := s.job.Launches[i].Range // cgo refuses a pointer into a struct that holds pointers
+		if err := s.session.Enqueue(kernel, &r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Server) batch(step func() error, count int) error {
+	for range count {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return s.session.Finish()
+}
+
+// Time gives the time of a step in each batch.
+func (s *Server) Time(t Timing, samples *[]time.Duration) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	word := make([]byte, 4)
+	step := [...]func() error{
+		RunAndWait: func() error { return s.batch(s.run, 1) },
+		RunOnly:    s.run,
+		ReadWord:   func() error { return s.session.Read(s.memory[0], word) },
+	}[t.Step]
+	var err error
+	*samples, err = t.Sample(func() error { return s.batch(step, t.Batch) })
+	return err
+}
+
+// Outputs reads the buffers that are marked as outputs.
+func (s *Server) Outputs(_ bool, outputs *[][]byte) error {
+	for i, m := range s.job.Memory {
+		if !m.Output {
+			continue
+		}
+		data := make([]byte, len(m.Data))
+		if err := s.session.Read(s.memory[i], data); err != nil {
+			return err
+		}
+		*outputs = append(*outputs, data)
+	}
+	return nil
+}
