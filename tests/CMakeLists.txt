@@ -22,3 +22,22 @@ foreach(source IN LISTS programs)
     set_tests_properties(${area}/${name} PROPERTIES
         LABELS c TIMEOUT 300 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
 endforeach()
+
+# add_go_test(NAME ARG...) runs go test. With -trimpath it shares compiled packages with the build.
+set(go_environment CGO_ENABLED=1 GOFLAGS=-trimpath)
+function(add_go_test name)
+    add_test(NAME go/${name} COMMAND ${GO} test -count=1 -vet=off ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(go/${name} PROPERTIES
+        LABELS go TIMEOUT 900 ENVIRONMENT "${go_environment};OCL_ICD_VENDORS=${TREFOIL_VENDORS}")
+endfunction()
+
+# The race detector is for the library: the compiler does its work on one thread, mostly inside LLVM.
+add_go_test(library -race ./api/... ./binary/... ./capi/... ./cl/... ./core/... ./cpu/... ./jit/...)
+add_go_test(compiler ./compiler/... ./cmd/...)
+
+foreach(linter clang-format shellcheck flake8 mypy go-vet golangci-lint)
+    add_test(NAME lint/${linter} COMMAND ${PROJECT_SOURCE_DIR}/.ci/lint ${linter})
+    set_tests_properties(lint/${linter} PROPERTIES LABELS lint ENVIRONMENT "${go_environment}")
+endforeach()
+# The slowest test starts first.
+set_tests_properties(lint/golangci-lint PROPERTIES COST 1000)

@@ -1,0 +1,46 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable: [depguard, misspell, nolintlint, unconvert]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    # Imports point down: capi, api, cpu, jit, core, binary, cl. Each rule keeps one layer from those below it.
+    depguard:
+      rules:
+        api:
+          files: ["!$test", "${base-path}/{cpu,jit,core,binary,cl,compiler}/**"]
+          deny: [{ pkg: trefoil/api, desc: imports point down }]
+        cpu:
+          files: ["!$test", "${base-path}/{jit,core,binary,cl,compiler}/**"]
+          deny: [{ pkg: trefoil/cpu, desc: imports point down }]
+        jit:
+          files: ["!$test", "${base-path}/{core,binary,cl,compiler}/**"]
+          deny: [{ pkg: trefoil/jit, desc: imports point down }]
+        core:
+          files: ["!$test", "${base-path}/{binary,cl,compiler}/**"]
+          deny: [{ pkg: trefoil/core, desc: imports point down }]
+        leaf:
+          files: ["!$test", "${base-path}/cl/**"]
+          deny: [{ pkg: trefoil/, desc: cl is a leaf }]
+        library:
+          files: ["!$test", "${base-path}/{capi,api,cpu,jit,core,binary}/**"]
+          deny:
+            - { pkg: trefoil/compiler, desc: LLVM is never loaded into the application }
+            - { pkg: trefoil/tests, desc: the library does not depend on its tests }
+        black-box:
+          files: ["${base-path}/{tests,bench}/**"]
+          list-mode: lax
+          allow: [trefoil/cl$, trefoil/tests, trefoil/bench]
+          deny: [{ pkg: trefoil/, desc: these reach Trefoil only through the ICD loader }]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
