@@ -59,6 +59,7 @@ add_dependencies(build-id front)
 file(CONFIGURE OUTPUT ${TREFOIL_VENDORS}/trefoil.icd CONTENT "${TREFOIL_FRONT}\n")
 
 # Go must not send SIGURG inside the host, and cannot be unloaded from it.
+# It must not check pointers: the user_data of a callback may hold any bits.
 file(GLOB core_sources CONFIGURE_DEPENDS capi/*.go)
 if(core_sources)
     set(guest ${PROJECT_BINARY_DIR}/guest-runtime)
@@ -67,7 +68,7 @@ if(core_sources)
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
         VERBATIM)
     go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${guest}/overlay.json
-        "-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1 -extldflags=-Wl,-Bsymbolic,-z,nodelete"
+        "-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1,cgocheck=0,invalidptr=0 -extldflags=-Wl,-Bsymbolic,-z,nodelete"
         ENVIRONMENT GOROOT=${guest}/go)
     add_dependencies(core guest-runtime)
     add_dependencies(build-id core)

@@ -4,12 +4,16 @@ import (
 	"strings"
 
 	"trefoil/cl"
+	"trefoil/core"
 )
 
 const (
 	vendor  = "Trefoil"
 	profile = "FULL_PROFILE"
 )
+
+// Platform is the one platform. It is set before any call that needs a device.
+var Platform *core.Platform
 
 // version is the value of both CL_PLATFORM_VERSION and CL_DEVICE_VERSION.
 func version() string { return "OpenCL " + cl.PlatformAPI.String() + " " + vendor }
@@ -30,7 +34,7 @@ func GetPlatformInfo(name uint32) (any, error) {
 	case cl.PlatformExtensionsWithVersion:
 		return cl.Extensions, nil
 	case cl.PlatformHostTimerResolution:
-		return uint64(1), nil
+		return uint64(core.TimerResolution), nil
 	}
 	return nil, unknownQuery("platform", name)
 }
@@ -41,8 +45,4 @@ func joinNames(features []cl.Feature) string {
 		names[i] = f.Name
 	}
 	return strings.Join(names, " ")
-}
-
-func unknownQuery(object string, name uint32) error {
-	return cl.InvalidValue.Because("%s is not a query of a %s", cl.Name(uint64(name)), object)
 }

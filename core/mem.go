@@ -1,8 +1,6 @@
 package core
 
 import (
-	"slices"
-	"sync"
 	"unsafe"
 
 	"trefoil/cl"
@@ -26,8 +24,7 @@ type Mem struct {
 	storage Storage
 	start   uint64 // from the start of storage
 
-	mapMu    sync.Mutex
-	mappings []unsafe.Pointer
+	mappings mappings
 }
 
 // NewBuffer returns a memory object with storage of its own. The flags say whether it uses the memory
@@ -87,38 +84,11 @@ func (m *Mem) UsesSVM() bool {
 	return found
 }
 
-// Map records a mapping and returns the host's address of the byte at offset.
-func (m *Mem) Map(offset uint64) unsafe.Pointer {
-	address := unsafe.Add(m.storage.Host(), m.start+offset)
-	m.mapMu.Lock()
-	defer m.mapMu.Unlock()
-	m.mappings = append(m.mappings, address)
-	return address
-}
-
-// Unmap forgets a mapping, and reports whether Map had returned that address.
-func (m *Mem) Unmap(address unsafe.Pointer) bool {
-	m.mapMu.Lock()
-	defer m.mapMu.Unlock()
-	i := slices.Index(m.mappings, address)
-	if i < 0 {
-		return false
-	}
-	m.mappings = slices.Delete(m.mappings, i, i+1)
-	return true
-}
-
-// MapCount returns the number of mappings.
-func (m *Mem) MapCount() uint32 {
-	m.mapMu.Lock()
-	defer m.mapMu.Unlock()
-	return uint32(len(m.mappings))
-}
-
 // Destroy implements Destroyer.
 func (m *Mem) Destroy() {
 	m.callDestructors()
 	if m.Parent != nil {
+		m.unmapAll()
 		m.Parent.Drop()
 		return
 	}

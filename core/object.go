@@ -40,6 +40,9 @@ func (o *Object) Init(owner Destroyer) {
 // Header implements Counted.
 func (o *Object) Header() *Object { return o }
 
+// Owner returns the object that embeds o.
+func (o *Object) Owner() Destroyer { return o.owner }
+
 // Count returns the application's reference count.
 func (o *Object) Count() uint32 { return uint32(o.counts.Load() / appReference) }
 

@@ -16,7 +16,11 @@ type Program struct {
 	Object
 
 	Context *Context
+	Devices []Device
 }
+
+// Executable returns what the program has been built into for a device, or nil.
+func (p *Program) Executable(Device) Executable { return nil }
 
 // Attach holds the program for a new kernel, and returns its executable binary.
 func (p *Program) Attach() (*binary.Program, error) {

@@ -1,0 +1,240 @@
+package api
+
+import (
+	bytes "encoding/binary"
+	"fmt"
+	"unsafe"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// wordSize is the size of a size_t, a pointer and a handle.
+const wordSize = 8
+
+func wordIn(data []byte) uint64 { return bytes.NativeEndian.Uint64(data) }
+
+// Value is the last two parameters of clSetKernelArg, whose meaning depends on the kernel.
+type Value struct {
+	Size uint64
+	Data unsafe.Pointer
+	// Object returns the object that has a handle, or nil.
+	Object func(handle uintptr) any
+}
+
+func (v Value) bytes() []byte { return unsafe.Slice((*byte)(v.Data), v.Size) }
+
+// handle returns the handle that a value points to, or zero.
+func (v Value) handle() uintptr {
+	if v.Data == nil {
+		return 0
+	}
+	return uintptr(wordIn(v.bytes()))
+}
+
+// argument is one argument of a kernel.
+type argument struct {
+	*binary.Arg
+	kernel *core.Kernel
+	index  int
+}
+
+func argumentOf(k *core.Kernel, index uint32) (argument, error) {
+	if count := len(k.Info.Args); int(index) >= count {
+		return argument{}, cl.InvalidArgIndex.Because("arg_index is %d, but kernel %s has %d arguments", index, k.Info.Name, count)
+	}
+	return argument{&k.Info.Args[index], k, int(index)}, nil
+}
+
+// refuse returns an error whose reason starts with the argument's name.
+func (a argument) refuse(code cl.Code, format string, args ...any) error {
+	return code.Because("argument %d (%s %s) of kernel %s %s", a.index, a.TypeName, a.Name, a.kernel.Info.Name,
+		fmt.Sprintf(format, args...))
+}
+
+// SetKernelArg implements clSetKernelArg.
+func SetKernelArg(k *core.Kernel, index uint32, v Value) error {
+	a, err := argumentOf(k, index)
+	if err != nil {
+		return err
+	}
+	switch a.Kind {
+	case binary.ArgValue:
+		return a.setValue(v)
+	case binary.ArgLocal:
+		return a.setLocal(v)
+	case binary.ArgSampler:
+		return a.setSampler(v)
+	}
+	return a.setMem(v)
+}
+
+func (a argument) hasSize(v Value, size uint64) error {
+	if v.Size != size {
+		return a.refuse(cl.InvalidArgSize, "takes %d bytes, but arg_size is %d", size, v.Size)
+	}
+	return nil
+}
+
+func (a argument) setValue(v Value) error {
+	if v.Data == nil {
+		return a.refuse(cl.InvalidArgValue, "needs a value, but arg_value is null")
+	}
+	if err := a.hasSize(v, uint64(a.Size)); err != nil {
+		return err
+	}
+	a.kernel.SetValue(a.index, v.bytes())
+	return nil
+}
+
+func (a argument) setLocal(v Value) error {
+	if v.Data != nil {
+		return a.refuse(cl.InvalidArgValue, "is local memory, so arg_value must be null")
+	}
+	if v.Size == 0 {
+		return a.refuse(cl.InvalidArgSize, "is local memory, so arg_size must not be 0")
+	}
+	a.kernel.SetWord(a.index, v.Size)
+	return nil
+}
+
+func (a argument) setMem(v Value) error {
+	if err := a.hasSize(v, wordSize); err != nil && (v.Data != nil || v.Size != 0) {
+		return err
+	}
+	var m *core.Mem
+	if handle := v.handle(); handle != 0 || a.Kind == binary.ArgImage {
+		m, _ = v.Object(handle).(*core.Mem)
+		if m == nil {
+			return a.refuse(cl.InvalidMemObject, "is given %#x, which is not a live memory object", handle)
+		}
+		if err := a.accepts(m); err != nil {
+			return err
+		}
+	}
+	a.kernel.SetMem(a.index, m)
+	return nil
+}
+
+// memTypes holds the CL_MEM_TYPE that each type of image takes.
+var memTypes = map[string]uint32{
+	"image1d_t":             cl.MemObjectImage1D,
+	"image1d_array_t":       cl.MemObjectImage1DArray,
+	"image1d_buffer_t":      cl.MemObjectImage1DBuffer,
+	"image2d_t":             cl.MemObjectImage2D,
+	"image2d_depth_t":       cl.MemObjectImage2D,
+	"image2d_array_t":       cl.MemObjectImage2DArray,
+	"image2d_array_depth_t": cl.MemObjectImage2DArray,
+	"image3d_t":             cl.MemObjectImage3D,
+}
+
+func (a argument) accepts(m *core.Mem) error {
+	wanted := uint32(cl.MemObjectBuffer)
+	if a.Kind == binary.ArgImage {
+		wanted = memTypes[a.BaseType]
+	}
+	switch {
+	case m.Context != a.kernel.Program.Context:
+		return a.refuse(cl.InvalidContext, "is given a memory object of another context")
+	case memType(m) != wanted:
+		return a.refuse(cl.InvalidMemObject, "takes a %s, not a %s", cl.Name(uint64(wanted)), cl.Name(uint64(memType(m))))
+	case a.Access == binary.AccessReadOnly && m.Flags&cl.MemWriteOnly != 0:
+		return a.refuse(cl.InvalidArgValue, "is read_only, but the image is CL_MEM_WRITE_ONLY")
+	case a.Access == binary.AccessWriteOnly && m.Flags&cl.MemReadOnly != 0:
+		return a.refuse(cl.InvalidArgValue, "is write_only, but the image is CL_MEM_READ_ONLY")
+	}
+	return nil
+}
+
+func (a argument) setSampler(v Value) error {
+	if err := a.hasSize(v, wordSize); err != nil {
+		return err
+	}
+	s, _ := v.Object(v.handle()).(*core.Sampler)
+	switch {
+	case s == nil:
+		return a.refuse(cl.InvalidSampler, "is given %#x, which is not a live sampler", v.handle())
+	case s.Context != a.kernel.Program.Context:
+		return a.refuse(cl.InvalidContext, "is given a sampler of another context")
+	}
+	a.kernel.SetWord(a.index, s.Bits())
+	return nil
+}
+
+// SetKernelArgSVMPointer implements clSetKernelArgSVMPointer. Any address is valid, because the device
+// shares all the process's memory.
+func SetKernelArgSVMPointer(k *core.Kernel, index uint32, p unsafe.Pointer) error {
+	a, err := argumentOf(k, index)
+	if err != nil {
+		return err
+	}
+	if a.Kind != binary.ArgGlobal && a.Kind != binary.ArgConstant {
+		return a.refuse(cl.InvalidArgValue, "is not a pointer to global or constant memory")
+	}
+	k.SetWord(a.index, uint64(uintptr(p)))
+	return nil
+}
+
+// SetKernelExecInfo implements clSetKernelExecInfo. There is nothing to keep, because every kernel can
+// reach all the process's memory.
+func SetKernelExecInfo(name uint32, size uint64, value unsafe.Pointer) error {
+	var valid bool
+	switch name {
+	case cl.KernelExecInfoSVMPtrs:
+		valid = size%wordSize == 0
+	case cl.KernelExecInfoSVMFineGrainSystem:
+		valid = size == 4
+	default:
+		return cl.InvalidValue.Because("%s is not a kind of execution information", cl.Name(uint64(name)))
+	}
+	if !valid {
+		return cl.InvalidValue.Because("%s cannot have a value of %d bytes", cl.Name(uint64(name)), size)
+	}
+	return notNull("param_value", value != nil || size == 0)
+}
+
+var addressQualifiers = [...]uint32{
+	binary.ArgValue:    cl.KernelArgAddressPrivate,
+	binary.ArgGlobal:   cl.KernelArgAddressGlobal,
+	binary.ArgConstant: cl.KernelArgAddressConstant,
+	binary.ArgLocal:    cl.KernelArgAddressLocal,
+	binary.ArgImage:    cl.KernelArgAddressGlobal,
+	binary.ArgSampler:  cl.KernelArgAddressPrivate,
+}
+
+var accessQualifiers = [...]uint32{
+	binary.AccessNone:      cl.KernelArgAccessNone,
+	binary.AccessReadOnly:  cl.KernelArgAccessReadOnly,
+	binary.AccessWriteOnly: cl.KernelArgAccessWriteOnly,
+	binary.AccessReadWrite: cl.KernelArgAccessReadWrite,
+}
+
+// GetKernelArgInfo implements clGetKernelArgInfo. It does not need the option -cl-kernel-arg-info.
+func GetKernelArgInfo(k *core.Kernel, index, name uint32) (any, error) {
+	a, err := argumentOf(k, index)
+	if err != nil {
+		return nil, err
+	}
+	switch name {
+	case cl.KernelArgAddressQualifier:
+		return addressQualifiers[a.Kind], nil
+	case cl.KernelArgAccessQualifier:
+		return accessQualifiers[a.Access], nil
+	case cl.KernelArgTypeName:
+		return a.TypeName, nil
+	case cl.KernelArgTypeQualifier:
+		return bitIf(a.Const, cl.KernelArgTypeConst) | bitIf(a.Restrict, cl.KernelArgTypeRestrict) |
+			bitIf(a.Volatile, cl.KernelArgTypeVolatile), nil
+	case cl.KernelArgName:
+		return a.Name, nil
+	}
+	return nil, unknownQuery("kernel argument", name)
+}
+
+func bitIf(condition bool, bit uint64) uint64 {
+	if condition {
+		return bit
+	}
+	return 0
+}

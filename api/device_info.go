@@ -1,0 +1,224 @@
+package api
+
+import (
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+	"trefoil/printf"
+)
+
+// The limits that calls enforce and that do not depend on the machine.
+const (
+	maxWorkDimensions = 3
+	maxPatternSize    = 128
+
+	maxImage2DSize     = 16384
+	maxImage3DSize     = 2048
+	maxImageArraySize  = 2048
+	maxImageBufferSize = 1 << 27
+
+	hostQueueProperties = cl.QueueOutOfOrderExecModeEnable | cl.QueueProfilingEnable
+)
+
+const (
+	roundingModes = cl.FPRoundToNearest | cl.FPRoundToZero | cl.FPRoundToInf
+	fpConfig      = cl.FPDenorm | cl.FPInfNaN | roundingModes | cl.FPFMA
+
+	atomicCapabilities = cl.DeviceAtomicOrderRelaxed | cl.DeviceAtomicOrderAcqRel | cl.DeviceAtomicOrderSeqCst |
+		cl.DeviceAtomicScopeWorkGroup | cl.DeviceAtomicScopeDevice | cl.DeviceAtomicScopeAllDevices
+	svmCapabilities = cl.DeviceSVMCoarseGrainBuffer | cl.DeviceSVMFineGrainBuffer | cl.DeviceSVMFineGrainSystem |
+		cl.DeviceSVMAtomics
+)
+
+// deviceConstants holds the answers that are the same for every device.
+var deviceConstants = map[uint32]any{
+	cl.DeviceProfile:                        profile,
+	cl.DeviceNumericVersion:                 uint32(cl.PlatformAPI),
+	cl.DeviceOpenCLCVersion:                 "OpenCL C 1.2 " + vendor,
+	cl.DeviceLatestConformanceVersionPassed: "v0000-01-01-00",
+	cl.DeviceAvailable:                      true,
+	cl.DeviceCompilerAvailable:              true,
+	cl.DeviceLinkerAvailable:                true,
+	cl.DeviceILVersion:                      "",
+	cl.DeviceILsWithVersion:                 []cl.Feature{},
+	cl.DeviceBuiltInKernels:                 "",
+	cl.DeviceBuiltInKernelsWithVersion:      []cl.Feature{},
+
+	cl.DeviceExecutionCapabilities:    uint64(cl.ExecKernel | cl.ExecNativeKernel),
+	cl.DeviceQueueOnHostProperties:    uint64(hostQueueProperties),
+	cl.DeviceProfilingTimerResolution: uint64(core.TimerResolution),
+	cl.DevicePreferredInteropUserSync: true,
+	cl.DevicePrintfBufferSize:         uint64(printf.BufferSize),
+
+	cl.DeviceMaxWorkItemDimensions:               uint32(maxWorkDimensions),
+	cl.DeviceMaxWorkGroupSize:                    uint64(binary.MaxGroupSize),
+	cl.DeviceMaxWorkItemSizes:                    []uint64{binary.MaxGroupSize, binary.MaxGroupSize, binary.MaxGroupSize},
+	cl.DeviceNonUniformWorkGroupSupport:          true,
+	cl.DeviceWorkGroupCollectiveFunctionsSupport: true,
+	cl.DeviceSubGroupIndependentForwardProgress:  false,
+	cl.DeviceGenericAddressSpaceSupport:          true,
+	cl.DeviceMaxParameterSize:                    uint64(4096),
+
+	cl.DeviceSingleFPConfig: uint64(fpConfig | cl.FPCorrectlyRoundedDivideSqrt),
+	cl.DeviceDoubleFPConfig: uint64(fpConfig),
+	cl.DeviceHalfFPConfig:   uint64(cl.FPDenorm | cl.FPInfNaN | cl.FPRoundToNearest | cl.FPFMA),
+
+	cl.DeviceAddressBits:                      uint32(64),
+	cl.DeviceEndianLittle:                     true,
+	cl.DeviceErrorCorrectionSupport:           false,
+	cl.DeviceHostUnifiedMemory:                true,
+	cl.DeviceMemBaseAddrAlign:                 uint32(core.BaseAlignment * 8),
+	cl.DeviceMinDataTypeAlignSize:             uint32(core.BaseAlignment),
+	cl.DeviceGlobalMemCacheType:               uint32(cl.ReadWriteCache),
+	cl.DeviceLocalMemType:                     uint32(cl.Global),
+	cl.DeviceMaxConstantArgs:                  uint32(64),
+	cl.DeviceMaxConstantBufferSize:            uint64(16 << 20),
+	cl.DeviceMaxGlobalVariableSize:            uint64(cl.MaxGlobalVariableSize),
+	cl.DeviceGlobalVariablePreferredTotalSize: uint64(cl.MaxGlobalVariableSize),
+
+	cl.DeviceSVMCapabilities:                  uint64(svmCapabilities),
+	cl.DeviceAtomicMemoryCapabilities:         uint64(atomicCapabilities),
+	cl.DeviceAtomicFenceCapabilities:          uint64(atomicCapabilities | cl.DeviceAtomicScopeWorkItem),
+	cl.DevicePreferredPlatformAtomicAlignment: uint32(0),
+	cl.DevicePreferredGlobalAtomicAlignment:   uint32(0),
+	cl.DevicePreferredLocalAtomicAlignment:    uint32(0),
+
+	cl.DeviceImageSupport:              true,
+	cl.DeviceMaxReadImageArgs:          uint32(128),
+	cl.DeviceMaxWriteImageArgs:         uint32(128),
+	cl.DeviceMaxReadWriteImageArgs:     uint32(128),
+	cl.DeviceMaxSamplers:               uint32(128),
+	cl.DeviceImage2DMaxWidth:           uint64(maxImage2DSize),
+	cl.DeviceImage2DMaxHeight:          uint64(maxImage2DSize),
+	cl.DeviceImage3DMaxWidth:           uint64(maxImage3DSize),
+	cl.DeviceImage3DMaxHeight:          uint64(maxImage3DSize),
+	cl.DeviceImage3DMaxDepth:           uint64(maxImage3DSize),
+	cl.DeviceImageMaxArraySize:         uint64(maxImageArraySize),
+	cl.DeviceImageMaxBufferSize:        uint64(maxImageBufferSize),
+	cl.DeviceImagePitchAlignment:       uint32(1),
+	cl.DeviceImageBaseAddressAlignment: uint32(1),
+
+	cl.DeviceDeviceEnqueueCapabilities:  uint64(0),
+	cl.DeviceQueueOnDeviceProperties:    uint64(0),
+	cl.DeviceQueueOnDevicePreferredSize: uint32(0),
+	cl.DeviceQueueOnDeviceMaxSize:       uint32(0),
+	cl.DeviceMaxOnDeviceQueues:          uint32(0),
+	cl.DeviceMaxOnDeviceEvents:          uint32(0),
+
+	cl.DevicePipeSupport:               false,
+	cl.DeviceMaxPipeArgs:               uint32(0),
+	cl.DevicePipeMaxActiveReservations: uint32(0),
+	cl.DevicePipeMaxPacketSize:         uint32(0),
+}
+
+// GetDeviceInfo implements clGetDeviceInfo.
+func GetDeviceInfo(d core.Device, name uint32) (any, error) {
+	if value, ok := deviceConstants[name]; ok {
+		return value, nil
+	}
+	for _, table := range []func(core.Device, uint32) any{deviceIdentity, deviceCapacity, devicePartition} {
+		if value := table(d, name); value != nil {
+			return value, nil
+		}
+	}
+	return nil, unknownQuery("device", name)
+}
+
+func deviceIdentity(d core.Device, name uint32) any {
+	switch name {
+	case cl.DevicePlatform:
+		return Platform
+	case cl.DeviceType:
+		return d.Info().Type
+	case cl.DeviceName:
+		return d.Info().Name
+	case cl.DeviceVendor:
+		return d.Info().Vendor
+	case cl.DeviceVendorID:
+		return d.Info().VendorID
+	case cl.DeviceVersion:
+		return version()
+	case cl.DriverVersion:
+		return driverVersion()
+	case cl.DeviceExtensions:
+		return joinNames(cl.Extensions)
+	case cl.DeviceExtensionsWithVersion:
+		return cl.Extensions
+	case cl.DeviceOpenCLCFeatures:
+		return cl.Features
+	case cl.DeviceOpenCLCAllVersions:
+		return languages()
+	}
+	return nil
+}
+
+func driverVersion() string { return "0.1" }
+
+func languages() (all []cl.Feature) {
+	for _, v := range cl.Languages {
+		all = append(all, cl.Feature{Name: "OpenCL C", Version: v})
+	}
+	return all
+}
+
+func deviceCapacity(d core.Device, name uint32) any {
+	info := d.Info()
+	switch name {
+	case cl.DeviceMaxComputeUnits:
+		return info.ComputeUnits
+	case cl.DeviceMaxClockFrequency:
+		return info.ClockMHz
+	case cl.DeviceGlobalMemSize:
+		return info.GlobalMemSize
+	case cl.DeviceMaxMemAllocSize:
+		return info.MaxAllocSize
+	case cl.DeviceLocalMemSize:
+		return info.LocalMemSize
+	case cl.DeviceGlobalMemCacheSize:
+		return info.CacheSize
+	case cl.DeviceGlobalMemCachelineSize:
+		return info.CacheLineSize
+	case cl.DeviceMaxNumSubGroups:
+		return binary.MaxGroupSize / info.SubGroupSize
+	case cl.DevicePreferredWorkGroupSizeMultiple:
+		return uint64(info.SubGroupSize)
+	case cl.DeviceNativeVectorWidthChar, cl.DevicePreferredVectorWidthChar:
+		return vectorWidth(info, 1)
+	case cl.DeviceNativeVectorWidthShort, cl.DevicePreferredVectorWidthShort:
+		return vectorWidth(info, 2)
+	case cl.DeviceNativeVectorWidthInt, cl.DevicePreferredVectorWidthInt, cl.DeviceNativeVectorWidthFloat,
+		cl.DevicePreferredVectorWidthFloat, cl.DeviceNativeVectorWidthHalf, cl.DevicePreferredVectorWidthHalf:
+		return vectorWidth(info, 4) // Halves are computed as floats.
+	case cl.DeviceNativeVectorWidthLong, cl.DevicePreferredVectorWidthLong, cl.DeviceNativeVectorWidthDouble,
+		cl.DevicePreferredVectorWidthDouble:
+		return vectorWidth(info, 8)
+	}
+	return nil
+}
+
+// vectorWidth stops at 16, because programs paste the answer into the name of a type.
+func vectorWidth(info *core.DeviceInfo, elementSize uint32) uint32 {
+	return min(info.VectorBytes/elementSize, 16)
+}
+
+func devicePartition(d core.Device, name uint32) any {
+	info := d.Info()
+	switch name {
+	case cl.DeviceParentDevice:
+		return []core.Device{info.Parent}
+	case cl.DeviceReferenceCount:
+		return d.Header().Count()
+	case cl.DevicePartitionMaxSubDevices:
+		return maxSubDevices(info)
+	case cl.DevicePartitionProperties:
+		return partitionSchemes(info)
+	case cl.DevicePartitionType:
+		return info.PartitionType
+	case cl.DevicePartitionAffinityDomain:
+		if info.AffinityDomains == 0 {
+			return uint64(0)
+		}
+		return info.AffinityDomains | cl.DeviceAffinityDomainNextPartitionable
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// CreateKernel implements clCreateKernel.
+func CreateKernel(p *core.Program, name string) (*core.Kernel, error) {
+	executable, err := p.Attach()
+	if err != nil {
+		return nil, err
+	}
+	for i := range executable.Kernels {
+		if info := &executable.Kernels[i]; info.Name == name {
+			return core.NewKernel(p, info), nil
+		}
+	}
+	p.Detach()
+	return nil, cl.InvalidKernelName.Because("the program has no kernel %q; it has %s", name, someKernels(executable))
+}
+
+func someKernels(p *binary.Program) string {
+	const shown = 8
+	var names []string
+	for _, k := range p.Kernels[:min(len(p.Kernels), shown)] {
+		names = append(names, k.Name)
+	}
+	if len(p.Kernels) > shown {
+		names = append(names, "and more")
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
+}
+
+// CreateKernelsInProgram implements clCreateKernelsInProgram. Unless wanted, it only counts the kernels.
+func CreateKernelsInProgram(p *core.Program, room int, wanted bool) (kernels []*core.Kernel, count int, err error) {
+	executable, err := p.Attach()
+	if err != nil {
+		return nil, 0, err
+	}
+	defer p.Detach()
+	count = len(executable.Kernels)
+	if wanted && room < count {
+		return nil, 0, cl.InvalidValue.Because("num_kernels is %d, but the program has %d", room, count)
+	}
+	for i := 0; wanted && i < count; i++ {
+		_, _ = p.Attach() // It cannot fail while the one above lasts.
+		kernels = append(kernels, core.NewKernel(p, &executable.Kernels[i]))
+	}
+	return kernels, count, nil
+}
+
+// GetKernelInfo implements clGetKernelInfo.
+func GetKernelInfo(k *core.Kernel, name uint32) (any, error) {
+	switch name {
+	case cl.KernelFunctionName:
+		return k.Info.Name, nil
+	case cl.KernelNumArgs:
+		return uint32(len(k.Info.Args)), nil
+	case cl.KernelReferenceCount:
+		return k.Count(), nil
+	case cl.KernelContext:
+		return k.Program.Context, nil
+	case cl.KernelProgram:
+		return k.Program, nil
+	case cl.KernelAttributes:
+		return k.Info.Attributes, nil
+	}
+	return nil, unknownQuery("kernel", name)
+}
+
+// kernelDevice checks the device of a query, which may be nil if the kernel has only one.
+func kernelDevice(k *core.Kernel, d core.Device) (core.Device, error) {
+	devices := k.Program.Devices
+	switch {
+	case d == nil && len(devices) > 1:
+		return nil, cl.InvalidDevice.Because("device is null, but kernel %s has %d devices", k.Info.Name, len(devices))
+	case d == nil:
+		return devices[0], nil
+	case !slices.Contains(devices, d):
+		return nil, cl.InvalidDevice.Because("the device is not one of those of kernel %s", k.Info.Name)
+	}
+	return d, nil
+}
+
+func requiredSize(k *core.Kernel) [3]uint64 {
+	size := k.Info.RequiredSize
+	return [3]uint64{uint64(size[0]), uint64(size[1]), uint64(size[2])}
+}
+
+func items(size [3]uint64) uint64 { return multiplyAdd(multiplyAdd(size[0], size[1], 0), size[2], 0) }
+
+// maxGroupSize is the value of CL_KERNEL_WORK_GROUP_SIZE.
+func maxGroupSize(k *core.Kernel) uint64 {
+	return min(cmp.Or(items(requiredSize(k)), binary.MaxGroupSize), binary.MaxGroupSize)
+}
+
+// GetKernelWorkGroupInfo implements clGetKernelWorkGroupInfo.
+func GetKernelWorkGroupInfo(k *core.Kernel, d core.Device, name uint32) (any, error) {
+	d, err := kernelDevice(k, d)
+	if err != nil {
+		return nil, err
+	}
+	switch name {
+	case cl.KernelWorkGroupSize:
+		return maxGroupSize(k), nil
+	case cl.KernelCompileWorkGroupSize:
+		return requiredSize(k), nil
+	case cl.KernelLocalMemSize:
+		return k.LocalMemSize(), nil
+	case cl.KernelPreferredWorkGroupSizeMultiple:
+		return min(uint64(d.Info().SubGroupSize), maxGroupSize(k)), nil
+	case cl.KernelPrivateMemSize:
+		return k.Info.PrivateSize, nil
+	case cl.KernelGlobalWorkSize:
+		return nil, cl.InvalidValue.Because("CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels, and %s is not one", k.Info.Name)
+	}
+	return nil, unknownQuery("work-group", name)
+}
+
+// GetKernelSubGroupInfo implements clGetKernelSubGroupInfo. The size of the answer's buffer says how
+// many dimensions a local size is to have.
+func GetKernelSubGroupInfo(k *core.Kernel, d core.Device, name uint32, input []byte, answerSize uint64) (any, error) {
+	d, err := kernelDevice(k, d)
+	if err != nil {
+		return nil, err
+	}
+	size := uint64(d.Info().SubGroupSize)
+	switch name {
+	case cl.KernelMaxSubGroupSizeForNDRange:
+		_, err := inputProduct(input, maxWorkDimensions)
+		return size, err
+	case cl.KernelSubGroupCountForNDRange:
+		groupSize, err := inputProduct(input, maxWorkDimensions)
+		return multiplyAdd(1, groupSize, size-1) / size, err
+	case cl.KernelLocalSizeForSubGroupCount:
+		count, err := inputProduct(input, 1)
+		return localSizeOf(k, multiplyAdd(count, size, 0))[:min(max(answerSize/wordSize, 1), maxWorkDimensions)], err
+	case cl.KernelMaxNumSubGroups:
+		return (maxGroupSize(k) + size - 1) / size, nil
+	case cl.KernelCompileNumSubGroups:
+		return uint64(0), nil
+	}
+	return nil, unknownQuery("sub-group", name)
+}
+
+// inputProduct multiplies the size_t values of a query's input, of which there may be at most limit.
+func inputProduct(input []byte, limit int) (uint64, error) {
+	if len(input) == 0 || len(input)%wordSize != 0 || len(input) > limit*wordSize {
+		return 0, cl.InvalidValue.Because("input_value has %d bytes, but must be from 1 to %d of size_t", len(input), limit)
+	}
+	product := uint64(1)
+	for word := range slices.Chunk(input, wordSize) {
+		product = multiplyAdd(product, wordIn(word), 0)
+	}
+	return product, nil
+}
+
+// localSizeOf returns the local size of one dimension with so many work-items, or zeros if k cannot have it.
+func localSizeOf(k *core.Kernel, count uint64) []uint64 {
+	local := [3]uint64{count, 1, 1}
+	if required := requiredSize(k); count == 0 || count > maxGroupSize(k) || required[0] != 0 && required != local {
+		local = [3]uint64{}
+	}
+	return local[:]
+}

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"math"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// Range is the range of a launch, as the application gives it. Each slice is nil or has Dims elements.
+type Range struct {
+	Dims                  uint32
+	Offset, Global, Local []uint64
+}
+
+// EnqueueNDRangeKernel implements clEnqueueNDRangeKernel.
+func EnqueueNDRangeKernel(q *core.Queue, c core.Command, k *core.Kernel, r Range) (*core.Event, error) {
+	return launch(q, c, cl.CommandNDRangeKernel, k, r)
+}
+
+// EnqueueTask implements clEnqueueTask.
+func EnqueueTask(q *core.Queue, c core.Command, k *core.Kernel) (*core.Event, error) {
+	one := []uint64{1}
+	return launch(q, c, cl.CommandTask, k, Range{Dims: 1, Global: one, Local: one})
+}
+
+func launch(q *core.Queue, c core.Command, commandType uint32, k *core.Kernel, r Range) (*core.Event, error) {
+	grid, err := validGrid(k, r)
+	if err := firstError(command(q, &c, commandType), runsOn(q, k), argumentsFit(q.Device, k), err); err != nil {
+		return nil, err
+	}
+	return q.EnqueueKernel(c, k, grid)
+}
+
+func runsOn(q *core.Queue, k *core.Kernel) error {
+	if err := sameContext(q, "kernel", k.Program.Context); err != nil {
+		return err
+	}
+	if k.Program.Executable(q.Device) == nil {
+		return cl.InvalidProgramExecutable.Because("kernel %s has not been built for the queue's device", k.Info.Name)
+	}
+	return nil
+}
+
+func argumentsFit(d core.Device, k *core.Kernel) error {
+	if index := k.Unset(); index >= 0 {
+		return argument{&k.Info.Args[index], k, index}.refuse(cl.InvalidKernelArgs, "has not been set")
+	}
+	if size, limit := k.LocalMemSize(), d.Info().LocalMemSize; size > limit {
+		return cl.OutOfResources.Because("kernel %s needs %d bytes of local memory, but the device has %d", k.Info.Name, size, limit)
+	}
+	return nil
+}
+
+// validGrid checks a range. Without a global size it is empty, and then any local size will do.
+func validGrid(k *core.Kernel, r Range) (core.Grid, error) {
+	g := core.Grid{Dims: r.Dims, Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
+	if r.Dims < 1 || r.Dims > maxWorkDimensions {
+		return g, cl.InvalidWorkDimension.Because("work_dim is %d, not from 1 to %d", r.Dims, maxWorkDimensions)
+	}
+	copy(g.Offset[:], r.Offset)
+	copy(g.Global[:], r.Global)
+	copy(g.Local[:], r.Local)
+	if r.Global == nil || items(g.Global) == 0 {
+		g.Global[0] = 0
+		return g, nil
+	}
+	if r.Local == nil {
+		g.Local = requiredSize(k)
+	}
+	if r.Local == nil && g.Local[0] == 0 {
+		return g, globalSize(g)
+	}
+	return g, firstError(globalSize(g), localSize(k, g))
+}
+
+func globalSize(g core.Grid) error {
+	for dim, size := range g.Global {
+		if offset := g.Offset[dim]; offset > math.MaxUint64-size {
+			return cl.InvalidGlobalOffset.Because("offset %d plus global size %d overflows size_t in dimension %d", offset, size, dim)
+		}
+	}
+	if items(g.Global) == math.MaxUint64 {
+		return cl.InvalidGlobalWorkSize.Because("the global size %v has more work-items than size_t can count", g.Global)
+	}
+	return nil
+}
+
+func localSize(k *core.Kernel, g core.Grid) error {
+	for dim, size := range g.Local {
+		if size > binary.MaxGroupSize {
+			return cl.InvalidWorkItemSize.Because("local size %d exceeds %d in dimension %d", size, binary.MaxGroupSize, dim)
+		}
+	}
+	if count := items(g.Local); count == 0 || count > binary.MaxGroupSize {
+		return cl.InvalidWorkGroupSize.Because("local size %v has %d work-items, not from 1 to %d", g.Local, count, binary.MaxGroupSize)
+	}
+	if required := requiredSize(k); required[0] != 0 && required != g.Local {
+		return cl.InvalidWorkGroupSize.Because("local size %v is not the reqd_work_group_size %v of kernel %s", g.Local, required, k.Info.Name)
+	}
+	for dim, size := range g.Local {
+		if dim >= int(g.Dims) && size != 1 {
+			return cl.InvalidWorkGroupSize.Because("work_dim is %d, but kernel %s requires the local size %v", g.Dims, k.Info.Name, g.Local)
+		}
+		if !k.Info.NonUniform && g.Global[dim]%size != 0 {
+			return cl.InvalidWorkGroupSize.Because("local size %d does not divide global size %d in dimension %d", size, g.Global[dim], dim)
+		}
+	}
+	return nil
+}
