@@ -36,7 +36,7 @@ func CreateSubDevices(d core.Device, properties []int64) ([]core.Device, error) 
 		return nil, cl.InvalidValue.Because("%s is not a way to partition a device", cl.Name(uint64(scheme)))
 	case values[len(values)-1] != 0:
 		return nil, cl.InvalidValue.Because("properties goes on after its one partition scheme")
-	case !slices.Contains(partitionSchemes(d.Info()), scheme):
+	case !slices.Contains(partitionSchemes(d), scheme):
 		return nil, cl.InvalidValue.Because("this device of %d compute units does not support %s",
 			d.Info().ComputeUnits, cl.Name(uint64(scheme)))
 	case scheme == cl.DevicePartitionEqually:
@@ -48,11 +48,11 @@ func CreateSubDevices(d core.Device, properties []int64) ([]core.Device, error) 
 }
 
 // partitionSchemes is the value of CL_DEVICE_PARTITION_PROPERTIES.
-func partitionSchemes(info *core.DeviceInfo) []int64 {
+func partitionSchemes(d core.Device) []int64 {
 	switch {
-	case info.ComputeUnits == 1:
+	case d.Info().ComputeUnits == 1:
 		return []int64{0}
-	case info.AffinityDomains == 0:
+	case d.AffinityDomains() == 0:
 		return []int64{cl.DevicePartitionEqually, cl.DevicePartitionByCounts}
 	}
 	return []int64{cl.DevicePartitionEqually, cl.DevicePartitionByCounts, cl.DevicePartitionByAffinityDomain}
@@ -73,7 +73,7 @@ func partitionEqually(d core.Device, each int64, properties []int64) ([]core.Dev
 	if each > units {
 		return nil, cl.DevicePartitionFailed.Because("a sub-device of %d compute units does not fit in %d", each, units)
 	}
-	return d.Partition(slices.Repeat([]uint32{uint32(each)}, int(units/each)), properties), nil
+	return d.Partition(slices.Repeat([]uint32{uint32(each)}, int(units/each)), properties)
 }
 
 func partitionByCounts(d core.Device, wanted, properties []int64) ([]core.Device, error) {
@@ -89,16 +89,16 @@ func partitionByCounts(d core.Device, wanted, properties []int64) ([]core.Device
 		}
 		counts, left = append(counts, uint32(count)), left-count
 	}
-	return d.Partition(counts, properties), nil
+	return d.Partition(counts, properties)
 }
 
 func partitionByDomain(d core.Device, domain uint64) ([]core.Device, error) {
-	supported := d.Info().AffinityDomains &^ cl.DeviceAffinityDomainNextPartitionable
+	supported := d.AffinityDomains()
 	if domain == cl.DeviceAffinityDomainNextPartitionable {
 		domain = supported & -supported // The bits go from the widest domain to the narrowest.
 	}
 	if domain&supported == 0 || domain&(domain-1) != 0 {
 		return nil, cl.InvalidValue.Because("the affinity domain %#x is not one of the device's, %#x", domain, supported)
 	}
-	return d.PartitionByDomain(domain, []int64{cl.DevicePartitionByAffinityDomain, int64(domain), 0}), nil
+	return d.PartitionByDomain(domain, []int64{cl.DevicePartitionByAffinityDomain, int64(domain), 0})
 }

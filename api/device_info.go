@@ -211,14 +211,14 @@ func devicePartition(d core.Device, name uint32) any {
 	case cl.DevicePartitionMaxSubDevices:
 		return maxSubDevices(info)
 	case cl.DevicePartitionProperties:
-		return partitionSchemes(info)
+		return partitionSchemes(d)
 	case cl.DevicePartitionType:
 		return info.PartitionType
 	case cl.DevicePartitionAffinityDomain:
-		if info.AffinityDomains == 0 {
+		if d.AffinityDomains() == 0 {
 			return uint64(0)
 		}
-		return info.AffinityDomains | cl.DeviceAffinityDomainNextPartitionable
+		return d.AffinityDomains() | cl.DeviceAffinityDomainNextPartitionable
 	}
 	return nil
 }

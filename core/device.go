@@ -14,9 +14,11 @@ type Device interface {
 
 	// Partition returns a sub-device for each count of compute units, on units of their own. The
 	// counts are positive and sum to at most ComputeUnits. Each reports properties as its PartitionType.
-	Partition(counts []uint32, properties []int64) []Device
-	// PartitionByDomain returns a sub-device for each instance of one of Info's AffinityDomains.
-	PartitionByDomain(domain uint64, properties []int64) []Device
+	Partition(counts []uint32, properties []int64) ([]Device, error)
+	// AffinityDomains returns the CL_DEVICE_AFFINITY_DOMAIN_* bits of which the device has several instances.
+	AffinityDomains() uint64
+	// PartitionByDomain returns a sub-device for each instance of one of the AffinityDomains.
+	PartitionByDomain(domain uint64, properties []int64) ([]Device, error)
 
 	// Compiler returns what turns source into program binaries for this device.
 	Compiler() Compiler
@@ -32,6 +34,8 @@ type Device interface {
 	Copy(Copy) error
 	// Fill carries out a fill and returns when it is done.
 	Fill(Fill) error
+	// LocalSize returns the work-group size that the device chooses for a range that is not empty.
+	LocalSize(k *binary.Kernel, global [3]uint64) [3]uint64
 	// Launch returns the work of running a kernel over a grid that is not empty.
 	Launch(*Kernel, *Arguments, Grid) (Work, error)
 
@@ -57,9 +61,8 @@ type DeviceInfo struct {
 	CacheSize     uint64
 	CacheLineSize uint32
 
-	Parent          Device  // nil for a root device
-	PartitionType   []int64 // the properties that made a sub-device
-	AffinityDomains uint64  // the CL_DEVICE_AFFINITY_DOMAIN_* bits that PartitionByDomain takes
+	Parent        Device  // nil for a root device
+	PartitionType []int64 // the properties that made a sub-device
 }
 
 // BaseAlignment is the least alignment of allocated storage, in bytes: that of the largest type.

@@ -112,7 +112,7 @@ func (e *Event) start(blocking bool) {
 	switch {
 	case !e.submit():
 		e.finish(false)
-	case blocking || e.bounded && e.work.Cost() < briefCost:
+	case blocking && !e.Queue.exclusive || e.bounded && e.work.Cost() < briefCost:
 		e.execute()
 		e.finish(false)
 	default:

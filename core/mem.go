@@ -80,6 +80,9 @@ func (m *Mem) Storage() (Storage, uint64) { return m.storage, m.start }
 
 // UsesSVM reports whether m was created on shared virtual memory.
 func (m *Mem) UsesSVM() bool {
+	if m.HostPtr == nil {
+		return false
+	}
 	_, _, found := m.Context.FindSVM(m.HostPtr)
 	return found
 }

@@ -17,6 +17,7 @@ type Queue struct {
 
 	properties atomic.Uint64
 	backlog    *Backlog
+	exclusive  bool // whether only the device's threads may run its commands
 	callbacks  serial
 	// fault is the failure of a command's own work, until the application has learned of it.
 	fault atomic.Pointer[error]
@@ -48,7 +49,7 @@ func NewQueue(c *Context, d Device, properties uint64, list []uint64) (*Queue, e
 		c.Drop()
 		return nil, err
 	}
-	q := &Queue{Context: c, Device: d, PropertyList: list, backlog: backlog}
+	q := &Queue{Context: c, Device: d, PropertyList: list, backlog: backlog, exclusive: backlog.workers.Exclusive()}
 	q.properties.Store(properties)
 	q.Init(q)
 	return q, nil

@@ -4,11 +4,9 @@ package core
 type readyList struct {
 	head, tail *Event
 
-	due    bool // whether workers are to take them at once
-	seen   bool // whether a worker has passed over the head
-	active bool // whether any was offered since a worker last looked
-	listed bool // whether the queue should be in its device's backlog
-	member bool // whether it is
+	due    bool // whether the workers have been told to take them at once
+	seen   bool // whether the patrol has seen the head
+	listed bool // whether the queue is in its device's backlog
 }
 
 // offer adds a command to the ready list. Unless it is due, it is left for a while to the application's
@@ -22,14 +20,24 @@ func (q *Queue) offer(e *Event, due bool) {
 		q.tail.nextReady, due = e, true
 	}
 	joins := !q.listed
-	q.tail, q.due, q.active, q.listed = e, q.due || due, true, true
+	q.tail, q.due, q.listed = e, q.due || due, true
 	q.mu.Unlock()
 	if joins {
-		q.backlog.update(q)
+		q.backlog.add(q)
+		// Another thread may have called for a worker before the queue was there to be found.
+		due = due || q.isDue()
 	}
-	if joins || due || !brief {
+	if brief && !due {
+		q.backlog.Watch()
+	} else {
 		q.backlog.workers.Rouse(due)
 	}
+}
+
+func (q *Queue) isDue() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.due
 }
 
 // Flush has the workers start at once on the commands that are ready. Those that are not follow as soon
@@ -47,36 +55,23 @@ func (q *Queue) Flush() {
 // claim takes the first ready command for a waiting thread, if it needs that one.
 func (q *Queue) claim(needed func(*Event) bool) *Event {
 	q.mu.Lock()
-	if q.head == nil || !needed(q.head) {
-		q.mu.Unlock()
+	defer q.mu.Unlock()
+	if q.head == nil || q.exclusive || !needed(q.head) {
 		return nil
 	}
-	e := q.pop()
-	// Workers that keep looking at the queue would take time from a long command.
-	leaves := q.head == nil && e.work.Cost() >= briefCost
-	if leaves {
-		q.listed = false
-	}
-	q.mu.Unlock()
-	if leaves {
-		q.backlog.update(q)
-	}
-	return e
+	return q.pop()
 }
 
-// visit is a worker's look at the queue. It returns a command to run, or nil. The caller holds mu.
-func (q *Queue) visit() (e *Event) {
-	switch {
-	case q.head == nil:
-		q.listed = q.listed && q.active
-	case q.due || q.seen:
+// serve takes the first ready command, if any, for a worker that has taken the queue from the backlog.
+// With more, the worker must put the queue back.
+func (q *Queue) serve() (e *Event, more bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.head != nil {
 		e = q.pop()
-		q.listed = q.head != nil
-	default:
-		q.seen = true
 	}
-	q.active = false
-	return e
+	q.listed = q.head != nil
+	return e, q.listed
 }
 
 func (q *Queue) pop() *Event {

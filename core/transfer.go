@@ -24,6 +24,9 @@ func Bytes(n uint64) Extent { return Extent{n, 1, 1} }
 // Size returns the number of bytes in the region.
 func (e Extent) Size() uint64 { return e[0] * e[1] * e[2] }
 
+// Cost estimates how long one core takes to move the region, with a cache miss for each row.
+func (e Extent) Cost() time.Duration { return time.Duration(e.Size()/32 + e[1]*e[2]*16) }
+
 // Copy is a read, a write or a copy, of a range or a rectangle.
 type Copy struct {
 	To, From Place
@@ -50,9 +53,6 @@ func (q *Queue) EnqueueFill(c Command, fill Fill) (*Event, error) {
 	return q.enqueue(c, task{work: work, uses: work.uses[:], bounded: true})
 }
 
-// transferCost assumes the few gigabytes a second that one core moves, and a cache miss for each row.
-func transferCost(e Extent) time.Duration { return time.Duration(e.Size()/8 + e[1]*e[2]*16) }
-
 type copyWork struct {
 	device Device
 	Copy
@@ -60,7 +60,7 @@ type copyWork struct {
 }
 
 func (w *copyWork) Run() error          { return w.device.Copy(w.Copy) }
-func (w *copyWork) Cost() time.Duration { return transferCost(w.Extent) }
+func (w *copyWork) Cost() time.Duration { return w.Extent.Cost() }
 
 type fillWork struct {
 	device Device
@@ -69,4 +69,4 @@ type fillWork struct {
 }
 
 func (w *fillWork) Run() error          { return w.device.Fill(w.Fill) }
-func (w *fillWork) Cost() time.Duration { return transferCost(w.Extent) }
+func (w *fillWork) Cost() time.Duration { return w.Extent.Cost() }

@@ -24,11 +24,12 @@ func (l Level) Enabled() bool { return l <= level() }
 // Logf writes a line to standard error, if the level is enabled.
 func (l Level) Logf(format string, args ...any) {
 	if l.Enabled() {
-		write(format, args...)
+		Warnf(format, args...)
 	}
 }
 
-// write bypasses os.Stderr, which would end the application if the reader of its pipe had gone.
-func write(format string, args ...any) {
+// Warnf writes a line to standard error, whatever the level.
+// It bypasses os.Stderr, which would end the application if the reader of its pipe had gone.
+func Warnf(format string, args ...any) {
 	_, _ = syscall.Write(syscall.Stderr, fmt.Appendf(nil, "trefoil: "+format+"\n", args...))
 }

@@ -36,6 +36,6 @@ var refused sync.Map
 // Refuse warns, once for each variable, that its value is ignored, and says what would be valid.
 func Refuse(name, valid string) {
 	if _, warned := refused.LoadOrStore(name, true); !warned {
-		write("ignoring %s=%q: it must be %s", name, Getenv(name), valid)
+		Warnf("ignoring %s=%q: it must be %s", name, Getenv(name), valid)
 	}
 }

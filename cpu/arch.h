@@ -1,0 +1,17 @@
+// What each processor architecture provides.
+#pragma once
+
+#include <stddef.h>
+#include <ucontext.h>
+
+// Calls function on another stack, with IEEE 754's default modes, and restores the caller's modes after.
+// Meanwhile *escape holds what escape_to needs.
+void call_on_stack(void (*function)(void *), void *argument, void *stack_top, void **escape);
+// Makes the return from a signal handler a return from call_on_stack.
+void escape_to(ucontext_t *context, void *escape);
+// Tells the processor that this is a loop that waits.
+void relax(void);
+// Copies past the caches. The address to and the size are multiples of 64.
+void copy_uncached(char *to, const char *from, size_t size);
+// Orders earlier uncached copies before later stores.
+void finish_uncached(void);

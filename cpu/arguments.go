@@ -1,0 +1,48 @@
+package cpu
+
+import (
+	bytes "encoding/binary"
+	"slices"
+
+	"trefoil/binary"
+	"trefoil/core"
+)
+
+// argumentBlock is a kernel's arguments as compiled code reads them.
+type argumentBlock struct {
+	slots     []byte
+	images    []*binary.Image // that slots point to
+	localSize uint64          // of the kernel's local variables and its local arguments
+}
+
+// packArguments fills in the slots that depend on the device. Local arguments follow the given bytes of
+// local variables.
+func packArguments(k *binary.Kernel, args *core.Arguments, localSize uint64) argumentBlock {
+	b := argumentBlock{slots: slices.Clone(args.Block), localSize: localSize}
+	for i := range k.Args {
+		arg, m := &k.Args[i], args.Mems[i]
+		switch {
+		case arg.Kind == binary.ArgLocal:
+			offset := roundUp(b.localSize, binary.BlockAlignment)
+			b.localSize = offset + args.Word(arg)
+			b.put(arg, offset)
+		case arg.Kind == binary.ArgImage:
+			image := describeImage(m)
+			b.images = append(b.images, &image)
+			b.put(arg, uint64(heapAddress(&image)))
+		case m != nil:
+			b.put(arg, uint64(address(m)))
+		}
+	}
+	return b
+}
+
+func (b *argumentBlock) put(arg *binary.Arg, word uint64) {
+	bytes.NativeEndian.PutUint64(b.slots[arg.Offset:], word)
+}
+
+func (b *argumentBlock) word(arg *binary.Arg) uint64 {
+	return bytes.NativeEndian.Uint64(b.slots[arg.Offset:])
+}
+
+func (b *argumentBlock) address() uintptr { return heapAddress(b.slots) }

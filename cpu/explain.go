@@ -1,0 +1,142 @@
+package cpu
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/settings"
+)
+
+// fault is why a job failed.
+type fault struct {
+	noMemory, overflow bool
+
+	signal     syscall.Signal
+	hasAddress bool
+	address    uintptr
+	local      uintptr // the local memory of the thread
+	unit       uint64
+}
+
+// isAccess reports whether the job touched memory that it may not, at a known address.
+func (f *fault) isAccess() bool {
+	return (f.signal == syscall.SIGSEGV || f.signal == syscall.SIGBUS) && f.hasAddress && !f.overflow
+}
+
+// String says what the job did.
+func (f *fault) String() string {
+	switch {
+	case f.noMemory:
+		return "found no memory for its stack and its local and private variables"
+	case f.overflow:
+		return fmt.Sprintf("overflowed its stack at address %#x", f.address)
+	case f.isAccess():
+		return fmt.Sprintf("touched memory that it may not (%v) at address %#x", f.signal, f.address)
+	case !f.hasAddress:
+		return "used an address that is misaligned, or beyond the address space"
+	}
+	return fmt.Sprintf("trapped (%v) at code address %#x", f.signal, f.address)
+}
+
+// explain turns a kernel's fault into an error, which it also writes to standard error.
+func (l *launch) explain(f *fault) error {
+	if f.noMemory {
+		return cl.OutOfResources.Because("kernel %s %v", l.kernel.Name, f)
+	}
+	where, f := l.locate(f)
+	reason := fmt.Sprintf("kernel %s, %s: %v", l.kernel.Name, where, f)
+	if f.isAccess() {
+		reason += "; " + l.nearestBuffer(f)
+	}
+	settings.Warnf("%s", reason)
+	return cl.OutOfResources.Because("%s", reason)
+}
+
+// locate names the work-group that faulted, in the application's terms.
+func (l *launch) locate(f *fault) (string, *fault) {
+	id, size := groupID(f.unit, l.header.NumGroups), l.header.LocalSize
+	if !usesGroups(l.kernel) && l.asked.Local[0] != 0 {
+		return l.replay(f, id)
+	}
+	return l.nameGroup(id, size), f
+}
+
+// replay finds which of the application's work-groups is at fault in a tile, by running those that
+// overlap it one at a time. What a failed command leaves in memory is undefined in any case.
+func (l *launch) replay(f *fault, tile [3]uint64) (string, *fault) {
+	header := l.header
+	header.LocalSize, header.NumGroups = l.asked.Local, groupCounts(l.asked.Global, l.asked.Local)
+	defer runtime.KeepAlive(&header)
+	var first, last, counts [3]uint64
+	for dim, size := range l.header.LocalSize {
+		first[dim] = tile[dim] * size / header.LocalSize[dim]
+		last[dim] = (min((tile[dim]+1)*size, header.GlobalSize[dim]) - 1) / header.LocalSize[dim]
+		counts[dim] = last[dim] - first[dim] + 1
+	}
+	j := l.job
+	j.launch, j.units = heapAddress(&header), 1
+	for n := uint64(0); n < product(counts) && l.kernel.Uses&binary.UsesPrintf == 0; n++ {
+		id := groupID(n, counts)
+		for dim := range id {
+			id[dim] += first[dim]
+		}
+		j.first = id[0] + header.NumGroups[0]*(id[1]+header.NumGroups[1]*id[2])
+		if _, again := l.device.pool.run(&j, 0); again != nil {
+			return l.nameGroup(id, header.LocalSize), again
+		}
+	}
+	return fmt.Sprintf("a work-group from %s to %s", l.tuple(first), l.tuple(last)), f
+}
+
+func (l *launch) nameGroup(id, size [3]uint64) string {
+	var first, last [3]uint64
+	for dim := range id {
+		first[dim] = l.asked.Offset[dim] + id[dim]*size[dim]
+		last[dim] = first[dim] + min(size[dim], l.asked.Global[dim]-id[dim]*size[dim]) - 1
+	}
+	return fmt.Sprintf("work-group %s (global ids %s to %s)", l.tuple(id), l.tuple(first), l.tuple(last))
+}
+
+func (l *launch) tuple(v [3]uint64) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(v[:l.asked.Dims]), "[]"), " ", ",")
+}
+
+// nearestBuffer says where an address lies with respect to the memory that the kernel was given.
+func (l *launch) nearestBuffer(f *fault) string {
+	nearest, least := "the kernel has no buffer", uint64(math.MaxUint64)
+	consider := func(name string, start, size uint64) {
+		distance, place := relate(uint64(f.address), start, size)
+		if distance < least {
+			least = distance
+			nearest = fmt.Sprintf("the nearest buffer is %s, at %#x: the address is %d bytes %s", name, start, distance, place)
+		}
+	}
+	for i := range l.kernel.Args {
+		arg, m := &l.kernel.Args[i], l.args.Mems[i]
+		if m != nil {
+			consider(fmt.Sprintf("argument %d (%s) of %d bytes", i, arg.Name, m.Size), uint64(address(m)), m.Size)
+		} else if isPointer(arg) {
+			consider(fmt.Sprintf("argument %d (%s)", i, arg.Name), l.block.word(arg), 0)
+		}
+	}
+	// Local memory lies far from address zero, like the buffers, but is seldom what a wild pointer is about.
+	if distance, _ := relate(uint64(f.address), uint64(f.local), l.block.localSize); l.block.localSize > 0 && distance < localMemSize {
+		consider(fmt.Sprintf("local memory of %d bytes", l.block.localSize), uint64(f.local), l.block.localSize)
+	}
+	return nearest
+}
+
+func relate(address, start, size uint64) (distance uint64, place string) {
+	switch {
+	case address < start:
+		return start - address, "before its start"
+	case address-start >= size && size > 0:
+		return address - start - size, "past its end"
+	}
+	return address - start, "after its start"
+}

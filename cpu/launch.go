@@ -1,0 +1,157 @@
+package cpu
+
+import (
+	"math"
+	"time"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// launch is a kernel with its arguments and its range, ready to run any number of times, also at once.
+type launch struct {
+	device     *Device
+	executable *executable
+	kernel     *binary.Kernel
+	args       *core.Arguments
+	asked      core.Grid
+	variant    *variant
+
+	// The rest is set when the code is there.
+	block  argumentBlock
+	header binary.Launch
+	job    job
+}
+
+// pendingLaunch is a launch whose code has yet to be compiled or loaded.
+type pendingLaunch struct {
+	*launch
+	grid core.Grid
+}
+
+// Launch implements core.Device.
+func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
+	if last, ok := k.Hint.Load().(*launch); ok && last.args == args && last.device == d && last.asked == grid {
+		return last, nil
+	}
+	e, err := d.executableOf(k)
+	if err != nil {
+		return nil, err
+	}
+	work, err := d.plan(e, k.Info, args, grid)
+	if l, ok := work.(*launch); ok {
+		k.Hint.Store(l)
+	}
+	return work, err
+}
+
+// runOnce runs a kernel that has no arguments as one work-item.
+func (d *Device) runOnce(e *executable, k *binary.Kernel) error {
+	one := [3]uint64{1, 1, 1}
+	work, err := d.plan(e, k, &core.Arguments{}, core.Grid{Dims: 1, Global: one, Local: one})
+	if pending, ok := work.(*pendingLaunch); ok {
+		err = pending.Prepare()
+	}
+	if err != nil {
+		return err
+	}
+	return work.Run()
+}
+
+func (d *Device) plan(e *executable, k *binary.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
+	if k.PrivateSize > d.threadMemory() {
+		return nil, cl.OutOfResources.Because("kernel %s has %d bytes of private variables; the limit is %d",
+			k.Name, k.PrivateSize, d.threadMemory())
+	}
+	l := &launch{device: d, executable: e, kernel: k, args: args, asked: grid}
+	if grid.Local[0] == 0 && usesGroups(k) {
+		grid.Local = d.LocalSize(k, grid.Global)
+	}
+	l.variant = e.variants.of(k).choose(d.promises(k, args, &grid))
+	f := l.variant.compiled.Load()
+	if f == nil {
+		return &pendingLaunch{l, grid}, nil
+	}
+	if err := l.bind(f, grid); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// threadMemory is the most that the threads of one launch may take for private and local memory.
+func (d *Device) threadMemory() uint64 { return d.info.GlobalMemSize / 4 }
+
+// Prepare implements core.Preparer.
+func (p *pendingLaunch) Prepare() error {
+	f, err := p.variant.compile(p.executable, p.kernel)
+	if err != nil {
+		return err
+	}
+	return p.bind(f, p.grid)
+}
+
+// bind lays out the launch for its code.
+func (l *launch) bind(f *function, grid core.Grid) error {
+	if !usesGroups(l.kernel) {
+		grid.Local = tile(f.Code, grid.Global, l.device.pool.size)
+	}
+	l.block = packArguments(l.kernel, l.args, f.LocalSize)
+	l.header = binary.Launch{
+		GlobalOffset: grid.Offset, GlobalSize: grid.Global, LocalSize: grid.Local,
+		NumGroups: groupCounts(grid.Global, grid.Local), WorkDim: uint64(grid.Dims),
+		LocalBytes: l.block.localSize, ScratchBytes: f.ScratchSize(grid.Local),
+	}
+	// Inlining can give a frame more than one copy of a function's variables.
+	private := 2 * l.kernel.PrivateSize * uint64(max(f.Width, 1))
+	need := private + l.header.LocalBytes + l.header.ScratchBytes
+	if need > l.device.threadMemory() {
+		return cl.OutOfResources.Because("a work-group of kernel %s needs %d bytes of private and local memory; "+
+			"the limit is %d", l.kernel.Name, need, l.device.threadMemory())
+	}
+	l.job = job{
+		entry: f.entry, args: l.block.address(), launch: heapAddress(&l.header), units: product(l.header.NumGroups),
+		stack: baseStack + private, local: l.header.LocalBytes, scratch: l.header.ScratchBytes,
+		threadLimit: l.device.threadMemory() / max(need, 1),
+	}
+	return nil
+}
+
+// Cost implements core.Work.
+func (l *launch) Cost() time.Duration {
+	itemCost := math.Float64frombits(l.variant.itemCost.Load())
+	if itemCost == 0 {
+		return core.UnknownCost
+	}
+	return time.Duration(min(itemCost*float64(l.asked.Items()), float64(core.UnknownCost)))
+}
+
+// Run implements core.Work.
+func (l *launch) Run() error {
+	if l.kernel.Uses&binary.UsesPrintf != 0 {
+		return l.runPrinting()
+	}
+	return l.run(&l.job)
+}
+
+func (l *launch) run(j *job) error {
+	expected := l.Cost()
+	cost, fault := l.device.pool.run(j, expected)
+	if fault != nil {
+		return l.explain(fault)
+	}
+	l.learn(expected, cost)
+	return nil
+}
+
+// learn follows a rise in cost at once and a fall by halves, because to share a brief launch loses less
+// than to leave a long one to one thread. It leaves the shared word alone while the estimate is close.
+func (l *launch) learn(expected, cost time.Duration) {
+	if expected != core.UnknownCost {
+		if cost <= expected && cost > expected/4*3 {
+			return
+		}
+		cost = max(cost, expected/2)
+	}
+	l.variant.itemCost.Store(math.Float64bits(float64(cost+1) / float64(l.asked.Items())))
+}

@@ -1,0 +1,51 @@
+// A pool of worker threads, and the jobs that they share. This is all that Go sees of them.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_WORKERS 1024
+
+// A job calls an entry point, with the signature of a work-group function, over a range of units.
+struct job {
+    uintptr_t entry, args, launch;
+    uint64_t first, units;
+    uint64_t stack_size, local_size, scratch_size; // what each thread needs
+
+    uint32_t threads;                 // the most that may take part, with the caller
+    uint64_t least_chunk, most_chunk; // the units that a thread takes at once
+    enum urgency { ALONE, INVITE, WAKE } urgency;
+    // ALONE:  the caller expects to be done before help could come. The patrol calls it if not.
+    // INVITE: workers that are awake may join; others are woken if jobs come in quick succession.
+    // WAKE:   sleeping workers are woken.
+};
+
+struct outcome {
+    enum failure { NO_FAILURE, NO_MEMORY, SIGNALED, STACK_OVERFLOW } failure;
+    int signal;
+    bool has_address; // the processor names none if it is beyond the address space, or misaligned
+    uintptr_t address;
+    uintptr_t local;  // the local memory of the thread that failed
+    uint64_t unit;    // that it was running
+    uint64_t busy_ns; // summed over the threads
+};
+
+struct pool;
+
+// Returns a pool whose threads start as they are needed, or null.
+struct pool *pool_create(uint32_t size);
+// Adds a CPU to those of a worker, and so of the pool.
+void pool_assign(struct pool *pool, uint32_t worker, uint32_t cpu);
+// Makes sure that one worker exists. Returns 0 or an errno.
+int pool_start(struct pool *pool);
+// Has an idle worker call trefoil_serve, at once or after a moment.
+void pool_rouse(struct pool *pool, bool now);
+// Runs a job on the calling thread and on the workers that are free.
+struct outcome pool_run(struct pool *pool, struct job job);
+// Wakes workers for each job that has run alone since the last call.
+void pool_patrol(struct pool *pool);
+// Ends the threads. The other functions can still be called.
+void pool_stop(struct pool *pool);
+// Frees a stopped pool, once its threads have gone.
+void pool_release(struct pool *pool);

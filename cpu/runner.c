@@ -1,0 +1,133 @@
+#include "runner.h"
+
+#include "arch.h"
+#include "system.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+typedef void entry_point(const void *args, const void *launch, void *local, void *scratch, uint64_t first,
+                         uint64_t end);
+
+enum {
+    GUARD_SIZE = 64 << 10,
+    // Programs that other runtimes accept read a little way outside their local arrays. The margins also
+    // keep local and scratch memory from having the same low address bits.
+    LOCAL_MARGIN = 4096 + 1024,
+    SCRATCH_MARGIN = 4096 + 3072,
+    KEPT_SIZE = 16 << 20,
+    CHECK_INTERVAL = 50 * MICROSECOND,
+};
+
+static PER_THREAD struct runner *current;
+static pthread_key_t owner_key;
+
+static void unmap(struct block *block) {
+    if (block->start)
+        munmap(block->start - GUARD_SIZE, block->size + 2 * GUARD_SIZE);
+    *block = (struct block){0};
+}
+
+static bool grow(struct block *block, size_t size) {
+    if (size <= block->size)
+        return true;
+    unmap(block);
+    size = (size + GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
+    char *guard = mmap(NULL, size + 2 * GUARD_SIZE, PROT_NONE, flags, -1, 0);
+    if (guard == MAP_FAILED)
+        return false;
+    *block = (struct block){guard + GUARD_SIZE, size};
+    if (mprotect(block->start, size, PROT_READ | PROT_WRITE) != 0)
+        unmap(block);
+    return block->start != NULL;
+}
+
+static void trim(struct runner *runner, size_t limit) {
+    struct block *blocks[] = {&runner->stack, &runner->local, &runner->scratch};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        if (blocks[i]->size > limit)
+            unmap(blocks[i]);
+}
+
+static void destroy(void *runner) {
+    trim(runner, 0);
+    free(runner);
+    current = NULL;
+}
+
+__attribute__((constructor)) static void create_key(void) { pthread_key_create(&owner_key, destroy); }
+
+struct runner *runner_acquire(const struct job *job) {
+    if (!current) {
+        if (!(current = calloc(1, sizeof *current)))
+            return NULL;
+        pthread_setspecific(owner_key, current);
+    }
+    if (grow(&current->stack, job->stack_size) && grow(&current->local, job->local_size + 2 * LOCAL_MARGIN) &&
+        grow(&current->scratch, job->scratch_size + 2 * SCRATCH_MARGIN))
+        return current;
+    runner_release(current);
+    return NULL;
+}
+
+void runner_release(struct runner *runner) { trim(runner, KEPT_SIZE); }
+
+static char *local_memory(struct runner *runner) { return runner->local.start + LOCAL_MARGIN; }
+
+static char *scratch_memory(struct runner *runner) { return runner->scratch.start + SCRATCH_MARGIN; }
+
+// Compiled code keeps the number of its work-group just before scratch memory.
+static volatile uint64_t *progress(struct runner *runner) { return (uint64_t *)scratch_memory(runner) - 1; }
+
+void runner_run(struct runner *runner, const struct job *job, uint64_t first, uint64_t end) {
+    *progress(runner) = first;
+    ((entry_point *)job->entry)((void *)job->args, (void *)job->launch, local_memory(runner),
+                                scratch_memory(runner), first, end);
+}
+
+// Each look costs a system call, so launches in quick succession only get the likeliest one.
+void runner_check_signals(struct runner *runner, uint64_t now) {
+    bool thorough = now - runner->checked_at > CHECK_INTERVAL;
+    faults_catch(thorough);
+    if (!thorough)
+        return;
+    sigset_t mask, faults = fault_signals();
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    sigandset(&mask, &mask, &faults);
+    runner->blocks_faults = !sigisemptyset(&mask);
+    runner->checked_at = now;
+}
+
+bool runner_guard(struct runner *runner, void (*work)(void *), void *argument) {
+    sigset_t mask;
+    if (runner->blocks_faults) {
+        sigset_t faults = fault_signals();
+        pthread_sigmask(SIG_UNBLOCK, &faults, &mask);
+    }
+    runner->outcome.failure = NO_FAILURE;
+    call_on_stack(work, argument, runner->stack.start + runner->stack.size, (void **)&runner->escape);
+    runner->escape = NULL;
+    if (runner->blocks_faults)
+        pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return runner->outcome.failure == NO_FAILURE;
+}
+
+bool runner_abort(const siginfo_t *info, void *context) {
+    struct runner *runner = current;
+    if (!runner || !runner->escape)
+        return false;
+    uintptr_t address = (uintptr_t)info->si_addr;
+    bool overflow = (uintptr_t)runner->stack.start - address - 1 < GUARD_SIZE;
+    runner->outcome = (struct outcome){
+        .failure = overflow ? STACK_OVERFLOW : SIGNALED,
+        .signal = info->si_signo,
+        .address = address,
+        .has_address = info->si_code != SI_KERNEL,
+        .local = (uintptr_t)local_memory(runner),
+        .unit = *progress(runner),
+    };
+    escape_to(context, runner->escape);
+    return true;
+}

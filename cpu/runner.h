@@ -1,0 +1,38 @@
+// A runner is what a thread needs to run kernels: a stack, local and scratch memory, all between guard
+// pages, and a way back from a fault.
+#pragma once
+
+#include "pool.h"
+
+#include <signal.h>
+
+struct block {
+    char *start;
+    size_t size;
+};
+
+struct runner {
+    struct block stack, local, scratch;
+    void *volatile escape; // not null while a job runs
+    struct outcome outcome;
+    uint64_t checked_at; // when the signal handlers and mask were last looked at in full
+    bool blocks_faults;  // whether the thread's signal mask would turn a fault into death
+};
+
+// Returns the calling thread's runner, fit for the job, or null for lack of memory.
+struct runner *runner_acquire(const struct job *job);
+// Gives back memory that only an unusual job needs.
+void runner_release(struct runner *runner);
+// Makes sure, before a job, that a fault will reach runner_abort.
+void runner_check_signals(struct runner *runner, uint64_t now);
+// Calls work on the runner's stack. Returns false, with the outcome filled in, if it faulted.
+bool runner_guard(struct runner *runner, void (*work)(void *), void *argument);
+// Runs some of a job's units. Only the work that runner_guard calls may do so.
+void runner_run(struct runner *runner, const struct job *job, uint64_t first, uint64_t end);
+// Ends the job that the calling thread is running, from a signal handler. Returns false if there is none.
+bool runner_abort(const siginfo_t *info, void *context);
+
+// Installs the fault handler over whatever has replaced it. Unless thorough, it only looks at SIGSEGV.
+void faults_catch(bool thorough);
+// Returns the signals that a fault raises.
+sigset_t fault_signals(void);

@@ -1,0 +1,152 @@
+package cpu
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"trefoil/binary"
+	"trefoil/core"
+)
+
+// A kernel gets a variant for each kind of launch up to exactLimit. Later kinds share variants that
+// leave the local size and the constants open, and past looseLimit they share the general one.
+const (
+	exactLimit = 8
+	looseLimit = 12
+)
+
+// variantTables holds the variants of each kernel of an executable.
+type variantTables struct{ byKernel sync.Map }
+
+type variantTable struct {
+	mu       sync.Mutex
+	variants []*variant
+}
+
+// variant is a kernel's code under some promises. It is compiled when first needed.
+type variant struct {
+	promises binary.Variant
+
+	mu       sync.Mutex
+	compiled atomic.Pointer[function]
+	// itemCost is the recent time for a work-item, in nanoseconds, as the bits of a float64, or zero.
+	itemCost atomic.Uint64
+}
+
+type function struct {
+	entry uintptr
+	*binary.Code
+}
+
+func (t *variantTables) of(k *binary.Kernel) *variantTable {
+	table, ok := t.byKernel.Load(k)
+	if !ok {
+		table, _ = t.byKernel.LoadOrStore(k, new(variantTable))
+	}
+	return table.(*variantTable)
+}
+
+// choose returns the variant for a launch that keeps the given promises.
+func (t *variantTable) choose(exact binary.Variant) *variant {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if v := t.find(exact, exactLimit); v != nil {
+		return v
+	}
+	loose := binary.Variant{Narrow: exact.Narrow, Small: exact.Small, Bounded: exact.Bounded}
+	if v := t.find(loose, looseLimit); v != nil {
+		return v
+	}
+	return t.find(binary.Variant{}, looseLimit+1)
+}
+
+// find returns the variant with these promises, adding it unless the table has reached limit.
+func (t *variantTable) find(promises binary.Variant, limit int) *variant {
+	for _, v := range t.variants {
+		if v.promises == promises {
+			return v
+		}
+	}
+	if len(t.variants) >= limit {
+		return nil
+	}
+	t.variants = append(t.variants, &variant{promises: promises})
+	return t.variants[len(t.variants)-1]
+}
+
+// compile returns the variant's code. A failure is not kept, since its cause may pass.
+func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.compiled.Load() == nil {
+		entry, code, err := e.function(k, v.promises)
+		if err != nil {
+			return nil, err
+		}
+		v.compiled.Store(&function{entry, code})
+	}
+	return v.compiled.Load(), nil
+}
+
+// promises returns all that is true of a launch and of use to the compiler.
+func (d *Device) promises(k *binary.Kernel, args *core.Arguments, grid *core.Grid) binary.Variant {
+	v := binary.Variant{Small: grid.Offset == [3]uint64{} && grid.Items() <= binary.SmallLimit}
+	v.Bounded, v.Distinct = describeBuffers(k, args)
+	shape := grid.Global
+	if usesGroups(k) {
+		shape = grid.Local
+		if isUniform(grid) {
+			v.LocalSize = [3]uint32{uint32(shape[0]), uint32(shape[1]), uint32(shape[2])}
+		}
+	}
+	v.Narrow = narrowDimensions(shape, uint64(d.info.SubGroupSize))
+	for i := range k.Args {
+		switch arg := &k.Args[i]; arg.Kind {
+		case binary.ArgSampler:
+			v.Constants = v.Constants.With(i, args.Word(arg))
+		case binary.ArgImage:
+			v.Constants = v.Constants.With(i, describeImage(args.Mems[i]).Format)
+		}
+	}
+	return v
+}
+
+// narrowDimensions marks those that cannot fill a vector, unless there is no wider one.
+func narrowDimensions(shape [3]uint64, lanes uint64) (narrow [3]bool) {
+	enough := min(lanes, max(shape[0], shape[1], shape[2]))
+	for dim, size := range shape {
+		narrow[dim] = size < enough || size == 1 && dim > 0
+	}
+	return narrow
+}
+
+func describeBuffers(k *binary.Kernel, args *core.Arguments) (bounded, distinct bool) {
+	bounded, distinct = true, true
+	for i, m := range args.Mems {
+		if m == nil {
+			if isPointer(&k.Args[i]) && args.Word(&k.Args[i]) != 0 {
+				return false, false
+			}
+			continue
+		}
+		bounded = bounded && m.Size <= binary.SmallLimit
+		distinct = distinct && !m.UsesSVM() && !overlapsAny(m, args.Mems[:i])
+	}
+	return bounded, distinct
+}
+
+func overlapsAny(m *core.Mem, others []*core.Mem) bool {
+	start := uint64(address(m))
+	for _, other := range others {
+		if other != nil && start < uint64(address(other))+other.Size && uint64(address(other)) < start+m.Size {
+			return true
+		}
+	}
+	return false
+}
+
+func isPointer(arg *binary.Arg) bool {
+	return arg.Kind == binary.ArgGlobal || arg.Kind == binary.ArgConstant
+}
+
+func usesGroups(k *binary.Kernel) bool { return k.Uses&binary.UsesGroups != 0 }
