@@ -60,6 +60,7 @@ var Extensions = []Feature{
 	{"cl_khr_3d_image_writes", V1_0, V1_0},
 	{"cl_khr_depth_images", V1_0, V1_2},
 	{"cl_khr_image2d_from_buffer", V1_0, V1_2},
+	{"cl_khr_srgb_image_writes", V1_0, V2_0},
 }
 
 // Features lists the optional features of OpenCL C that the device has.

@@ -21,6 +21,19 @@ type Image struct {
 // Pitches is the bytes from one row to the next, and from one slice or layer to the next.
 type Pitches struct{ Row, Slice uint64 }
 
+// Box is a part of an image, in pixels.
+type Box struct{ Origin, Size [3]uint64 }
+
+// Overlaps reports whether two boxes share a pixel.
+func (b Box) Overlaps(other Box) bool {
+	for i := range b.Origin {
+		if b.Origin[i] >= other.Origin[i]+other.Size[i] || other.Origin[i] >= b.Origin[i]+b.Size[i] {
+			return false
+		}
+	}
+	return true
+}
+
 // Bytes returns the size of the image with the padding of its rows and slices.
 func (i *Image) Bytes() uint64 {
 	if i.Type == cl.MemObjectImage1DArray {

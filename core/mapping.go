@@ -15,6 +15,7 @@ type mappings struct {
 	at    map[uint64]uint32 // how many there are at each offset in the storage
 	// written is the ranges of the storage that are mapped for writing, in order. Views have none.
 	written []writtenRange
+	boxes   map[uint64]Box // the parts of an image that are mapped for writing, by offset in the storage
 }
 
 type writtenRange struct {
@@ -57,6 +58,22 @@ func (m *Mem) MapForWriting(offset, size uint64) (unsafe.Pointer, bool) {
 	return m.addMapping(r.start), true
 }
 
+// MapPixelsForWriting is MapForWriting for a part of an image.
+func (m *Mem) MapPixelsForWriting(box Box) (unsafe.Pointer, bool) {
+	defer m.lockMappings().mu.Unlock()
+	for _, mapped := range m.mappings.boxes {
+		if mapped.Overlaps(box) {
+			return nil, false
+		}
+	}
+	if m.mappings.boxes == nil {
+		m.mappings.boxes = map[uint64]Box{}
+	}
+	start := m.start + m.PixelAt(box.Origin).Offset
+	m.mappings.boxes[start] = box
+	return m.addMapping(start), true
+}
+
 func (m *Mem) addMapping(start uint64) unsafe.Pointer {
 	if m.mappings.at == nil {
 		m.mappings.at = map[uint64]uint32{}
@@ -81,6 +98,7 @@ func (m *Mem) Unmap(address unsafe.Pointer) bool {
 		m.mappings.at[start]--
 	}
 	m.mappings.count--
+	delete(m.mappings.boxes, start)
 	all.endWriting(m, start)
 	return true
 }
