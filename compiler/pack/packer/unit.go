@@ -25,7 +25,9 @@ var unitArgs = strings.Fields(`-triple spir64-unknown-unknown -x cl -cl-std=CL3.
 // Enough to spare each kernel the work; the real optimization comes after inlining.
 const (
 	simplify = "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
-	tidying  = "always-inline,function(" + simplify + ",loop(loop-rotate,loop-unroll-full)," + simplify + ")"
+	// A helper's conditional becomes a select before inlining, after which work would sink into its arms.
+	helpers = "function(lower-expect,sroa,simplifycfg)"
+	tidying = helpers + ",always-inline,function(" + simplify + ",loop(loop-rotate,loop-unroll-full)," + simplify + ")"
 )
 
 // A module of bitcode costs a fixed 1.5 kB, and each symbol in it slows opening it.

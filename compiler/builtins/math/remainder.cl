@@ -1,0 +1,46 @@
+// The remainders of division, which are exact.
+#include "generic.h"
+
+// A real holds a quotient of this many bits with room to spare.
+#define QUOTIENT_BITS (FRACTION_BITS - 3)
+
+// Returns a modulo b, and the quotient, which must have few bits. Neither a nor b is negative.
+HELPER real short_remainder(real a, real b, private real *whole) {
+    // Without a fused instruction, the product could overflow.
+    real shrink = __has_fma() ? REAL(1) : choose(a > 0x1p100f, 0.25, 1);
+    real q = truncated(a / b), r = exact_multiply_add(-q, b * shrink, a * shrink) / shrink;
+    r = choose(q == 0, a, r);
+    *whole = choose(r < 0, q - 1, q);
+    return choose(r < 0, r + b, r);
+}
+
+// Returns a modulo b. It is long division, whose digits have QUOTIENT_BITS.
+HELPER real positive_remainder(real a, real b) {
+    real whole, limit = b * (4ul << QUOTIENT_BITS);
+    a = choose(is_finite(a) & (b > 0), a, NAN);
+    while (RARELY(a > limit)) {
+        real e, unused;
+        split(a, &e);
+        real multiple = scale(split(b, &unused), e - QUOTIENT_BITS);
+        a = choose(a > limit, short_remainder(a, multiple, &whole), a);
+    }
+    return short_remainder(a, b, &whole);
+}
+
+OVERLOAD real fmod(real x, real y) { return with_sign(positive_remainder(magnitude(x), magnitude(y)), x); }
+
+OVERLOAD real remquo(real x, real y, private integer *low_bits) {
+    real b = magnitude(y), whole;
+    real r = short_remainder(positive_remainder(magnitude(x), 128 * b), b, &whole);
+    mask up = (r > b - r) | ((r == b - r) & ((bits_of(whole + ROUNDER) & 1) != 0));
+    whole = choose(r == r, choose(up, whole + 1, whole), 0);
+    *low_bits = CONVERT(int, N, flipped(choose(whole == 128, 0, whole), bits_of(x) ^ bits_of(y)));
+    return flipped(choose(up, r - b, r), bits_of(x));
+}
+
+OVERLOAD real remainder(real x, real y) {
+    integer unused;
+    return remquo(x, y, &unused);
+}
+
+SECOND_RESULT_IN_ANY_SPACE(remquo, integer, (real x, real y), (x, y))

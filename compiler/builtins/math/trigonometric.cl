@@ -1,0 +1,126 @@
+// Sine, cosine and tangent.
+#include "generic.h"
+
+DECLARE_LOWERED(__sleef_sin, real x);
+DECLARE_LOWERED(__sleef_cos, real x);
+DECLARE_LOWERED(__sleef_tan, real x);
+
+// Pi as a sum of three numbers, which is enough for arguments up to REDUCTION_LIMIT.
+#define PI_HIGH BY_TYPE(0x1.921fb6p+1f, 0x1.921fb54442d18p+1)
+#define PI_MIDDLE BY_TYPE(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53)
+#define PI_LOW BY_TYPE(-0x1.ee59dap-49f, -0x1.f1976b7ed8fbcp-109)
+#define REDUCTION_LIMIT BY_TYPE(0x1p16f, 0x1p40)
+
+// Has SLEEF compute the elements whose argument needs more of pi.
+#define RESCUE_LARGE(function, x, result)                                                                    \
+    if (RARELY(magnitude(x) > REDUCTION_LIMIT))                                                              \
+    result = choose(magnitude(x) > REDUCTION_LIMIT, LOWERED(function)(x), result)
+
+// Returns a - n unit pi, for a unit that is a power of two.
+HELPER real reduce_by_pi(real a, real n, T unit) {
+    a = exact_multiply_add(n, -unit * PI_HIGH, a);
+    a = exact_multiply_add(n, -unit * PI_MIDDLE, a);
+    return multiply_add(n, -unit * PI_LOW, a);
+}
+
+// Returns the sign bit if an integer that was added to ROUNDER has a bit set.
+HELPER word sign_from_bit(real rounded, int bit) { return bits_of(rounded) << (BITS(T) - 1 - bit); }
+
+// Returns sin(r), for r up to pi/2. Rounding must not take it past 1: programs pass it on to acos and sqrt.
+HELPER real half_wave(real r) {
+    real z = r * r;
+    return within(multiply_add(r * z, POLYNOMIAL(SIN, z), r), 1);
+}
+
+OVERLOAD real sin(real x) {
+    real a = magnitude(x), rounded = multiply_add(a, M_1_PI, ROUNDER);
+    real result =
+        flipped(half_wave(reduce_by_pi(a, rounded - ROUNDER, 1)), sign_from_bit(rounded, 0) ^ bits_of(x));
+    RESCUE_LARGE(__sleef_sin, x, result);
+    return result;
+}
+
+OVERLOAD real cos(real x) {
+    real a = magnitude(x), rounded = multiply_add(a, M_1_PI, 0.5) + ROUNDER;
+    real result = flipped(half_wave(reduce_by_pi(a, rounded - ROUNDER - 0.5f, 1)), sign_from_bit(rounded, 0));
+    RESCUE_LARGE(__sleef_cos, x, result);
+    return result;
+}
+
+// Returns the sine and cosine of r + n pi/2, for r up to pi/4, where rounded is n + ROUNDER.
+HELPER real rotate(real r, real rounded, private real *cosine) {
+    real z = r * r;
+    real s = multiply_add(r * z, POLYNOMIAL(OCTANT_SIN, z), r),
+         c = multiply_add(z, POLYNOMIAL(OCTANT_COS, z), 1);
+    mask odd = (bits_of(rounded) & 1) != 0;
+    *cosine = flipped(choose(odd, s, c), sign_from_bit(rounded, 1) ^ sign_from_bit(rounded, 0));
+    return flipped(choose(odd, c, s), sign_from_bit(rounded, 1));
+}
+
+HELPER real sine_and_cosine(real x, private real *cosine) {
+    real a = magnitude(x), rounded = multiply_add(a, M_2_PI, ROUNDER);
+    return flipped(rotate(reduce_by_pi(a, rounded - ROUNDER, 0.5), rounded, cosine), bits_of(x));
+}
+
+OVERLOAD real sincos(real x, private real *cosine) {
+    real sine = sine_and_cosine(x, cosine);
+    RESCUE_LARGE(__sleef_sin, x, sine);
+    RESCUE_LARGE(__sleef_cos, x, *cosine);
+    return sine;
+}
+
+OVERLOAD real tan(real x) {
+    real cosine, sine = sine_and_cosine(x, &cosine), result = sine / cosine;
+    RESCUE_LARGE(__sleef_tan, x, result);
+    return result;
+}
+
+// Returns sinpi(x) and cospi(x). Adding zero makes a zero positive.
+HELPER real sine_and_cosine_of_turns(real x, private real *cosine) {
+    real a = magnitude(x), turn = multiply_add(nearest(0.5f * a), -2, a);
+    real rounded = multiply_add(turn, 2, ROUNDER);
+    real sine = rotate(multiply_add(rounded - ROUNDER, -0.5, turn) * PI_HIGH, rounded, cosine);
+    *cosine += 0;
+    return flipped(sine + 0, bits_of(x));
+}
+
+OVERLOAD real sinpi(real x) {
+    real cosine;
+    return sine_and_cosine_of_turns(x, &cosine);
+}
+
+OVERLOAD real cospi(real x) {
+    real cosine;
+    sine_and_cosine_of_turns(x, &cosine);
+    return cosine;
+}
+
+OVERLOAD real tanpi(real x) {
+    real cosine, sine = sine_and_cosine_of_turns(x, &cosine);
+    return sine / cosine;
+}
+
+SECOND_RESULT_IN_ANY_SPACE(sincos, real, (real x), (x))
+
+#if IS_FLOAT
+// Returns sin(x - n pi), negated if rounded is odd. It stays bounded however large x is.
+HELPER real coarse_wave(real x, real n, real rounded) {
+    real r = multiply_add(n, -PI_MIDDLE, exact_multiply_add(n, -PI_HIGH, x)), z = r * r;
+    return flipped(within(multiply_add(r * z, POLYNOMIAL(COARSE_SIN, z), r), 1), sign_from_bit(rounded, 0));
+}
+
+OVERLOAD real __relaxed_sin(real x) {
+    real rounded = multiply_add(x, M_1_PI, ROUNDER);
+    return coarse_wave(x, rounded - ROUNDER, rounded);
+}
+
+OVERLOAD real __relaxed_cos(real x) {
+    real rounded = multiply_add(x, M_1_PI, 0.5) + ROUNDER;
+    return coarse_wave(x, rounded - ROUNDER - 0.5f, rounded);
+}
+
+OVERLOAD real __relaxed_tan(real x) {
+    real cosine, sine = sine_and_cosine(x, &cosine);
+    return sine / cosine;
+}
+#endif
