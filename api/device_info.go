@@ -4,6 +4,7 @@ import (
 	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/jit"
 	"trefoil/printf"
 )
 
@@ -152,7 +153,7 @@ func deviceIdentity(d core.Device, name uint32) any {
 	return nil
 }
 
-func driverVersion() string { return "0.1" }
+func driverVersion() string { return "0.1+" + jit.BuildID() }
 
 func languages() (all []cl.Feature) {
 	for _, v := range cl.Languages {

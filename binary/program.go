@@ -21,6 +21,7 @@ type Program struct {
 	LLVMVersion uint32 // the major version that wrote Bitcode
 	Bitcode     []byte // unoptimized, for spir64, with line tables
 	Digest      Digest // of Bitcode
+	Options     string // of the call that made the program; the library sets it
 	NonUniform  bool   // whether every part was compiled to allow non-uniform work-groups
 
 	// Only an executable has the fields below.

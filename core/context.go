@@ -27,6 +27,7 @@ func NewContext(devices []Device, properties []int64, notify func(reason string)
 			return nil, released(cl.InvalidDevice, "device")
 		}
 	}
+	devices[0].Compiler().Prepare()
 	c := &Context{Devices: devices, Properties: properties, Notify: notify}
 	c.Init(c)
 	return c, nil

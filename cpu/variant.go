@@ -79,7 +79,7 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.compiled.Load() == nil {
-		entry, code, err := e.function(k, v.promises)
+		entry, code, err := e.Function(k, v.promises)
 		if err != nil {
 			return nil, err
 		}

@@ -51,7 +51,9 @@ __attribute__((constructor)) static void set_up(void) {
 }
 
 static void *cannot_start(const char *reason) {
-    fprintf(stderr, "trefoil: cannot start: %s\n", reason);
+    static int failures;
+    if (failures++ == 0)
+        fprintf(stderr, "trefoil: cannot start: %s\n", reason);
     return NULL;
 }
 

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// CreateProgramWithSource implements clCreateProgramWithSource. A null string is a nil slice.
+func CreateProgramWithSource(c *core.Context, strings [][]byte) (*core.Program, error) {
+	if len(strings) == 0 {
+		return nil, cl.InvalidValue.Because("count is 0")
+	}
+	var source []byte
+	for i, text := range strings {
+		if text == nil {
+			return nil, cl.InvalidValue.Because("string %d is null", i)
+		}
+		// Many programs count the terminator in a length.
+		for part := range bytes.SplitSeq(text, []byte{0}) {
+			source = append(source, part...)
+		}
+	}
+	return core.NewProgram(c, c.Devices, core.FromSource, source, nil)
+}
+
+// CreateProgramWithBinary implements clCreateProgramWithBinary. It fills in status, unless that is nil.
+func CreateProgramWithBinary(c *core.Context, devices []core.Device, binaries [][]byte, status []cl.Code) (*core.Program, error) {
+	failure := requiredDevices(c, devices)
+	if failure != nil {
+		return nil, failure
+	}
+	programs := make([]*binary.Program, len(devices))
+	for i, data := range binaries {
+		err := cl.InvalidValue.Because("binary %d is null or has length 0", i)
+		if len(data) > 0 {
+			programs[i], err = binary.Decode(data)
+		}
+		if status != nil {
+			status[i] = cl.CodeOf(err)
+		}
+		failure = cmp.Or(failure, err)
+	}
+	if failure != nil {
+		return nil, failure
+	}
+	return core.NewProgram(c, devices, core.FromBinary, nil, programs)
+}
+
+// CreateProgramWithBuiltInKernels implements clCreateProgramWithBuiltInKernels.
+func CreateProgramWithBuiltInKernels(c *core.Context, devices []core.Device, names string) (*core.Program, error) {
+	return nil, cmp.Or(requiredDevices(c, devices),
+		cl.InvalidValue.Because("the device has no built-in kernels, so none named %q", names))
+}
+
+// CreateProgramWithIL implements clCreateProgramWithIL.
+func CreateProgramWithIL(*core.Context) (*core.Program, error) { return nil, errNoIL }
+
+// SetProgramSpecializationConstant implements clSetProgramSpecializationConstant.
+func SetProgramSpecializationConstant(*core.Program) error { return errNoIL }
+
+var errNoIL = cl.InvalidOperation.Because("the device supports no intermediate language")
+
+// SetProgramReleaseCallback implements clSetProgramReleaseCallback.
+func SetProgramReleaseCallback(*core.Program) error {
+	return cl.InvalidOperation.Because("the device runs no destructors of program-scope variables")
+}
+
+func requiredDevices(c *core.Context, devices []core.Device) error {
+	if devices == nil {
+		return cl.InvalidValue.Because("device_list is null")
+	}
+	_, err := chosenDevices("context", c.Devices, devices)
+	return err
+}
+
+// chosenDevices returns the devices of a device_list without repeats, or all of the owner's if it is null.
+func chosenDevices(owner string, all, list []core.Device) (chosen []core.Device, err error) {
+	if list == nil {
+		list = all
+	}
+	for i, d := range list {
+		if !slices.Contains(all, d) {
+			return nil, cl.InvalidDevice.Because("device %d of the list is not one of the %s's", i, owner)
+		}
+		if !slices.Contains(chosen, d) {
+			chosen = append(chosen, d)
+		}
+	}
+	return chosen, nil
+}

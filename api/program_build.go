@@ -1,0 +1,148 @@
+package api
+
+import (
+	"errors"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// BuildParameters is what building, compiling and linking have in common.
+type BuildParameters struct {
+	Devices []core.Device
+	Options string
+	// Notify, if not nil, is called with the program when the work is done, before the call returns.
+	Notify func(core.Counted)
+}
+
+// Header is an element of input_headers, with its include name.
+type Header struct {
+	Name    string
+	Program *core.Program
+}
+
+// BuildProgram implements clBuildProgram.
+func BuildProgram(p *core.Program, b BuildParameters) error {
+	jobs, err := b.jobs("program", p.Devices, binary.Request{Op: binary.OpBuild, Source: p.Source})
+	if err != nil {
+		return err
+	}
+	switch p.Origin {
+	case core.FromLink:
+		return cl.InvalidOperation.Because("the program comes from clLinkProgram, not from source or a binary")
+	case core.FromBinary:
+		for i, job := range jobs {
+			jobs[i].Request.Inputs = []*binary.Program{p.Build(job.Device).Binary}
+		}
+	case core.FromSource:
+	}
+	return p.Run(jobs, b.Notify)
+}
+
+// CompileProgram implements clCompileProgram.
+func CompileProgram(p *core.Program, b BuildParameters, headers []Header) error {
+	embedded, err := embeddedHeaders(p.Context, headers)
+	if err != nil {
+		return err
+	}
+	jobs, err := b.jobs("program", p.Devices, binary.Request{Op: binary.OpCompile, Source: p.Source, Headers: embedded})
+	if err != nil {
+		return err
+	}
+	if p.Origin != core.FromSource {
+		return cl.InvalidOperation.Because("the program has no source")
+	}
+	return p.Run(jobs, b.Notify)
+}
+
+func embeddedHeaders(c *core.Context, headers []Header) (embedded []binary.Header, err error) {
+	for _, h := range headers {
+		if h.Program.Context != c {
+			return nil, cl.InvalidContext.Because("the header %q belongs to another context", h.Name)
+		}
+		if h.Program.Origin != core.FromSource {
+			return nil, cl.InvalidOperation.Because("the header %q has no source", h.Name)
+		}
+		embedded = append(embedded, binary.Header{Name: h.Name, Source: h.Program.Source})
+	}
+	return embedded, nil
+}
+
+// LinkProgram implements clLinkProgram. With CL_LINK_PROGRAM_FAILURE it returns the program too, for its log.
+func LinkProgram(c *core.Context, b BuildParameters, inputs []*core.Program) (*core.Program, error) {
+	devices, jobs, err := linkJobs(c, b, inputs)
+	if err != nil {
+		return nil, err
+	}
+	p, err := core.NewProgram(c, devices, core.FromLink, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err = p.Run(jobs, nil); err != nil && !errors.Is(err, cl.LinkProgramFailure) {
+		p.Release()
+		return nil, err
+	}
+	return p, err
+}
+
+// linkJobs returns the new program's devices, and a job for each one that the inputs have binaries for.
+func linkJobs(c *core.Context, b BuildParameters, inputs []*core.Program) (devices []core.Device, jobs []core.Job, err error) {
+	if inputs == nil {
+		return nil, nil, cl.InvalidValue.Because("there are no input programs")
+	}
+	all, err := b.jobs("context", c.Devices, binary.Request{Op: binary.OpLink})
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, job := range all {
+		if job.Request.Inputs, err = linkable(c, job.Device, inputs); err != nil {
+			return nil, nil, err
+		}
+		if devices = append(devices, job.Device); job.Request.Inputs != nil {
+			jobs = append(jobs, job)
+		}
+	}
+	if jobs == nil {
+		return nil, nil, cl.InvalidOperation.Because("no input is a compiled object or a library for any of the devices")
+	}
+	return devices, jobs, nil
+}
+
+// linkable returns the inputs' compiled objects and libraries for a device: one of each input, or none.
+func linkable(c *core.Context, d core.Device, inputs []*core.Program) (binaries []*binary.Program, err error) {
+	for i, input := range inputs {
+		if input.Context != c {
+			return nil, cl.InvalidContext.Because("input program %d belongs to another context", i)
+		}
+		if input.InProgress(d) {
+			return nil, cl.InvalidOperation.Because("the compilation of input program %d has not completed", i)
+		}
+		if b := input.Inherited(d).Binary; b != nil && b.Kind != binary.Executable {
+			binaries = append(binaries, b)
+		}
+	}
+	if binaries != nil && len(binaries) != len(inputs) {
+		return nil, cl.InvalidOperation.Because("only %d of the %d inputs are compiled objects or libraries for a device",
+			len(binaries), len(inputs))
+	}
+	return binaries, nil
+}
+
+// jobs returns a job for each device that was chosen from an owner's.
+func (b BuildParameters) jobs(owner string, all []core.Device, request binary.Request) ([]core.Job, error) {
+	devices, err := chosenDevices(owner, all, b.Devices)
+	request.Options = b.Options
+	jobs := make([]core.Job, len(devices))
+	for i, d := range devices {
+		jobs[i] = core.Job{Device: d, Request: request}
+	}
+	return jobs, err
+}
+
+// UnloadPlatformCompiler implements clUnloadPlatformCompiler.
+func UnloadPlatformCompiler(p *core.Platform) {
+	for _, d := range p.Devices {
+		d.Compiler().Unload()
+	}
+}

@@ -1,0 +1,96 @@
+package api
+
+import (
+	"slices"
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// GetProgramInfo implements clGetProgramInfo, but for CL_PROGRAM_BINARIES: see ProgramBinaries.
+func GetProgramInfo(p *core.Program, name uint32) (any, error) {
+	switch name {
+	case cl.ProgramReferenceCount:
+		return p.Count(), nil
+	case cl.ProgramContext:
+		return p.Context, nil
+	case cl.ProgramNumDevices:
+		return uint32(len(p.Devices)), nil
+	case cl.ProgramDevices:
+		return p.Devices, nil
+	case cl.ProgramSource:
+		return string(p.Source), nil
+	case cl.ProgramIL:
+		return []byte{}, nil
+	case cl.ProgramBinarySizes:
+		return binarySizes(p), nil
+	}
+	query, known := executableQueries[name]
+	if !known {
+		return nil, unknownQuery("program", name)
+	}
+	executable, err := p.Built()
+	if err != nil {
+		return nil, err
+	}
+	return query(executable), nil
+}
+
+var executableQueries = map[uint32]func(*binary.Program) any{
+	cl.ProgramNumKernels:              func(e *binary.Program) any { return uint64(len(e.Kernels)) },
+	cl.ProgramKernelNames:             func(e *binary.Program) any { return kernelNames(e) },
+	cl.ProgramScopeGlobalCtorsPresent: func(e *binary.Program) any { return e.Initializer != nil },
+	cl.ProgramScopeGlobalDtorsPresent: func(*binary.Program) any { return false },
+}
+
+func kernelNames(executable *binary.Program) string {
+	names := make([]string, len(executable.Kernels))
+	for i := range names {
+		names[i] = executable.Kernels[i].Name
+	}
+	return strings.Join(names, ";")
+}
+
+// ProgramBinaries returns a program's binary for each of its devices, or nil where there is none.
+func ProgramBinaries(p *core.Program) [][]byte {
+	binaries := make([][]byte, len(p.Devices))
+	for i, b := range p.Builds() {
+		if b.Binary != nil {
+			binaries[i] = b.Binary.Encode()
+		}
+	}
+	return binaries
+}
+
+func binarySizes(p *core.Program) (sizes []uint64) {
+	for _, data := range ProgramBinaries(p) {
+		sizes = append(sizes, uint64(len(data)))
+	}
+	return sizes
+}
+
+// GetProgramBuildInfo implements clGetProgramBuildInfo.
+func GetProgramBuildInfo(p *core.Program, d core.Device, name uint32) (any, error) {
+	if !slices.Contains(p.Devices, d) {
+		return nil, cl.InvalidDevice.Because("the device is not one of the program's")
+	}
+	build := p.Build(d)
+	if build.Binary == nil {
+		build.Binary = new(binary.Program)
+	}
+	switch name {
+	case cl.ProgramBuildStatus:
+		return build.Status, nil
+	case cl.ProgramBuildOptions:
+		return build.Options, nil
+	case cl.ProgramBuildLog:
+		return build.Log, nil
+	case cl.ProgramBinaryType:
+		return uint32(build.Binary.Kind), nil
+	case cl.ProgramBuildGlobalVariableTotalSize:
+		return build.Binary.VariableSize, nil
+	}
+	return nil, unknownQuery("program's build", name)
+}

@@ -1,0 +1,30 @@
+package main
+
+// #include "capi.h"
+import "C"
+
+import (
+	"trefoil/api"
+	"trefoil/core"
+	"trefoil/cpu"
+	"trefoil/jit"
+)
+
+// trefoilInit is called once by the loader front, before any other function. The front owns the
+// dispatch table, and the handles of the platform and the root device.
+//
+//export trefoilInit
+func trefoilInit(table, platform, device C.uintptr_t, folder *C.char) C.cl_int {
+	return call(platform, func() error {
+		dispatch, core.Destroyed = uintptr(table), forget
+		jit.SetFolder(C.GoString(folder))
+		root, err := cpu.NewDevice()
+		if err != nil {
+			return err
+		}
+		api.Platform = core.NewPlatform(root)
+		platforms.fix(api.Platform, uintptr(platform))
+		devices.fix(root, uintptr(device))
+		return nil
+	})
+}

@@ -1,0 +1,194 @@
+package main
+
+// #include "capi.h"
+// #include <string.h>
+import "C"
+
+import (
+	"unsafe"
+
+	"trefoil/api"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+//export clCreateProgramWithSource
+func clCreateProgramWithSource(context C.cl_context, count C.cl_uint, strings **C.cchar, lengths *C.csize_t,
+	code *C.cl_int,
+) C.cl_program {
+	return create(&programs, context, code, func() (*core.Program, error) {
+		return api.CreateProgramWithSource(contexts.get(context), sourceStrings(count, strings, lengths))
+	})
+}
+
+func sourceStrings(count C.cl_uint, strings **C.cchar, lengths *C.csize_t) (texts [][]byte) {
+	required("strings", strings != nil)
+	for i, text := range unsafe.Slice(strings, count) {
+		var length C.size_t
+		if lengths != nil {
+			length = C.size_t(sizesAt(lengths, count)[i])
+		}
+		if length == 0 && text != nil {
+			length = C.strlen(text)
+		}
+		texts = append(texts, bytesAt(unsafe.Pointer(text), length))
+	}
+	return texts
+}
+
+//export clCreateProgramWithBinary
+func clCreateProgramWithBinary(context C.cl_context, count C.cl_uint, list *C.cdevice, lengths *C.csize_t,
+	binaries **C.cuchar, status, code *C.cl_int,
+) C.cl_program {
+	return create(&programs, context, code, func() (*core.Program, error) {
+		var codes []cl.Code
+		if status != nil {
+			codes = unsafe.Slice((*cl.Code)(status), count)
+		}
+		return api.CreateProgramWithBinary(contexts.get(context), devices.list(count, list),
+			binaryList(count, binaries, lengths), codes)
+	})
+}
+
+func binaryList(count C.cl_uint, binaries **C.cuchar, lengths *C.csize_t) (list [][]byte) {
+	required("lengths or binaries", lengths != nil && binaries != nil)
+	for i, data := range unsafe.Slice(binaries, count) {
+		list = append(list, bytesAt(unsafe.Pointer(data), C.size_t(sizesAt(lengths, count)[i])))
+	}
+	return list
+}
+
+//export clCreateProgramWithBuiltInKernels
+func clCreateProgramWithBuiltInKernels(context C.cl_context, count C.cl_uint, list *C.cdevice, names *C.cchar,
+	code *C.cl_int,
+) C.cl_program {
+	return create(&programs, context, code, func() (*core.Program, error) {
+		return api.CreateProgramWithBuiltInKernels(contexts.get(context), devices.list(count, list), C.GoString(names))
+	})
+}
+
+//export clCreateProgramWithIL
+func clCreateProgramWithIL(context C.cl_context, il *C.cvoid, length C.size_t, code *C.cl_int) C.cl_program {
+	return create(&programs, context, code, func() (*core.Program, error) {
+		return api.CreateProgramWithIL(contexts.get(context))
+	})
+}
+
+//export clRetainProgram
+func clRetainProgram(program C.cl_program) C.cl_int { return programs.retain(program) }
+
+//export clReleaseProgram
+func clReleaseProgram(program C.cl_program) C.cl_int { return programs.release(program) }
+
+//export clSetProgramReleaseCallback
+func clSetProgramReleaseCallback(program C.cl_program, notify C.program_callback, userData unsafe.Pointer) C.cl_int {
+	return call(program, func() error { return api.SetProgramReleaseCallback(programs.get(program)) })
+}
+
+//export clSetProgramSpecializationConstant
+func clSetProgramSpecializationConstant(program C.cl_program, id C.cl_uint, size C.size_t, value *C.cvoid) C.cl_int {
+	return call(program, func() error { return api.SetProgramSpecializationConstant(programs.get(program)) })
+}
+
+func buildParameters(count C.cl_uint, list *C.cdevice, options *C.cchar, notify C.program_callback,
+	userData unsafe.Pointer,
+) api.BuildParameters {
+	required("pfn_notify, unlike user_data,", notify != nil || userData == nil)
+	return api.BuildParameters{
+		Devices: devices.list(count, list), Options: C.GoString(options), Notify: objectCallback(notify, userData),
+	}
+}
+
+//export clBuildProgram
+func clBuildProgram(program C.cl_program, count C.cl_uint, list *C.cdevice, options *C.cchar,
+	notify C.program_callback, userData unsafe.Pointer,
+) C.cl_int {
+	return call(program, func() error {
+		return api.BuildProgram(programs.get(program), buildParameters(count, list, options, notify, userData))
+	})
+}
+
+//export clCompileProgram
+func clCompileProgram(program C.cl_program, count C.cl_uint, list *C.cdevice, options *C.cchar,
+	headerCount C.cl_uint, headers *C.cprogram, names **C.cchar, notify C.program_callback, userData unsafe.Pointer,
+) C.cl_int {
+	return call(program, func() error {
+		return api.CompileProgram(programs.get(program), buildParameters(count, list, options, notify, userData),
+			headerList(headerCount, headers, names))
+	})
+}
+
+func headerList(count C.cl_uint, headers *C.cprogram, names **C.cchar) (list []api.Header) {
+	if (names == nil) != (count == 0) {
+		refuse(cl.InvalidValue.Because("header_include_names is %p, but num_input_headers is %d", names, count))
+	}
+	for i, program := range programs.list(count, headers) {
+		name := unsafe.Slice(names, count)[i]
+		required("a header's name", name != nil)
+		list = append(list, api.Header{Name: C.GoString(name), Program: program})
+	}
+	return list
+}
+
+//export clLinkProgram
+func clLinkProgram(context C.cl_context, count C.cl_uint, list *C.cdevice, options *C.cchar,
+	inputCount C.cl_uint, inputs *C.cprogram, notify C.program_callback, userData unsafe.Pointer, code *C.cl_int,
+) (handle C.cl_program) {
+	set(code, call(context, func() error {
+		c, b := contexts.get(context), buildParameters(count, list, options, notify, userData)
+		p, err := api.LinkProgram(c, b, programs.list(inputCount, inputs))
+		if p != nil {
+			if handle = programs.give(p); b.Notify != nil {
+				b.Notify(p)
+			}
+		}
+		return err
+	}))
+	return handle
+}
+
+//export clUnloadCompiler
+func clUnloadCompiler() C.cl_int { return C.CL_SUCCESS }
+
+//export clUnloadPlatformCompiler
+func clUnloadPlatformCompiler(platform C.cl_platform_id) C.cl_int {
+	return call(platform, func() error {
+		api.UnloadPlatformCompiler(platforms.get(platform))
+		return nil
+	})
+}
+
+//export clGetProgramInfo
+func clGetProgramInfo(program C.cl_program, name C.cl_program_info, size C.size_t, value unsafe.Pointer,
+	sizeRet *C.size_t,
+) C.cl_int {
+	return query(program, answer{size, value, sizeRet}, func() (any, error) {
+		if name == cl.ProgramBinaries {
+			return copyBinaries(programs.get(program), bytesAt(value, size)), nil
+		}
+		return api.GetProgramInfo(programs.get(program), uint32(name))
+	})
+}
+
+// copyBinaries writes through the application's array of pointers, if that is long enough. The answer
+// to the query is that array, unchanged.
+func copyBinaries(p *core.Program, array []byte) []byte {
+	size := len(p.Devices) * int(unsafe.Sizeof(uintptr(0)))
+	if len(array) < size {
+		return make([]byte, size)
+	}
+	targets := unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&array[0])), len(p.Devices))
+	for i, data := range api.ProgramBinaries(p) {
+		copy(bytesAt(targets[i], len(data)), data)
+	}
+	return array[:size]
+}
+
+//export clGetProgramBuildInfo
+func clGetProgramBuildInfo(program C.cl_program, device C.cl_device_id, name C.cl_program_build_info, size C.size_t,
+	value unsafe.Pointer, sizeRet *C.size_t,
+) C.cl_int {
+	return query(program, answer{size, value, sizeRet}, func() (any, error) {
+		return api.GetProgramBuildInfo(programs.get(program), devices.get(device), uint32(name))
+	})
+}

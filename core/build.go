@@ -1,0 +1,161 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/cl"
+)
+
+// Compiler turns source into program binaries.
+type Compiler interface {
+	// Prepare says that builds are likely to follow. It returns at once.
+	Prepare()
+	// Build answers an OpBuild, OpCompile or OpLink. An error means that the compiler could not be run.
+	Build(binary.Request) (*binary.Reply, error)
+	// Unload gives up what the compiler holds. The next build takes it again.
+	Unload()
+}
+
+// Executable is a program binary that a device has loaded.
+type Executable interface {
+	// Release frees the code and the variables, which no command is using.
+	Release()
+}
+
+// Build is the outcome of the last build, compilation or link of a program for one device.
+type Build struct {
+	Status       int32
+	Options, Log string
+	Binary       *binary.Program // or nil
+	Executable   Executable      // or nil
+}
+
+func (b *Build) release() {
+	if b.Executable != nil {
+		b.Executable.Release()
+	}
+}
+
+// errorsOf has the codes that each operation gives.
+var errorsOf = map[binary.Op]struct{ badOptions, failed cl.Code }{
+	binary.OpBuild:   {cl.InvalidBuildOptions, cl.BuildProgramFailure},
+	binary.OpCompile: {cl.InvalidCompilerOptions, cl.CompileProgramFailure},
+	binary.OpLink:    {cl.InvalidLinkerOptions, cl.LinkProgramFailure},
+}
+
+// Job is a build, a compilation or a link for one device.
+type Job struct {
+	Device  Device
+	Request binary.Request
+}
+
+// Run carries out jobs for distinct devices of the program. Unless it refuses to start, it calls done,
+// which may be nil, when their results can be queried.
+func (p *Program) Run(jobs []Job, done func(Counted)) (err error) {
+	if err := p.begin(jobs); err != nil {
+		return err
+	}
+	defer p.Drop()
+	for _, job := range jobs {
+		build, failure := p.run(job)
+		err = cmp.Or(err, failure)
+		p.mu.Lock()
+		p.change(job.Device, func(b *Build) { *b = build })
+		p.mu.Unlock()
+	}
+	if done != nil {
+		done(p)
+	}
+	return err
+}
+
+// begin marks the jobs as in progress, and holds the program.
+func (p *Program) begin(jobs []Job) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.kernels > 0 {
+		return cl.InvalidOperation.Because("%d kernel objects are attached to the program", p.kernels)
+	}
+	if slices.ContainsFunc(jobs, func(j Job) bool { return p.InProgress(j.Device) }) {
+		return cl.InvalidOperation.Because("an earlier build of the program has not completed")
+	}
+	if !p.Hold() {
+		return released(cl.InvalidProgram, "program")
+	}
+	for _, job := range jobs {
+		p.change(job.Device, func(b *Build) {
+			b.release()
+			*b = Build{Status: cl.BuildInProgress, Options: job.Request.Options, Binary: b.Binary}
+		})
+	}
+	return nil
+}
+
+// change edits a copy of a device's build, and publishes it. The caller holds mu.
+func (p *Program) change(d Device, edit func(*Build)) {
+	builds := slices.Clone(p.Builds())
+	edit(&builds[slices.Index(p.Devices, d)])
+	p.builds.Store(&builds)
+}
+
+func (p *Program) run(job Job) (Build, error) {
+	b := Build{Status: cl.BuildError, Options: job.Request.Options}
+	if p.Origin == FromBinary {
+		b.Binary = p.Build(job.Device).Binary
+	}
+	reply, err := job.compile()
+	if err == nil {
+		if b.Log = reply.Log; reply.Status != binary.StatusOK {
+			return b, job.failure(reply)
+		}
+		if reply.Program.Kind == binary.Executable {
+			b.Executable, err = job.Device.Load(reply.Program)
+		}
+	}
+	if err != nil {
+		b.Log += "error: " + err.Error() + "\n"
+		return b, err
+	}
+	b.Status, b.Binary = cl.BuildSuccess, reply.Program
+	return b, nil
+}
+
+func (j *Job) compile() (*binary.Reply, error) {
+	if inputs := j.Request.Inputs; j.Request.Op == binary.OpBuild && len(inputs) == 1 && inputs[0].Kind == binary.Executable {
+		return j.reuse(inputs[0])
+	}
+	reply, err := j.Device.Compiler().Build(j.Request)
+	if err == nil && reply.Program != nil {
+		reply.Program.Options = j.Request.Options
+	}
+	return reply, err
+}
+
+// reuse builds an executable binary, which leaves nothing to do but to check options that are new.
+func (j *Job) reuse(executable *binary.Program) (*binary.Reply, error) {
+	if options := j.Request.Options; options != "" && options != executable.Options {
+		reply, err := j.Device.Compiler().Build(binary.Request{Op: binary.OpCompile, Options: options})
+		if err != nil || reply.Status == binary.StatusBadOptions {
+			return reply, err
+		}
+	}
+	return &binary.Reply{Program: executable}, nil
+}
+
+// failure quotes the first error in the log.
+func (j *Job) failure(reply *binary.Reply) error {
+	code, reason := errorsOf[j.Request.Op].failed, reply.Log
+	if reply.Status == binary.StatusBadOptions {
+		code = errorsOf[j.Request.Op].badOptions
+	}
+	for line := range strings.Lines(reply.Log) {
+		if strings.Contains(line, "error") {
+			reason = line
+			break
+		}
+	}
+	return code.Because("%s", strings.TrimSpace(reason))
+}

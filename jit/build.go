@@ -1,0 +1,66 @@
+package jit
+
+import (
+	"crypto/sha256"
+	"os"
+	"slices"
+	"syscall"
+
+	"trefoil/binary"
+	"trefoil/settings"
+)
+
+// Compiler builds, compiles and links programs.
+type Compiler struct{}
+
+// Prepare starts the compiler process in the background if it is sure to be needed.
+func (Compiler) Prepare() {
+	if store().Empty() {
+		go server.warmUp()
+	}
+}
+
+// Build answers an OpBuild, OpCompile or OpLink, relative to the working directory. A compiler that
+// crashes or passes a limit gives a failed reply. An error means that none could be started.
+func (Compiler) Build(request binary.Request) (*binary.Reply, error) {
+	key := keyOf(request)
+	if reply := recall(key); reply != nil && reply.Program != nil && !slices.ContainsFunc(reply.Files, changed) {
+		return reply, nil
+	}
+	request.Dir = workingDirectory()
+	reply, err := server.ask(request)
+	if err == nil {
+		remember(key, reply)
+	}
+	return reply, err
+}
+
+// Unload stops the compiler process if it has nothing to do.
+func (Compiler) Unload() { server.stopIfIdle() }
+
+func workingDirectory() string {
+	if directory, err := syscall.Getwd(); err == nil {
+		return directory
+	}
+	return "/nonexistent" // It has been removed, so no relative path leads anywhere.
+}
+
+// changed reports whether the compiler would now find something else at a path.
+func changed(file binary.File) bool {
+	same := false
+	switch info, err := os.Stat(file.Path); {
+	case err != nil:
+		same = file.State == binary.FileMissing
+	case info.IsDir():
+		same = file.State == binary.FileDirectory
+	case file.State == binary.FileRead && info.Mode().IsRegular():
+		content, err := os.ReadFile(file.Path)
+		same = err == nil && sha256.Sum256(content) == file.Digest
+	default:
+		same = file.State == binary.FileUnread
+	}
+	if !same {
+		settings.Debug.Logf("cache miss: %q has changed", file.Path)
+	}
+	return !same
+}

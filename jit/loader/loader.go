@@ -1,0 +1,148 @@
+// Package loader maps relocatable ELF objects into this process. Unlike dlopen it needs no file and no
+// linker, and takes no longer for the ten-thousandth object than for the first.
+//
+// It imports nothing of Trefoil's.
+package loader
+
+import (
+	"bytes"
+	"debug/elf"
+	"unsafe"
+
+	"github.com/pkg/errors"
+	"golang.org/x/sys/unix"
+)
+
+// Object is an object in memory. None of its pages is ever writable and executable at once.
+type Object struct {
+	memory  []byte
+	Exports map[string]Symbol
+}
+
+// Symbol is a function or a variable in memory.
+type Symbol struct{ Address, Size uintptr }
+
+// linker holds an object while it is being loaded.
+type linker struct {
+	*layout
+	file    *elf.File
+	symbols []elf.Symbol // with the null symbol, so that relocations can index it
+	imports map[string]Symbol
+	memory  []byte
+}
+
+// Load maps an object. What it does not define comes from imports, or else from the support libraries.
+func Load(object []byte, imports map[string]Symbol) (*Object, error) {
+	l := &linker{imports: imports}
+	if err := l.parse(object); err != nil {
+		return nil, errors.Wrap(err, "malformed object")
+	}
+	if err := l.allocate(); err != nil {
+		return nil, err
+	}
+	loaded := &Object{memory: l.memory, Exports: map[string]Symbol{}}
+	if err := l.link(loaded.Exports); err != nil {
+		loaded.Unload()
+		return nil, err
+	}
+	return loaded, nil
+}
+
+// Unload unmaps the object, which nothing may be using.
+func (o *Object) Unload() {
+	_ = unix.Munmap(o.memory) // It fails only past the limit on mappings, and then the pages stay.
+}
+
+func (l *linker) parse(object []byte) (err error) {
+	if l.file, err = elf.NewFile(bytes.NewReader(object)); err != nil {
+		return err
+	}
+	if h := l.file.FileHeader; h.Type != elf.ET_REL || h.Machine != machine || h.Class != elf.ELFCLASS64 {
+		return errors.Errorf("it is an %v for %v", h.Type, h.Machine)
+	}
+	if err := checkSections(l.file, uint64(len(object))); err != nil {
+		return err
+	}
+	symbols, err := l.file.Symbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return err
+	}
+	l.symbols = append([]elf.Symbol{{Section: elf.SHN_ABS}}, symbols...)
+	l.layout, err = plan(l.file.Sections, len(l.symbols))
+	return err
+}
+
+func checkSections(file *elf.File, size uint64) error {
+	for _, s := range file.Sections {
+		outside := s.Type != elf.SHT_NOBITS && (s.Offset > size || s.Size > size-s.Offset)
+		if outside || s.Flags&(elf.SHF_COMPRESSED|elf.SHF_TLS) != 0 {
+			return errors.Errorf("section %q is cut, compressed or thread-local", s.Name)
+		}
+	}
+	return nil
+}
+
+func (l *linker) allocate() (err error) {
+	l.memory, err = unix.Mmap(-1, 0, int(l.size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	return errors.Wrapf(err, "cannot map %d bytes for an object", l.size)
+}
+
+func (l *linker) link(exports map[string]Symbol) error {
+	if err := l.copySections(); err != nil {
+		return err
+	}
+	if err := l.bindSymbols(exports); err != nil {
+		return err
+	}
+	if err := l.relocate(); err != nil {
+		return err
+	}
+	return errors.Wrap(unix.Mprotect(l.memory[:l.fixedSize], l.protection), "cannot protect code")
+}
+
+func (l *linker) address(offset uint64) uint64 {
+	return uint64(uintptr(unsafe.Pointer(&l.memory[0]))) + offset
+}
+
+func (l *linker) copySections() error {
+	for i, offset := range l.offsets {
+		if s := l.file.Sections[i]; s.Type != elf.SHT_NOBITS && s.Size > 0 {
+			if _, err := s.ReadAt(l.memory[offset:][:s.Size], 0); err != nil {
+				return errors.Wrapf(err, "section %q", s.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// bindSymbols makes each symbol's value its address.
+func (l *linker) bindSymbols(exports map[string]Symbol) error {
+	for i := range l.symbols {
+		s := &l.symbols[i]
+		if offset, loaded := l.offsets[int(s.Section)]; loaded {
+			s.Value += l.address(offset)
+			if elf.ST_BIND(s.Info) != elf.STB_LOCAL {
+				exports[s.Name] = Symbol{uintptr(s.Value), uintptr(s.Size)}
+			}
+		} else if s.Section == elf.SHN_UNDEF {
+			address, err := l.resolve(s.Name)
+			if err != nil {
+				return err
+			}
+			s.Value = uint64(address)
+		} else if s.Section == elf.SHN_COMMON {
+			return errors.Errorf("%s is a common symbol", s.Name)
+		}
+	}
+	return nil
+}
+
+func (l *linker) resolve(name string) (uintptr, error) {
+	if symbol, ok := l.imports[name]; ok {
+		return symbol.Address, nil
+	}
+	if name == "_GLOBAL_OFFSET_TABLE_" {
+		return uintptr(l.address(l.stubs)), nil
+	}
+	return supportFunction(name)
+}

@@ -1,0 +1,69 @@
+package loader
+
+/*
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *const memory_functions[] = {memcpy, memmove, memset, memcmp, memcmp};
+
+static void *find_function(const char *library, const char *name) {
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    return handle ? dlsym(handle, name) : NULL;
+}
+*/
+import "C"
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/pkg/errors"
+)
+
+// memoryFunctions are the usual imports. Finding them does not take the dynamic linker's lock, which a
+// host holds if it waits for a kernel in a library's constructor.
+var memoryFunctions = []string{"memcpy", "memmove", "memset", "memcmp", "bcmp"}
+
+// supportLibraries have the other functions that LLVM's code generator and the built-ins call. Each is
+// opened when a kernel first needs it. The first row that matches counts.
+var supportLibraries = []struct{ prefix, library string }{
+	{"Sleef_", "libsleef.so.3"},
+	{"__", "libgcc_s.so.1"}, // conversions of half, and 128-bit division
+	{"", "libm.so.6"},       // fmod, and what older CPUs have no instruction for
+}
+
+var found sync.Map
+
+func supportFunction(name string) (uintptr, error) {
+	if i := slices.Index(memoryFunctions, name); i >= 0 {
+		return uintptr(C.memory_functions[i]), nil
+	}
+	if address, ok := found.Load(name); ok {
+		return address.(uintptr), nil
+	}
+	library := libraryOf(name)
+	address := findFunction(library, name)
+	if address == 0 {
+		return 0, errors.Errorf("the code needs %s, but %s is missing or lacks it", name, library)
+	}
+	found.Store(name, address)
+	return address, nil
+}
+
+func libraryOf(name string) string {
+	i := 0
+	for !strings.HasPrefix(name, supportLibraries[i].prefix) {
+		i++
+	}
+	return supportLibraries[i].library
+}
+
+func findFunction(library, name string) uintptr {
+	cLibrary, cName := C.CString(library), C.CString(name)
+	defer C.free(unsafe.Pointer(cLibrary))
+	defer C.free(unsafe.Pointer(cName))
+	return uintptr(C.find_function(cLibrary, cName))
+}

@@ -1,0 +1,96 @@
+package jit
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/jit/loader"
+)
+
+// Program is one instance of an executable: its variables, and the code that has been loaded for it.
+type Program struct {
+	binary    *binary.Program
+	target    binary.Target
+	variables map[string]loader.Symbol
+
+	mutex   sync.Mutex
+	objects []*loader.Object
+}
+
+// Load gives an executable its variables, with their initial values.
+func Load(executable *binary.Program, target binary.Target) (*Program, error) {
+	p := &Program{binary: executable, target: target}
+	if executable.HasData {
+		data, _, err := p.load(binary.Request{Op: binary.OpData})
+		if err != nil {
+			return nil, cl.OutOfResources.Because("cannot create the program's variables: %v", err)
+		}
+		p.variables = data.Exports
+	}
+	return p, nil
+}
+
+// Function returns the address and the description of one variant of a kernel. They are valid until
+// Release. Each call loads a new copy, and may wait for the compiler.
+func (p *Program) Function(kernel *binary.Kernel, variant binary.Variant) (uintptr, *binary.Code, error) {
+	object, code, err := p.load(binary.Request{Op: binary.OpCode, Kernel: kernel, Variant: variant})
+	if err != nil {
+		return 0, nil, cl.OutOfResources.Because("cannot compile kernel %s: %v", kernel.Name, err)
+	}
+	entry, ok := object.Exports[binary.EntrySymbol]
+	if !ok {
+		return 0, nil, cl.OutOfResources.Because("the code of kernel %s has no entry point", kernel.Name)
+	}
+	return entry.Address, code, nil
+}
+
+// Release unmaps the program's code and variables, which nothing may be using.
+func (p *Program) Release() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, object := range p.objects {
+		object.Unload()
+	}
+	p.objects = nil
+}
+
+func (p *Program) load(request binary.Request) (*loader.Object, *binary.Code, error) {
+	code, err := p.code(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	object, err := loader.Load(code.Object, p.variables)
+	if err != nil {
+		return nil, nil, err
+	}
+	code.Object = nil
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.objects = append(p.objects, object)
+	return object, code, nil
+}
+
+func (p *Program) code(request binary.Request) (*binary.Code, error) {
+	request.Digest, request.Target = p.binary.Digest, p.target
+	key := keyOf(request)
+	if reply := recall(key); reply != nil && reply.Code != nil {
+		return reply.Code, nil
+	}
+	reply, err := server.ask(request)
+	if err == nil && reply.Status == binary.StatusNeedBitcode {
+		request.Bitcode = p.binary.Bitcode
+		reply, err = server.ask(request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if reply.Status != binary.StatusOK {
+		return nil, errors.New(strings.TrimSpace(reply.Log))
+	}
+	remember(key, reply)
+	return reply.Code, nil
+}

@@ -1,0 +1,71 @@
+package jit
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strings"
+	"sync"
+
+	"trefoil/binary"
+	"trefoil/jit/cache"
+	"trefoil/settings"
+)
+
+var store = sync.OnceValue(func() cache.Cache {
+	if BuildID() == "" {
+		return cache.Cache{} // Nothing could tell this build's code from another's.
+	}
+	return cache.Default()
+})
+
+// librarySettings have no effect on what the compiler makes. Every other setting is part of every key.
+var librarySettings = []string{
+	"TREFOIL_THREADS", "TREFOIL_LOG", "TREFOIL_TRACE", "TREFOIL_CPU", "TREFOIL_CACHE_MB", "TREFOIL_PERF_MAP",
+	"TREFOIL_COMPILER_MB", "TREFOIL_COMPILER_SECONDS", "TREFOIL_IDLE_SECONDS",
+}
+
+// compilerSettings is read once, so that the compiler process gets just what the keys say.
+var compilerSettings = sync.OnceValue(func() []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(environment())), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return !strings.HasPrefix(name, "TREFOIL_") || slices.Contains(librarySettings, name)
+	})
+})
+
+// keyOf covers all that a reply depends on but header files, which the reply itself lists.
+func keyOf(request binary.Request) cache.Key {
+	request.Dir = ""
+	subject := struct {
+		Build, Host string
+		Settings    []string
+		Request     binary.Request
+	}{Build: BuildID(), Settings: compilerSettings(), Request: request}
+	if request.Target.CPU == "host" {
+		subject.Host = hostCPU()
+	}
+	return sha256.Sum256(binary.Marshal(subject))
+}
+
+// recall returns the stored reply to a request, or nil.
+func recall(key cache.Key) *binary.Reply {
+	reply := new(binary.Reply)
+	content, err := store().Get(key)
+	if err == nil {
+		err = binary.Unmarshal(content, reply)
+	}
+	if err != nil {
+		settings.Debug.Logf("cache miss: %v", err)
+		return nil
+	}
+	return reply
+}
+
+func remember(key cache.Key, reply *binary.Reply) {
+	// After an update on disk, the compiler process is not of the build that the key names.
+	if reply.Status != binary.StatusOK || reply.Volatile || readBuildID() != BuildID() {
+		return
+	}
+	if err := store().Put(key, binary.Marshal(reply)); err != nil {
+		settings.Info.Logf("not cached: %v", err)
+	}
+}

@@ -1,0 +1,131 @@
+// The host's wait and SIGCHLD must not see the compiler process. So an intermediate starts it and exits,
+// and that intermediate is a clone with no exit signal, which only __WCLONE waits for.
+#define _GNU_SOURCE
+#include "unseen.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OURS, THEIRS };
+
+struct plan {
+    char *const *arguments, *const *environment;
+    int channel[2], errors[2];
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+};
+
+// The child of a fork must hold neither end of the channel, or its closing would go unnoticed.
+static pthread_mutex_t spawning = PTHREAD_MUTEX_INITIALIZER;
+static int open_channel = -1;
+
+static void lock(void) { pthread_mutex_lock(&spawning); }
+
+static void unlock(void) { pthread_mutex_unlock(&spawning); }
+
+static void close_channel_in_child(void) {
+    if (open_channel >= 0)
+        close(open_channel);
+    open_channel = -1;
+    unlock();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(lock, unlock, close_channel_in_child);
+}
+
+void forget_channel(void) {
+    lock();
+    open_channel = -1;
+    unlock();
+}
+
+// A host may have closed its standard streams, and may yet write to their numbers.
+static int above_standard_streams(int descriptor) {
+    if (descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
+static int open_pair(int ends[2]) {
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    ends[OURS] = above_standard_streams(ends[OURS]);
+    ends[THEIRS] = above_standard_streams(ends[THEIRS]);
+    return ends[THEIRS] < 0 || fcntl(ends[OURS], F_SETFL, O_NONBLOCK) != 0 ? EMFILE : 0;
+}
+
+static void close_ends(const struct plan *plan, int side) {
+    if (plan->channel[side] >= 0)
+        close(plan->channel[side]);
+    if (plan->errors[side] >= 0)
+        close(plan->errors[side]);
+}
+
+// In a session of its own, the process outlives a Ctrl-C that the host handles.
+static int describe(struct plan *plan) {
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    return posix_spawnattr_setsigmask(&plan->attributes, &none)
+               ?: posix_spawnattr_setsigdefault(&plan->attributes, &all)
+               ?: posix_spawnattr_setflags(&plan->attributes,
+                                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF)
+               ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->channel[THEIRS], STDIN_FILENO)
+               ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->channel[THEIRS], STDOUT_FILENO)
+               ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->errors[THEIRS], STDERR_FILENO)
+               ?: posix_spawn_file_actions_addclosefrom_np(&plan->actions, STDERR_FILENO + 1);
+}
+
+// The process id goes through the channel, because Valgrind gives a clone memory of its own.
+static int intermediate(void *argument) {
+    struct plan *plan = argument;
+    pid_t pid;
+    int error = posix_spawn(&pid, plan->arguments[0], &plan->actions, &plan->attributes, plan->arguments,
+                            plan->environment);
+    _exit(error ?: write(plan->channel[THEIRS], &pid, sizeof pid) < 0 ? errno : 0);
+}
+
+static int run_intermediate(struct plan *plan) {
+    static _Alignas(16) char stack[64 << 10];
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    int status = 0;
+    pid_t pid = clone(intermediate, stack + sizeof stack, CLONE_VM | CLONE_VFORK, plan);
+    int error = pid < 0 ? errno : 0;
+    if (!error && waitpid(pid, &status, __WCLONE) == pid)
+        error = WEXITSTATUS(status);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return error;
+}
+
+int spawn_unseen(char *const arguments[], char *const environment[], struct spawned *process) {
+    struct plan plan = {arguments, environment, {-1, -1}, {-1, -1}};
+    posix_spawn_file_actions_init(&plan.actions);
+    posix_spawnattr_init(&plan.attributes);
+    lock();
+    int error = open_pair(plan.channel) ?: open_pair(plan.errors) ?: describe(&plan) ?: run_intermediate(&plan);
+    if (!error && read(plan.channel[OURS], &process->pid, sizeof process->pid) != sizeof process->pid)
+        error = ECHILD;
+    close_ends(&plan, THEIRS);
+    if (error)
+        close_ends(&plan, OURS);
+    else
+        open_channel = plan.channel[OURS];
+    unlock();
+    posix_spawn_file_actions_destroy(&plan.actions);
+    posix_spawnattr_destroy(&plan.attributes);
+    process->channel = plan.channel[OURS];
+    process->errors = plan.errors[OURS];
+    return error;
+}
