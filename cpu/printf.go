@@ -1,5 +1,8 @@
 package cpu
 
+// #include <stdio.h>
+import "C"
+
 import (
 	"os"
 	"runtime"
@@ -18,8 +21,16 @@ func (l *launch) runPrinting() error {
 	header.Printf, j.launch = buffer.Address(), heapAddress(&header)
 	err = l.run(&j)
 	runtime.KeepAlive(&header)
-	if lost := buffer.Flush(os.Stdout); lost != nil {
+	if lost := buffer.Flush(standardOutput{}); lost != nil {
 		settings.Warnf("kernel %s: %v", l.kernel.Name, lost)
 	}
 	return err
+}
+
+// standardOutput writes after what the application has printed, and C's library may still hold.
+type standardOutput struct{}
+
+func (standardOutput) Write(text []byte) (int, error) {
+	C.fflush(C.stdout)
+	return os.Stdout.Write(text)
 }
