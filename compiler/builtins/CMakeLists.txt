@@ -26,7 +26,8 @@ foreach(unit IN LISTS units)
     list(APPEND parts ${part})
 endforeach()
 
-set(headers ${CLANG_HEADERS}/opencl-c-base.h ${CLANG_HEADERS}/opencl-c.h)
+set(headers ${CLANG_HEADERS}/opencl-c-base.h ${CLANG_HEADERS}/opencl-c.h
+    ${CMAKE_CURRENT_SOURCE_DIR}/trefoil-builtins.h)
 add_custom_command(OUTPUT ${TREFOIL_PACK}
     COMMAND ${packer} join ${TREFOIL_PACK} ${parts} ${headers}
     DEPENDS ${packer} ${parts} ${headers}

@@ -99,7 +99,7 @@ FOR_LENGTHS(OF_24_BITS, uint)
 #define EXTRACT(name, R, T, N)                                                                               \
     OVERLOAD VECTOR(R, N) name(T##N base, uint offset, uint count) {                                         \
         VECTOR(R, N) top = AS(R, N, base) << (uchar)(BITS(T) - offset - count);                              \
-        return count == 0 ? SPLAT(R, N, 0) : top >> (uchar)(BITS(T) - count);                                             \
+        return count == 0 ? SPLAT(R, N, 0) : top >> (uchar)(BITS(T) - count);                                \
     }
 #define BIT_FIELDS(T, N)                                                                                     \
     EXTRACT(bitfield_extract_signed, SIGNED(T), T, N)                                                        \

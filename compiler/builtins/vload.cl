@@ -35,7 +35,7 @@ FOR_WRITABLE_SPACES(FOR_TYPES, FOR_VECTOR_LENGTHS, VSTORE)
         return CONVERT(float, N, LOAD(space, half, N, p + offset * STRIDE_OF(N)));                           \
     }
 FOR_SPACES(FOR_LENGTHS, VLOAD_HALF, vload_half, STRIDE)
-FOR_SPACES(FOR_LENGTHS, VLOAD_HALF, vloada_half, STRIDE_a)
+FOR_SPACES(FOR_VECTOR_LENGTHS, VLOAD_HALF, vloada_half, STRIDE_a)
 
 #define VSTORE_HALF(name, STRIDE_OF, T, space, N, mode)                                                      \
     OVERLOAD void name##N##mode(T##N x, size_t offset, space half *p) {                                      \
@@ -44,5 +44,5 @@ FOR_SPACES(FOR_LENGTHS, VLOAD_HALF, vloada_half, STRIDE_a)
     }
 FOR_WRITABLE_SPACES(FOR_LENGTHS, FOR_MODES, VSTORE_HALF, vstore_half, STRIDE, float)
 FOR_WRITABLE_SPACES(FOR_LENGTHS, FOR_MODES, VSTORE_HALF, vstore_half, STRIDE, double)
-FOR_WRITABLE_SPACES(FOR_LENGTHS, FOR_MODES, VSTORE_HALF, vstorea_half, STRIDE_a, float)
-FOR_WRITABLE_SPACES(FOR_LENGTHS, FOR_MODES, VSTORE_HALF, vstorea_half, STRIDE_a, double)
+FOR_WRITABLE_SPACES(FOR_VECTOR_LENGTHS, FOR_MODES, VSTORE_HALF, vstorea_half, STRIDE_a, float)
+FOR_WRITABLE_SPACES(FOR_VECTOR_LENGTHS, FOR_MODES, VSTORE_HALF, vstorea_half, STRIDE_a, double)

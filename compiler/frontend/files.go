@@ -78,7 +78,8 @@ func (f *files) args(includeDirs []string) []string {
 	for _, dir := range includeDirs {
 		args = append(args, "-I", onDisk(dir))
 	}
-	return append(args, "-I", workingDir, "-internal-isystem", systemDir, onDisk(f.source.Name))
+	return append(args, "-I", workingDir, "-internal-isystem", systemDir,
+		"-include", "trefoil-builtins.h", onDisk(f.source.Name))
 }
 
 // onDisk spells a path so that it means the disk, and is not taken for an option.

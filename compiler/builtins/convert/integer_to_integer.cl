@@ -5,7 +5,8 @@
     HELPER D##N saturate_##D(S##N x) {                                                                       \
         const S low = (long)LEAST(D) > (long)LEAST(S) ? LEAST(D) : LEAST(S);                                 \
         const S high = DIGITS(D) < DIGITS(S) ? GREATEST(D) : GREATEST(S);                                    \
-        return CONVERT(D, N, __builtin_elementwise_min(__builtin_elementwise_max(x, (S##N)low), (S##N)high)); \
+        return CONVERT(D, N,                                                                                 \
+                       __builtin_elementwise_min(__builtin_elementwise_max(x, (S##N)low), (S##N)high));      \
     }
 
 #define IN_MODE(D, S, N, mode)                                                                               \

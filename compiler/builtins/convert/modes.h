@@ -7,9 +7,7 @@
 #define FOR_MODES(M, ...) M(__VA_ARGS__, ) M(__VA_ARGS__, _rte) FOR_DIRECTED_MODES(M, __VA_ARGS__)
 
 // The greatest number of type F that does not exceed the greatest of the integer type I.
-#define GREATEST_WITHIN(F, I)                                                                                \
-    ((F)(GREATEST(I) - (DIGITS(I) > DIGITS(F) ? GREATEST(I) >> DIGITS(F) : 0)))
+#define GREATEST_WITHIN(F, I) ((F)(GREATEST(I) - (DIGITS(I) > DIGITS(F) ? GREATEST(I) >> DIGITS(F) : 0)))
 
 // FOR_INTEGERS again, for use inside itself.
-#define FOR_INTEGER_RESULTS(M)                                                                               \
-    M(char) M(uchar) M(short) M(ushort) M(int) M(uint) M(long) M(ulong)
+#define FOR_INTEGER_RESULTS(M) M(char) M(uchar) M(short) M(ushort) M(int) M(uint) M(long) M(ulong)

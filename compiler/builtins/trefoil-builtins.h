@@ -1,0 +1,23 @@
+// Declares the built-ins that Clang does not. Every program includes this, so it stays short, and uses no
+// name that a program's -D option is likely to replace.
+#pragma clang system_header
+
+#ifdef cl_khr_extended_async_copies
+#define __BLOCK_COPIES(to, from)                                                                             \
+    __attribute__((__overloadable__)) event_t async_work_group_copy_2D2D(                                    \
+        to void *, size_t, const from void *, size_t, size_t, size_t, size_t, size_t, size_t, event_t);      \
+    __attribute__((__overloadable__)) event_t async_work_group_copy_3D3D(                                    \
+        to void *, size_t, const from void *, size_t, size_t, size_t, size_t, size_t, size_t, size_t,        \
+        size_t, size_t, event_t);
+__BLOCK_COPIES(__local, __global)
+__BLOCK_COPIES(__global, __local)
+#undef __BLOCK_COPIES
+#endif
+
+// Older versions of the specification have scalar forms of these, which mean the same as the unaligned.
+#define vloada_half vload_half
+#define vstorea_half vstore_half
+#define vstorea_half_rte vstore_half_rte
+#define vstorea_half_rtz vstore_half_rtz
+#define vstorea_half_rtp vstore_half_rtp
+#define vstorea_half_rtn vstore_half_rtn
