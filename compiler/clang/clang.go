@@ -52,12 +52,14 @@ type Job struct {
 type Result struct {
 	Module    unsafe.Pointer // an LLVMModuleRef that the caller owns, or nil if there were errors
 	UsesClock bool           // whether __DATE__ or __TIME__ was expanded
+	Overloads []string       // the names of the functions that the source overloads
 }
 
 // A run is a Job under way, with the memory that it has lent to C.
 type run struct {
 	*Job
-	lent runtime.Pinner
+	lent      runtime.Pinner
+	overloads []string
 }
 
 // Run compiles into a new module of context, which is an LLVMContextRef.
@@ -77,7 +79,7 @@ func (j *Job) Run(context unsafe.Pointer) Result {
 		max_tokens: C.uint64_t(j.MaxTokens), max_parser_stack: C.size_t(j.MaxParserStack),
 	}
 	C.clangCompile(&job)
-	return Result{Module: job.module, UsesClock: bool(job.uses_clock)}
+	return Result{Module: job.module, UsesClock: bool(job.uses_clock), Overloads: r.overloads}
 }
 
 // lend returns a zero-terminated copy of text that C may keep until the run ends.
@@ -106,6 +108,12 @@ func clangLookUp(handle C.uintptr_t, path *C.char, out *C.ClangFile) {
 //export clangLog
 func clangLog(handle C.uintptr_t, text *C.char, size C.size_t) {
 	_, _ = runOf(handle).Log.Write(unsafe.Slice((*byte)(unsafe.Pointer(text)), size))
+}
+
+//export clangOverload
+func clangOverload(handle C.uintptr_t, name *C.char) {
+	r := runOf(handle)
+	r.overloads = append(r.overloads, C.GoString(name))
 }
 
 //export clangPassedLimit

@@ -1,8 +1,11 @@
 // Runs Clang's front end, with files and diagnostics routed through Go.
 #include "shim.h"
 
-#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
@@ -109,20 +112,46 @@ void watchLimits(const ClangJob &job, clang::Preprocessor &preprocessor) {
     preprocessor.addPPCallbacks(std::move(watcher));
 }
 
-class WatchedAction : public clang::EmitLLVMOnlyAction {
+// Reports each function that the source, outside the system's headers, declares as one of several overloads.
+void reportOverloads(const ClangJob &job, clang::ASTContext &ast) {
+    for (clang::Decl *declaration : ast.getTranslationUnitDecl()->decls()) {
+        clang::FunctionDecl *function = declaration->getAsFunction();
+        if (!function || function->isImplicit() ||
+            ast.getSourceManager().isInSystemHeader(function->getLocation()))
+            continue;
+        auto *overloadable = function->getAttr<clang::OverloadableAttr>();
+        if (ast.getLangOpts().CPlusPlus ? !function->isExternC()
+                                        : overloadable && !overloadable->isInherited())
+            clangOverload(job.handle, function->getNameAsString().data());
+    }
+}
+
+// Generates IR and no more. Clang's own actions also set up its optimizer and all that is behind that.
+class Action : public clang::ASTFrontendAction {
   public:
-    explicit WatchedAction(ClangJob &job)
-        : EmitLLVMOnlyAction(static_cast<llvm::LLVMContext *>(job.context)), job(job) {}
+    explicit Action(ClangJob &job) : job(job) {}
 
   private:
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &instance,
+                                                          llvm::StringRef name) override {
+        auto consumer =
+            clang::CreateLLVMCodeGen(instance, name, *static_cast<llvm::LLVMContext *>(job.context));
+        generator = consumer.get();
+        return consumer;
+    }
+
     void ExecuteAction() override {
-        clang::Preprocessor &preprocessor = getCompilerInstance().getPreprocessor();
-        watchLimits(job, preprocessor);
-        EmitLLVMOnlyAction::ExecuteAction();
-        job.uses_clock = preprocessor.SawDateOrTime();
+        clang::CompilerInstance &instance = getCompilerInstance();
+        watchLimits(job, instance.getPreprocessor());
+        ASTFrontendAction::ExecuteAction();
+        reportOverloads(job, instance.getASTContext());
+        job.uses_clock = instance.getPreprocessor().SawDateOrTime();
+        if (!instance.getDiagnostics().hasErrorOccurred())
+            job.module = generator->ReleaseModule().release();
     }
 
     ClangJob &job;
+    clang::CodeGenerator *generator = nullptr;
 };
 
 bool readArguments(const ClangJob &job, clang::CompilerInvocation &invocation, llvm::raw_ostream &log) {
@@ -140,9 +169,8 @@ void compile(ClangJob &job) {
     instance.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<GoFileSystem>(job.handle));
     instance.createDiagnostics(new clang::TextDiagnosticPrinter(log, instance.getDiagnosticOpts()));
     instance.setVerboseOutputStream(log);
-    WatchedAction action(job);
-    if (instance.ExecuteAction(action))
-        job.module = action.takeModule().release();
+    Action action(job);
+    instance.ExecuteAction(action);
 }
 
 } // namespace

@@ -37,6 +37,7 @@ void clangCompile(ClangJob *job);
 // Implemented in Go.
 void clangLookUp(uintptr_t handle, char *path, ClangFile *file);
 void clangLog(uintptr_t handle, char *text, size_t size);
+void clangOverload(uintptr_t handle, char *name);
 void clangPassedLimit(uintptr_t handle, ClangLimit limit, char *place);
 
 #ifdef __cplusplus

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,25 +24,40 @@ func (j *job) compile() (unit, error) {
 	if err := f.checkSize(); err != nil {
 		return unit{}, err
 	}
-	m, err := j.runClang(slices.Concat(j.options.clangArgs(), []string{"-fdeclare-opencl-builtins"}, f.args(j.options.includeDirs)), f)
+	result, err := j.parse(f)
 	j.reply.Files = f.seen
 	// Nothing tells when a file that could not be read becomes readable.
-	j.reply.Volatile = j.reply.Volatile || slices.ContainsFunc(f.seen, isUnread)
-	if tooLarge := f.checkSize(); tooLarge != nil {
-		return unit{}, tooLarge
-	}
-	if err != nil {
+	j.reply.Volatile = result.UsesClock || slices.ContainsFunc(f.seen, isUnread)
+	if err = cmp.Or(f.checkSize(), err); err != nil {
 		return unit{}, err
 	}
+	if result.Module == nil {
+		return unit{}, errLogged
+	}
+	m := llvm.ModuleAt(result.Module)
 	j.tidy(m)
 	return unit{m, j.options.language.version >= cl.V2_0 && !j.options.has(uniformGroups)}, nil
 }
 
 func isUnread(f binary.File) bool { return f.State == binary.FileUnread }
 
+// parse first lets Clang declare each built-in when it meets the name, which is thirty times as fast
+// as reading the header with all of them. But then the source's own overloads hide those of a built-in.
+func (j *job) parse(f *files) (clang.Result, error) {
+	args := slices.Concat(j.options.clangArgs(), f.args(j.options.includeDirs))
+	f.prelude = j.options.language.prelude("opencl-c-base.h")
+	result, err := j.runClang(slices.Concat(args, []string{"-fdeclare-opencl-builtins"}), f)
+	if err != nil || !slices.ContainsFunc(result.Overloads, j.builtins.Overloads) {
+		return result, err
+	}
+	j.log.Reset()
+	f.prelude = j.options.language.prelude("opencl-c.h")
+	return j.runClang(args, f)
+}
+
 // runClang waits for Clang to finish or to pass a limit. Then its thread is parked for good, and its
 // memory is lost until the process exits.
-func (j *job) runClang(args []string, f *files) (llvm.Module, error) {
+func (j *job) runClang(args []string, f *files) (clang.Result, error) {
 	finished, stopped := make(chan clang.Result), make(chan fault)
 	run := clang.Job{
 		Args: args, LookUp: f.lookUp, Log: cappedLog{&j.log}, MaxTokens: maxTokens, MaxParserStack: maxParserStack,
@@ -54,13 +70,9 @@ func (j *job) runClang(args []string, f *files) (llvm.Module, error) {
 	select {
 	case passed := <-stopped:
 		j.abandoned = true
-		return llvm.Module{}, faults{passed}
+		return clang.Result{}, faults{passed}
 	case result := <-finished:
-		j.reply.Volatile = result.UsesClock
-		if result.Module == nil {
-			return llvm.Module{}, errLogged
-		}
-		return llvm.ModuleAt(result.Module), nil
+		return result, nil
 	}
 }
 

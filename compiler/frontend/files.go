@@ -20,17 +20,21 @@ import (
 // Clang sees three trees, told apart by how a path begins. It keeps the spelling of the directories
 // that it is given, so no two of them mix.
 const (
-	embeddedDir = "."         // the embedded headers, and the source
-	systemDir   = "<trefoil>" // the headers in the pack
-	workingDir  = "./."       // the disk, as is every other path
+	embeddedDir = "."          // the embedded headers, and the source
+	systemDir   = "/<trefoil>" // the headers in the pack
+	workingDir  = "./."        // the disk, as is every other path
 )
 
-const defaultName = "<source>"
+const (
+	defaultName = "<source>"
+	preludeName = systemDir + "/prelude.h"
+)
 
 // files is all that one run of Clang can read.
 type files struct {
 	dir      string // the application's working directory
 	builtins *pack.Pack
+	prelude  []byte
 	source   binary.Header
 	embedded map[string]clang.File // by clean path
 
@@ -78,8 +82,7 @@ func (f *files) args(includeDirs []string) []string {
 	for _, dir := range includeDirs {
 		args = append(args, "-I", onDisk(dir))
 	}
-	return append(args, "-I", workingDir, "-internal-isystem", systemDir,
-		"-include", "trefoil-builtins.h", onDisk(f.source.Name))
+	return append(args, "-I", workingDir, "-include", preludeName, onDisk(f.source.Name))
 }
 
 // onDisk spells a path so that it means the disk, and is not taken for an option.
@@ -111,6 +114,8 @@ func (f *files) find(name string) (clang.File, error) {
 	switch {
 	case name == onDisk(f.source.Name):
 		file = clang.File{Content: f.source.Source}
+	case name == preludeName:
+		file.Content = f.prelude
 	case name == systemDir || name == workingDir:
 		return clang.File{ID: f.id(name + "/"), IsDirectory: true}, nil
 	case within(systemDir, name):

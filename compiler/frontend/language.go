@@ -57,7 +57,7 @@ func (l language) macros() []string {
 
 func (l language) args() []string {
 	macros := l.macros()
-	args := append(strings.Fields(l.clang), "-cl-ext=-all,+"+strings.Join(macros, ",+"), "-D__IMAGE_SUPPORT__=1",
+	args := append(strings.Fields(l.clang), "-cl-ext=-all,+cl_clang_storage_class_specifiers,+"+strings.Join(macros, ",+"), "-D__IMAGE_SUPPORT__=1",
 		fmt.Sprintf("-D__OPENCL_VERSION__=%d%d0", cl.PlatformAPI.Major(), cl.PlatformAPI.Minor()))
 	if l.version >= cl.V2_0 {
 		args = append(args, fmt.Sprint("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=", cl.MaxGlobalVariableSize))
@@ -69,10 +69,31 @@ func (l language) args() []string {
 	return args
 }
 
+// prelude returns the text that is read before the source, with one of Clang's headers.
+func (l language) prelude(header string) []byte {
+	text := fmt.Appendf(nil, "#pragma clang system_header\n#include %q\n#include %q\n", header, "trefoil-builtins.h")
+	// This makes Clang accept the pragma of an extension that it does not know. The built-ins of
+	// cl_khr_subgroups exist, although the device cannot list it.
+	for _, macro := range append(l.macros(), "cl_khr_subgroups") {
+		if strings.HasPrefix(macro, "cl_") {
+			text = fmt.Appendf(text, "#pragma OPENCL EXTENSION %s : begin\n", macro)
+		}
+	}
+	if l.version < cl.V1_2 {
+		text = append(text, borrowedFrom1_2...)
+	}
+	return text
+}
+
+// Programs for 1.0 and 1.1 use static, extern and printf, because the runtimes of the time had them.
+const borrowedFrom1_2 = `#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+int printf(constant const char *format, ...);
+`
+
 // Optimization is left to the backend, but only with -O2 does Clang emit inline functions and loop
 // hints. An argument that was never set, or a loop without end, is not to make the code around it vanish.
 var commonArgs = strings.Fields(fmt.Sprint(`-triple spir64-unknown-unknown
-	-finclude-default-header -nostdsysteminc -nobuiltininc -cl-kernel-arg-info
+	-nostdsysteminc -nobuiltininc -cl-kernel-arg-info
 	-O2 -disable-llvm-passes -disable-llvm-verifier -disable-lifetime-markers
 	-no-enable-noundef-analysis -fno-finite-loops -Wno-null-character -Wno-invalid-source-encoding
 	-fdebug-compilation-dir=. -fbracket-depth `, maxBracketDepth, " -ferror-limit ", maxErrors))

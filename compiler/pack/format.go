@@ -49,20 +49,25 @@ func (p *Pack) span(at int) []byte {
 func (p *Pack) name(entry int) []byte    { return p.span(headerSize + entry*entrySize) }
 func (p *Pack) content(entry int) []byte { return p.span(headerSize + entry*entrySize + spanSize) }
 
+func (p *Pack) count() int { return p.number(0) }
+
+// search returns the first entry that does not come before a name.
+func (p *Pack) search(name string) int {
+	return sort.Search(p.count(), func(i int) bool { return string(p.name(i)) >= name })
+}
+
 // Lookup returns the content under a name, or nil.
 func (p *Pack) Lookup(name string) []byte {
-	count := p.number(0)
-	entry := sort.Search(count, func(i int) bool { return string(p.name(i)) >= name })
-	if entry == count || string(p.name(entry)) != name {
-		return nil
+	if entry := p.search(name); entry < p.count() && string(p.name(entry)) == name {
+		return p.content(entry)
 	}
-	return p.content(entry)
+	return nil
 }
 
 // All yields each name with its content.
 func (p *Pack) All() iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		for entry := range p.number(0) {
+		for entry := range p.count() {
 			if !yield(string(p.name(entry)), p.content(entry)) {
 				return
 			}

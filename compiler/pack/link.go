@@ -5,6 +5,7 @@
 package pack
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -32,6 +33,13 @@ func (p *Pack) Link(m llvm.Module) error {
 		m.Symbol(name).SetLinkage(llvm.Internal)
 	}
 	return nil
+}
+
+// Overloads reports whether the pack has an overloaded function of a name.
+func (p *Pack) Overloads(name string) bool {
+	prefix := strings.TrimSuffix(mangle(name, "v"), "v")
+	entry := p.search(prefix)
+	return entry < p.count() && bytes.HasPrefix(p.name(entry), []byte(prefix))
 }
 
 // wanted lists the undefined symbols that the pack can define.
