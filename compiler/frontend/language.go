@@ -57,8 +57,11 @@ func (l language) macros() []string {
 
 func (l language) args() []string {
 	macros := l.macros()
-	args := append(strings.Fields(l.clang), "-cl-ext=-all,+cl_clang_storage_class_specifiers,+"+strings.Join(macros, ",+"), "-D__IMAGE_SUPPORT__=1",
+	args := append(strings.Fields(l.clang), "-cl-ext=-all,+"+strings.Join(macros, ",+"), "-D__IMAGE_SUPPORT__=1",
 		fmt.Sprintf("-D__OPENCL_VERSION__=%d%d0", cl.PlatformAPI.Major(), cl.PlatformAPI.Minor()))
+	if l.version < cl.V1_2 {
+		args = append(args, "-cl-ext=+cl_clang_storage_class_specifiers,+__cl_clang_variadic_functions")
+	}
 	if l.version >= cl.V2_0 {
 		args = append(args, fmt.Sprint("-DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=", cl.MaxGlobalVariableSize))
 	}
@@ -87,7 +90,9 @@ func (l language) prelude(header string) []byte {
 
 // Programs for 1.0 and 1.1 use static, extern and printf, because the runtimes of the time had them.
 const borrowedFrom1_2 = `#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
 int printf(constant const char *format, ...);
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 `
 
 // Optimization is left to the backend, but only with -O2 does Clang emit inline functions and loop

@@ -1,0 +1,99 @@
+package frontend
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"trefoil/binary"
+	"trefoil/compiler/llvm"
+)
+
+const caller = "int helper(int); kernel void k(global int *x) { *x = helper(*x); }"
+
+func TestWhatCannotRunFailsTheBuild(t *testing.T) {
+	for source, reason := range map[string]string{
+		"\n" + caller: "<source>:2: error: the function 'helper' is not defined",
+		"extern constant int n; int f(void) { return n; }":                        "the variable 'n' is not defined",
+		"__attribute__((overloadable)) int g(int); int f(void) { return g(1); }":  "the function 'g' is not defined",
+		"int g(int); int f(int x) { return g(x); } int g(int x) { return f(x); }": "'f' calls 'g' calls 'f'",
+		"kernel void k(int n) { if (n) k(n - 1); }":                               "'k' calls 'k'",
+		`kernel void k(void) { __asm__("nop"); }`:                                 "inline assembly",
+	} {
+		fails(t, build(t, source, ""), reason)
+	}
+}
+
+func TestLinkErrors(t *testing.T) {
+	main, helper := compile(t, caller, ""), compile(t, "int helper(int x) { return x; }", "")
+	fails(t, link(t, "", main), "'helper' is not defined")
+	fails(t, link(t, "", main, helper, helper), "'helper' is defined more than once")
+	fails(t, link(t, "", main, compile(t, "float helper(void) { return 1; }", "")), "a type that its definition does not have")
+	fails(t, link(t, "", clean(t, link(t, "", main, helper))), "cannot be linked again")
+	fails(t, link(t, "", &binary.Program{Bitcode: main.Bitcode[:100]}), "input 0")
+	fails(t, link(t, "", &binary.Program{LLVMVersion: llvm.Version + 1}), "was made with LLVM")
+}
+
+func TestLibraryMayLeaveCallsOpen(t *testing.T) {
+	library := clean(t, link(t, "-create-library -enable-link-options", compile(t, caller, "")))
+	program := clean(t, link(t, "-cl-fast-relaxed-math", compile(t, "int helper(int x) { return x; }", ""), library))
+	if library.Kind != binary.Library || program.Kind != binary.Executable || len(program.Kernels) != 1 {
+		t.Errorf("kinds %d and %d, with %d kernels", library.Kind, program.Kind, len(program.Kernels))
+	}
+}
+
+func TestNonUniformNeedsEveryPart(t *testing.T) {
+	main := compile(t, caller, "-cl-std=CL3.0")
+	for options, want := range map[string]bool{"": false, "-cl-std=CL2.0": true, "-cl-std=CL3.0 -cl-uniform-work-group-size": false} {
+		program := clean(t, link(t, "", main, compile(t, "int helper(int x) { return x; }", options)))
+		if got := program.Kernels[0].NonUniform; got != want {
+			t.Errorf("%q: NonUniform is %t", options, got)
+		}
+	}
+}
+
+func TestBuildsAreReproducible(t *testing.T) {
+	source := "global int n; int helper(int x) { return x + n; }" + caller
+	first, second := clean(t, build(t, source, "-cl-std=CL3.0")), clean(t, build(t, source, "-cl-std=CL3.0"))
+	if !bytes.Equal(binary.Marshal(first), binary.Marshal(second)) {
+		t.Error("two builds of one source differ")
+	}
+}
+
+func TestExecutableSplitsKernelsFromData(t *testing.T) {
+	program := clean(t, build(t, `
+		constant int folded = 7, shared[2] = {1, 2};
+		constant int *global cursor = shared;
+		kernel void inner(global int *x) { static global long calls; *x = *cursor + shared[calls++] + *&folded; }
+		kernel void outer(global int *x) { inner(x); }
+		kernel void unrelated(void) {}`, "-cl-std=CL3.0"))
+	if !program.HasData || program.VariableSize != 16 || program.Initializer != nil {
+		t.Errorf("HasData %t, VariableSize %d, Initializer %v", program.HasData, program.VariableSize, program.Initializer)
+	}
+	executable, err := OpenExecutable(program.Bitcode)
+	if err != nil {
+		t.Fatal(err)
+	}
+	context := llvm.NewContext()
+	defer context.Dispose()
+	code, codeErr := executable.Kernel("outer", context)
+	data, dataErr := executable.Data(context)
+	if codeErr != nil || dataErr != nil || code.Verify() != nil || data.Verify() != nil {
+		t.Fatal(codeErr, dataErr)
+	}
+	for _, name := range []string{"data.cursor", "data.shared", "data.inner.calls"} {
+		if !code.Symbol(name).IsDeclaration() || data.Symbol(name).IsDeclaration() {
+			t.Errorf("%s is not defined in the data alone", name)
+		}
+	}
+	if strings.Contains(code.String(), "@unrelated") {
+		t.Error("the module of one kernel holds another")
+	}
+}
+
+func TestConstructorsGiveAnInitializer(t *testing.T) {
+	program := clean(t, build(t, "struct A { int n; A() { n = 3; } ~A() { n = 0; } } a; kernel void k(global int *x) { *x = a.n; }", "-cl-std=CLC++"))
+	if program.Initializer == nil || len(program.Kernels) != 1 {
+		t.Errorf("Initializer %v, and %d kernels", program.Initializer, len(program.Kernels))
+	}
+}

@@ -1,0 +1,99 @@
+package frontend
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"trefoil/binary"
+)
+
+var splits = map[string][]string{
+	"":                               nil,
+	" \t\r\n":                        nil,
+	"-w\n-D  A":                      {"-w", "-D", "A"},
+	"-D STR(x)=#x":                   {"-D", "STR(x)=#x"},
+	"-DLIST=f(1,2);g($x,`y`)|*":      {"-DLIST=f(1,2);g($x,`y`)|*"},
+	`-I"/a dir" -I "b -w c"`:         {"-I/a dir", "-I", "b -w c"},
+	`-D T="unsigned int" -D "U=a b"`: {"-D", "T=unsigned int", "-D", "U=a b"},
+	`-D S=\"text\\n\"`:               {"-D", `S="text\\n"`},
+	`-D S="\"two words\""`:           {"-D", `S="two words"`},
+	`-I C:\kernels\new`:              {"-I", `C:\kernels\new`},
+	`-I /o'neil/a -I /o'neil/b`:      {"-I", "/o'neil/a", "-I", "/o'neil/b"},
+	`-I '/a dir' -DX='1 + 2'`:        {"-I", "/a dir", "-DX=1 + 2"},
+	`-DA='a' -DB=' ' -DC='\n'`:       {"-DA='a'", "-DB=' '", `-DC='\n'`},
+	`-DA='a'+1 -I ""`:                {"-DA='a'+1", "-I", ""},
+	"-I /caf\xe9":                    {"-I", "/caf\xe9"},
+}
+
+func TestSplitWords(t *testing.T) {
+	for text, want := range splits {
+		got, err := splitWords(text)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%q: %v\n%s", text, err, diff)
+		}
+	}
+}
+
+func TestBadOptions(t *testing.T) {
+	for _, c := range []struct {
+		op           binary.Op
+		text, reason string
+	}{
+		{binary.OpBuild, "-fast", `"-fast" is not an option of the compiler`},
+		{binary.OpBuild, "other.cl", "not an option"},
+		{binary.OpBuild, "-Xclang -load", "not an option"},
+		{binary.OpBuild, "@file", "not an option"},
+		{binary.OpBuild, "-create-library", "not an option of the compiler"},
+		{binary.OpBuild, "-w -I", "-I needs a value"},
+		{binary.OpBuild, "-D -w", "name of a macro"},
+		{binary.OpBuild, `-I "open`, "not closed"},
+		{binary.OpBuild, "-cl-std=CL9.9", "CL3.0"},
+		{binary.OpBuild, "-cl-std= CL1.2", "must be one of"},
+		{binary.OpCompile, strings.Repeat(" ", maxOptionBytes+1), "limit"},
+		{binary.OpLink, "-D A", "not an option of the linker"},
+		{binary.OpLink, "-enable-link-options", "needs -create-library"},
+	} {
+		reply := Run(&binary.Request{Op: c.op, Options: c.text}, nil)
+		if reply.Status != binary.StatusBadOptions || !strings.Contains(reply.Log, c.reason) {
+			t.Errorf("%.40q: status %d, log %q, want %q", c.text, reply.Status, reply.Log, c.reason)
+		}
+	}
+}
+
+func TestEveryOptionBuildsCleanly(t *testing.T) {
+	for name, option := range switchOptions {
+		if option.valid&compiling != 0 {
+			clean(t, build(t, "kernel void k(global float *x) { *x = *x * 3 + 1; }", name))
+		}
+	}
+}
+
+// FuzzOptions checks that the application's text reaches Clang only as the value of an option.
+func FuzzOptions(f *testing.F) {
+	for text := range splits {
+		f.Add(text)
+	}
+	var known []string
+	for _, option := range switchOptions {
+		known = append(known, strings.Fields(option.clang)...)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		o, err := parseOptions(text, binary.OpBuild)
+		if err != nil {
+			return
+		}
+		for i := 0; i < len(o.clang); i++ {
+			if o.clang[i] == "-D" || o.clang[i] == "-U" {
+				i++
+			} else if !slices.Contains(known, o.clang[i]) {
+				t.Errorf("%q gives Clang the argument %q", text, o.clang[i])
+			}
+		}
+		if len(o.clang) > 0 && slices.Contains([]string{"-D", "-U"}, o.clang[len(o.clang)-1]) {
+			t.Errorf("%q leaves an option of Clang's without its value", text)
+		}
+	})
+}
