@@ -70,6 +70,9 @@ type Reply struct {
 	// The same request gives the same reply while each of Files stays as it was, unless Volatile is set.
 	Files    []File
 	Volatile bool // the source uses the date or time, or one of Files is FileUnread
+
+	// Spent says that the process has lost memory for good, and is best replaced.
+	Spent bool
 }
 
 // FileState is what the compiler found at a path.

@@ -32,6 +32,7 @@ type supervisor struct {
 	mutex   sync.Mutex
 	process *process
 	users   int
+	spent   *process // is to be stopped as soon as it has no users
 	idle    *time.Timer
 }
 
@@ -58,6 +59,9 @@ func (s *supervisor) attempt(turn sync.Locker, request binary.Request) (*binary.
 	}
 	pending := p.send(request)
 	if reply := await(p, pending); reply != nil {
+		if reply.Spent {
+			s.retire(p)
+		}
 		return reply, false, nil
 	}
 	failure := &binary.Reply{Status: binary.StatusFailed, Log: "error: the compiler stopped: " + p.cause + "\n"}
@@ -109,12 +113,21 @@ func (s *supervisor) enter() (p *process, err error) {
 func (s *supervisor) leave() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.users--
+	if s.users--; s.users == 0 && s.spent != nil {
+		s.spent.kill("it was spent")
+		s.spent = nil
+	}
 	if s.idle == nil {
 		s.idle = time.AfterFunc(compilerLimits().idle, s.stopIfIdle)
 	} else {
 		s.idle.Reset(compilerLimits().idle)
 	}
+}
+
+func (s *supervisor) retire(p *process) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.spent = p
 }
 
 func (s *supervisor) warmUp() {

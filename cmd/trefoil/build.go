@@ -49,11 +49,15 @@ func (b *builder) build(path string) (program *binary.Program, err error) {
 
 func buildCommand() *cobra.Command {
 	var b builder
+	var output string
 	var asJSON bool
 	command := &cobra.Command{
 		Use: "build FILE", Short: "Check a source file, and make a program binary of it",
 		RunE: func(_ *cobra.Command, args []string) error {
 			program, err := b.build(args[0])
+			if err == nil && output != "" {
+				err = os.WriteFile(output, program.Encode(), 0o666)
+			}
 			if err != nil || !asJSON {
 				return err
 			}
@@ -61,6 +65,7 @@ func buildCommand() *cobra.Command {
 		},
 	}
 	b.addFlags(command)
+	command.Flags().StringVarP(&output, "output", "o", "", "the file for the program binary")
 	command.Flags().BoolVar(&asJSON, "json", false, "describe the kernels and their arguments")
 	return command
 }

@@ -56,7 +56,7 @@ func (j *job) parse(f *files) (clang.Result, error) {
 }
 
 // runClang waits for Clang to finish or to pass a limit. Then its thread is parked for good, and its
-// memory is lost until the process exits.
+// memory is lost until the process is replaced.
 func (j *job) runClang(args []string, f *files) (clang.Result, error) {
 	finished, stopped := make(chan clang.Result), make(chan fault)
 	run := clang.Job{
@@ -69,7 +69,7 @@ func (j *job) runClang(args []string, f *files) (clang.Result, error) {
 	go func() { finished <- run.Run(j.context.Pointer()) }()
 	select {
 	case passed := <-stopped:
-		j.abandoned = true
+		j.reply.Spent = true
 		return clang.Result{}, faults{passed}
 	case result := <-finished:
 		return result, nil

@@ -32,8 +32,6 @@ type job struct {
 	builtins *pack.Pack
 	options  options
 	context  llvm.Context
-	// abandoned says that Clang has been left halfway, and still holds the context.
-	abandoned bool
 
 	log   strings.Builder
 	reply binary.Reply
@@ -92,7 +90,8 @@ func (j *job) run() (*binary.Program, error) {
 }
 
 func (j *job) dispose() {
-	if !j.abandoned {
+	// A Clang that was left halfway still holds the context.
+	if !j.reply.Spent {
 		j.context.Dispose()
 	}
 }

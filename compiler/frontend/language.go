@@ -91,7 +91,7 @@ func (l language) prelude(header string) []byte {
 // Programs for 1.0 and 1.1 use static, extern and printf, because the runtimes of the time had them.
 const borrowedFrom1_2 = `#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
-int printf(constant const char *format, ...);
+int printf(__constant const char *, ...);
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 `
 
