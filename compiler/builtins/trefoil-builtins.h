@@ -2,6 +2,9 @@
 // name that a program's -D option is likely to replace.
 #pragma clang system_header
 
+// The sub-group extensions exist in every version of OpenCL C, and are of no use without the core functions.
+#define __opencl_subgroup_builtins 1
+
 #ifdef cl_khr_extended_async_copies
 #define __BLOCK_COPIES(to, from)                                                                             \
     __attribute__((__overloadable__)) event_t async_work_group_copy_2D2D(                                    \

@@ -74,6 +74,12 @@ OVERLOAD void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order orde
 #define OF_INTEGERS(space, T)                                                                                \
     OF_NUMBERS(space, T) FETCH(and, space, T, T) FETCH(or, space, T, T) FETCH(xor, space, T, T)
 
+// Clang declares these with an atomic type for the value. A call cannot tell them from those above.
+#define STORE_OF_ATOMIC_HALF(name, space, ...)                                                               \
+    OVERLOAD void name(OBJECT(space, half), atomic_half x __VA_OPT__(, ) __VA_ARGS__) {                      \
+        __atomic_store_n(BITS_AT(space, half, p), *(private ushort *)&x, __ATOMIC_SEQ_CST);                  \
+    }
+
 // An atomic_uintptr_t is moved by a ptrdiff_t. An atomic_flag is an atomic_int.
 #define IN_SPACE(space)                                                                                      \
     OF_INTEGERS(space, int)                                                                                  \
@@ -81,6 +87,9 @@ OVERLOAD void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order orde
     OF_INTEGERS(space, long)                                                                                 \
     OF_INTEGERS(space, ulong)                                                                                \
     OF_NUMBERS(space, half)                                                                                  \
+    STORE_OF_ATOMIC_HALF(atomic_store, space)                                                                \
+    STORE_OF_ATOMIC_HALF(atomic_store_explicit, space, memory_order order)                                   \
+    STORE_OF_ATOMIC_HALF(atomic_store_explicit, space, memory_order order, memory_scope scope)               \
     OF_NUMBERS(space, float)                                                                                 \
     OF_NUMBERS(space, double)                                                                                \
     FETCH(add, space, ulong, long)                                                                           \
