@@ -1,0 +1,39 @@
+package cpu
+
+import (
+	"errors"
+	"testing"
+	"unsafe"
+
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+func TestStorageIsAlignedStaggeredAndCounted(t *testing.T) {
+	const size = 3 << 20
+	d := &Device{machine: &machine{heap: heap{capacity: 8 * size}}}
+	offsets := map[uintptr]core.Storage{}
+	for range 8 {
+		s, err := d.Allocate(size, core.BaseAlignment)
+		if err != nil {
+			t.Fatal(err)
+		}
+		offset := uintptr(s.Host()) % pageSize
+		if offset%core.BaseAlignment != 0 || offsets[offset] != nil {
+			t.Fatalf("a buffer starts at %#x in its page", offset)
+		}
+		offsets[offset] = s
+		unsafe.Slice((*byte)(s.Host()), size)[size-1] = 1
+	}
+	if _, err := d.Allocate(1, core.BaseAlignment); !errors.Is(err, cl.MemObjectAllocationFailure) {
+		t.Errorf("a full heap gave %v", err)
+	}
+	for _, s := range offsets {
+		s.Free()
+	}
+	for _, size := range []uint64{1, leastMapped, 7 * size} {
+		if s, err := d.Allocate(size, 1<<16); err != nil || uintptr(s.Host())%(1<<16) != 0 {
+			t.Errorf("%d bytes: got %v, %v", size, s, err)
+		}
+	}
+}
