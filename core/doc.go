@@ -1,5 +1,5 @@
 // Package core holds OpenCL's objects and the graph of events that orders their commands. It trusts
 // its arguments, which api has checked, and leaves storage and execution to a Device.
 //
-// It may import binary and cl, and uses no cgo.
+// It may import trace, binary and cl, and has no cgo of its own.
 package core

@@ -15,12 +15,14 @@ type Event struct {
 	Queue   *Queue // nil for a user event
 	Type    uint32 // a CL_COMMAND_* value
 
-	status  atomic.Int32
-	ended   flag
-	watched atomic.Bool   // whether a callback was ever set
-	pending atomic.Uint64 // a sum of edges, and failedEdge
-	failure atomic.Pointer[error]
-	times   *Times // nil without profiling
+	status   atomic.Int32
+	ended    flag
+	watched  atomic.Bool   // whether a callback was ever set
+	pending  atomic.Uint64 // a sum of edges, and failedEdge
+	failure  atomic.Pointer[error]
+	times    *Times // nil without profiling or a timeline
+	profiled bool
+	story    *story
 
 	task
 	sequence uint64
@@ -55,6 +57,7 @@ func NewUserEvent(c *Context) (*Event, error) {
 	e.status.Store(cl.Submitted)
 	e.pending.Store(uint64(ordered))
 	e.Init(e)
+	e.beginStory()
 	return e, nil
 }
 
@@ -77,8 +80,9 @@ func (q *Queue) newEvent(c Command, t task) (*Event, error) {
 		e.scope = afterEarlier | beforeLater
 	}
 	if c.WantEvent && q.has(cl.QueueProfilingEnable) {
-		e.times = &Times{timeQueued: Now()}
+		e.times, e.profiled = &Times{timeQueued: Now()}, true
 	}
+	e.beginStory()
 	return e, nil
 }
 
@@ -123,7 +127,7 @@ func (e *Event) SetStatus(status int32) bool {
 
 // Times returns the profiling times of a complete command on a queue with profiling, or false.
 func (e *Event) Times() (Times, bool) {
-	if e.times == nil || e.status.Load() != cl.Complete {
+	if !e.profiled || e.status.Load() != cl.Complete {
 		return Times{}, false
 	}
 	return *e.times, true

@@ -45,6 +45,7 @@ func (e *Event) link(wait []*Event) {
 
 // follow makes e wait for a prerequisite, whose mu the caller holds.
 func (e *Event) follow(prerequisite *Event, kind edge) {
+	e.noteCause(prerequisite)
 	if prerequisite.retired {
 		e.inherit(prerequisite)
 		return
@@ -190,6 +191,7 @@ func (e *Event) end() []dependent {
 		status = int32(cl.CodeOf(*failure))
 	}
 	e.stamp(timeComplete)
+	e.tellStory(status)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.Queue != nil {

@@ -21,6 +21,7 @@ struct shift {
     struct slot *slot;
     struct runner *runner;
     uint32_t lane;
+    uint64_t units; // done so far
 };
 
 static uint64_t bit_of(struct pool *pool, struct slot *slot) { return (uint64_t)1 << (slot - pool->slots); }
@@ -50,6 +51,7 @@ static void drain(struct shift *shift, struct lane *lane) {
         uint64_t end = first + chunk_size(&slot->job, lane->end - first);
         if (atomic_compare_exchange_weak(&lane->next, &first, end)) {
             runner_run(shift->runner, &slot->job, first, end);
+            shift->units += end - first;
             first = lane->next;
         }
     }
@@ -63,12 +65,24 @@ static void drain_all(void *argument) {
 }
 
 // Works until no unit is left to take, and returns the time that it took.
-static uint64_t work(struct shift shift, uint64_t start) {
-    struct slot *slot = shift.slot;
-    if (!runner_guard(shift.runner, drain_all, &shift) && !atomic_exchange(&slot->failed, true))
-        slot->outcome = shift.runner->outcome;
+static uint64_t work(struct shift *shift, uint64_t start) {
+    struct slot *slot = shift->slot;
+    if (!runner_guard(shift->runner, drain_all, shift) && !atomic_exchange(&slot->failed, true))
+        slot->outcome = shift->runner->outcome;
     close_slot(slot);
     return now_ns() - start;
+}
+
+static void help(struct slot *slot, uint32_t lane) {
+    struct shift shift = {slot, runner_acquire(&slot->job), lane};
+    if (!shift.runner)
+        return;
+    uint64_t start = now_ns(), busy = work(&shift, start);
+    slot->busy_ns += busy;
+    if (slot->job.logs && shift.units)
+        ((struct shift_log *)slot->job.logs)[lane] =
+            (struct shift_log){start, start + busy, shift.units, gettid()};
+    runner_release(shift.runner);
 }
 
 // Wakes the first worker that is free among those who could have a seat.
@@ -110,11 +124,7 @@ static bool take_seat(struct worker *worker, struct slot *slot, void (*on_join)(
     on_join(worker);
     if (slot->waking)
         recruit(pool, slot, seat);
-    struct runner *runner = runner_acquire(&slot->job);
-    if (runner) {
-        slot->busy_ns += work((struct shift){slot, runner, lane}, now_ns());
-        runner_release(runner);
-    }
+    help(slot, lane);
     worker->helping = NULL;
     return true;
 }
@@ -213,7 +223,7 @@ static struct outcome run_shared(struct pool *pool, struct slot *slot, const str
         invite(pool, slot, job->urgency == WAKE || start - pool->last_job_end < pool->spin_ns);
         start = now_ns();
     }
-    uint64_t busy = work((struct shift){slot, runner, lane_of(pool, slot, 0)}, start);
+    uint64_t busy = work(&(struct shift){slot, runner, lane_of(pool, slot, 0)}, start);
     await_members(pool, slot, start + busy);
     atomic_store_explicit(&pool->last_job_end, start + busy, memory_order_relaxed);
     struct outcome outcome = free_slot(pool, slot);

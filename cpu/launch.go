@@ -17,6 +17,8 @@ type launch struct {
 	args       *core.Arguments
 	asked      core.Grid
 	variant    *variant
+	base       *variant    // the same, or the one of which variant is a special form
+	specials   *[]*special // those that base had
 
 	// The rest is set when the code is there.
 	block  argumentBlock
@@ -32,7 +34,7 @@ type pendingLaunch struct {
 
 // Launch implements core.Device.
 func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
-	if last, ok := k.Hint.Load().(*launch); ok && last.args == args && last.device == d && last.asked == grid {
+	if last, ok := k.Hint.Load().(*launch); ok && last.serves(d, args, &grid) {
 		return last, nil
 	}
 	e, err := d.executableOf(k)
@@ -44,6 +46,10 @@ func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (c
 		k.Hint.Store(l)
 	}
 	return work, err
+}
+
+func (l *launch) serves(d *Device, args *core.Arguments, grid *core.Grid) bool {
+	return l.args == args && l.device == d && l.asked == *grid && l.specials == l.base.specials.Load()
 }
 
 // runOnce runs a kernel that has no arguments as one work-item.
@@ -68,7 +74,9 @@ func (d *Device) plan(e *executable, k *binary.Kernel, args *core.Arguments, gri
 	if grid.Local[0] == 0 && usesGroups(k) {
 		grid.Local = d.LocalSize(k, grid.Global)
 	}
-	l.variant = e.variants.of(k).choose(d.promises(k, args, &grid))
+	l.base = e.variants.of(k).choose(d.promises(k, args, &grid))
+	l.specials = l.base.specials.Load()
+	l.variant = l.base.refine(k, args, l.specials)
 	f := l.variant.compiled.Load()
 	if f == nil {
 		return &pendingLaunch{l, grid}, nil
@@ -110,6 +118,7 @@ func (l *launch) bind(f *function, grid core.Grid) error {
 			"the limit is %d", l.kernel.Name, need, l.device.threadMemory())
 	}
 	l.job = job{
+		name:  l.kernel.Name,
 		entry: f.entry, args: l.block.address(), launch: heapAddress(&l.header), units: product(l.header.NumGroups),
 		stack: baseStack + private, local: l.header.LocalBytes, scratch: l.header.ScratchBytes,
 		threadLimit: l.device.threadMemory() / max(need, 1),
@@ -141,6 +150,9 @@ func (l *launch) run(j *job) error {
 		return l.explain(fault)
 	}
 	l.learn(expected, cost)
+	if l.variant == l.base {
+		l.base.warm(l.executable, l.kernel, cost)
+	}
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/trace"
 )
 
 // maxUnits is the most compute units that a device can have.
@@ -84,6 +85,7 @@ func (p *pool) Exclusive() bool { return p.exclusive }
 // job is a call of a work-group function over a range of units. Whoever runs it keeps what args and
 // launch point to on the heap, and alive.
 type job struct {
+	name                string
 	entry, args, launch uintptr
 	first, units        uint64
 
@@ -113,6 +115,9 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 	if c.urgency != C.WAKE && c.threads > 1 {
 		p.backlog.Watch()
 	}
+	if trace.Enabled() {
+		defer traceShifts(&c, j.name)()
+	}
 	outcome := C.pool_run(p.c, c)
 	if outcome.failure == C.NO_FAILURE {
 		return time.Duration(outcome.busy_ns), nil
@@ -121,6 +126,20 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 		noMemory: outcome.failure == C.NO_MEMORY, overflow: outcome.failure == C.STACK_OVERFLOW,
 		signal: syscall.Signal(outcome.signal), hasAddress: bool(outcome.has_address),
 		address: uintptr(outcome.address), local: uintptr(outcome.local), unit: uint64(outcome.unit),
+	}
+}
+
+// traceShifts has the workers who help with a job log their shifts, which the returned function writes.
+func traceShifts(c *C.struct_job, name string) (write func()) {
+	logs := make([]C.struct_shift_log, c.threads)
+	c.logs = C.uintptr_t(heapAddress(logs))
+	return func() {
+		for _, log := range logs {
+			if log.thread != 0 {
+				span := trace.Span{Category: "worker", Name: name, Thread: int(log.thread), Start: uint64(log.start), End: uint64(log.end)}
+				span.Write(trace.Args{"work-groups or pieces": uint64(log.units)})
+			}
+		}
 	}
 }
 

@@ -7,9 +7,16 @@
 
 #define MAX_WORKERS 1024
 
+// What a worker did for a job.
+struct shift_log {
+    uint64_t start, end, units;
+    int thread;
+};
+
 // A job calls an entry point, with the signature of a work-group function, over a range of units.
 struct job {
     uintptr_t entry, args, launch;
+    uintptr_t logs; // the address of a shift_log for each thread, or zero
     uint64_t first, units;
     uint64_t stack_size, local_size, scratch_size; // what each thread needs
 

@@ -52,7 +52,7 @@ func (d *Device) transfer(t *C.struct_transfer, extent core.Extent) error {
 	t.row_size, t.rows, t.pieces_per_row = C.uint64_t(extent[0]), C.uint64_t(extent[1]), C.uint64_t(pieces)
 	t.uncached = extent.Size() > d.info.CacheSize/2
 	_, fault := d.pool.run(&job{
-		entry: uintptr(C.transfer_pieces), args: heapAddress(t), units: pieces * extent[1] * extent[2],
+		name: "transfer", entry: uintptr(C.transfer_pieces), args: heapAddress(t), units: pieces * extent[1] * extent[2],
 		stack: baseStack, threadLimit: maxUnits,
 	}, extent.Cost())
 	runtime.KeepAlive(t)

@@ -3,9 +3,11 @@ package cpu
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"trefoil/binary"
 	"trefoil/core"
+	"trefoil/trace"
 )
 
 // A kernel gets a variant for each kind of launch up to exactLimit. Later kinds share variants that
@@ -27,8 +29,10 @@ type variantTable struct {
 type variant struct {
 	promises binary.Variant
 
-	mu       sync.Mutex
-	compiled atomic.Pointer[function]
+	specializer
+
+	compiling sync.Mutex
+	compiled  atomic.Pointer[function]
 	// itemCost is the recent time for a work-item, in nanoseconds, as the bits of a float64, or zero.
 	itemCost atomic.Uint64
 }
@@ -76,13 +80,16 @@ func (t *variantTable) find(promises binary.Variant, limit int) *variant {
 
 // compile returns the variant's code. A failure is not kept, since its cause may pass.
 func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	v.compiling.Lock()
+	defer v.compiling.Unlock()
 	if v.compiled.Load() == nil {
+		defer trace.Begin("build", "code for "+k.Name, trace.Args{"local size": v.promises.LocalSize})()
+		start := time.Now()
 		entry, code, err := e.Function(k, v.promises)
 		if err != nil {
 			return nil, err
 		}
+		v.needed.Store(int64(max(leastHeat, heatFactor*time.Since(start))))
 		v.compiled.Store(&function{entry, code})
 	}
 	return v.compiled.Load(), nil

@@ -8,6 +8,7 @@ import (
 
 	"trefoil/binary"
 	"trefoil/settings"
+	"trefoil/trace"
 )
 
 // Compiler builds, compiles and links programs.
@@ -20,9 +21,12 @@ func (Compiler) Prepare() {
 	}
 }
 
+var buildSteps = map[binary.Op]string{binary.OpBuild: "build program", binary.OpCompile: "compile program", binary.OpLink: "link program"}
+
 // Build answers an OpBuild, OpCompile or OpLink, relative to the working directory. A compiler that
 // crashes or passes a limit gives a failed reply. An error means that none could be started.
 func (Compiler) Build(request binary.Request) (*binary.Reply, error) {
+	defer trace.Begin("build", buildSteps[request.Op], trace.Args{"options": request.Options})()
 	key := keyOf(request)
 	if reply := recall(key); reply != nil && reply.Program != nil && !slices.ContainsFunc(reply.Files, changed) {
 		return reply, nil

@@ -17,8 +17,9 @@ type Program struct {
 	target    binary.Target
 	variables map[string]loader.Symbol
 
-	mutex   sync.Mutex
-	objects []*loader.Object
+	mutex    sync.Mutex
+	objects  []*loader.Object
+	released bool
 }
 
 // Load gives an executable its variables, with their initial values.
@@ -55,7 +56,7 @@ func (p *Program) Release() {
 	for _, object := range p.objects {
 		object.Unload()
 	}
-	p.objects = nil
+	p.objects, p.released = nil, true
 }
 
 func (p *Program) load(request binary.Request) (*loader.Object, *binary.Code, error) {
@@ -70,6 +71,10 @@ func (p *Program) load(request binary.Request) (*loader.Object, *binary.Code, er
 	code.Object = nil
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	if p.released {
+		object.Unload()
+		return nil, nil, errors.New("the program has been released")
+	}
 	p.objects = append(p.objects, object)
 	return object, code, nil
 }

@@ -1,0 +1,40 @@
+// A hot kernel is compiled again for the integer arguments that stay the same, with no change in results.
+#include "runtime.h"
+
+#include <sys/mman.h>
+
+SETTING(TREFOIL_LOG, "info")
+
+enum { ITEMS = 1 << 16 };
+
+static void launch_and_check(cl_kernel k, cl_mem buffer, cl_char shift, cl_int step, cl_long divisor) {
+    SET_ARGS(k, buffer, shift, step, divisor);
+    run_1d(k, ITEMS, 0);
+    cl_long want[100];
+    for (cl_long i = 0; i < (cl_long)COUNT(want); i++)
+        want[i] = (i * 1000 + shift + step) / divisor;
+    EXPECT_BUFFER(buffer, want);
+}
+
+TEST(only_steady_arguments_are_assumed) {
+    cl_kernel k = build_kernel(SOURCE(kernel void f(global long *a, char shift, int step, long divisor) {
+                                   long i = get_global_id(0);
+                                   a[i] = (i * 1000 + shift + step) / divisor;
+                               }),
+                               "");
+    cl_mem buffer = make_buffer(ITEMS * sizeof(cl_long), NULL);
+    char log[4096] = "";
+    int saved = dup(STDERR_FILENO), file = memfd_create("stderr", 0), step = 0;
+    dup2(file, STDERR_FILENO);
+    for (time_t limit = time(NULL) + 60; !strstr(log, "specialized") && time(NULL) < limit;) {
+        launch_and_check(k, buffer, -3, step++, -7);
+        EXPECT(pread(file, log, sizeof log - 1, 0) >= 0);
+    }
+    dup2(saved, STDERR_FILENO);
+    EXPECT_CONTAINS(log, "kernel f is now specialized for the values of arguments [1 3]");
+    for (int i = 0; i < 100; i++) {
+        launch_and_check(k, buffer, -3, step++, -7);
+        launch_and_check(k, buffer, -3, 0, -7 + ((cl_long)i << 32));
+        launch_and_check(k, buffer, i, 0, -7);
+    }
+}
