@@ -17,6 +17,9 @@ namespace {
 // Semantic analysis and code generation recurse more deeply than the parser, whose depth is watched.
 constexpr unsigned StackPerParserStack = 16;
 
+// A long token counts as several, because pasting can double its length.
+constexpr unsigned BytesPerToken = 16;
+
 class GoFile : public llvm::vfs::File {
   public:
     GoFile(llvm::vfs::Status status, llvm::StringRef content) : stat(std::move(status)), content(content) {}
@@ -85,7 +88,8 @@ class Watcher : public clang::PPCallbacks {
 
     void step(const clang::Token &token) {
         bool deep = stackPointer() < base - job.max_parser_stack;
-        if (!deep && ++count <= job.max_tokens)
+        count += 1 + (token.isAnnotation() ? 0 : token.getLength() / BytesPerToken);
+        if (!deep && count <= job.max_tokens)
             return;
         std::string place = sources.getExpansionLoc(token.getLocation()).printToString(sources);
         clangPassedLimit(job.handle, deep ? CLANG_NESTING_LIMIT : CLANG_TOKEN_LIMIT, place.data());

@@ -4,7 +4,7 @@ package frontend
 const (
 	maxOptionBytes  = 1 << 20
 	maxSourceBytes  = 64 << 20 // with every header
-	maxTokens       = 32 << 20 // and macro expansions
+	maxTokens       = 16 << 20 // and macro expansions
 	maxBracketDepth = 1024
 	maxParserStack  = 16 << 20
 	maxLogBytes     = 1 << 20

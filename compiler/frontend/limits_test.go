@@ -26,6 +26,9 @@ func TestMacrosThatDouble(t *testing.T) {
 		source += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
 	}
 	fails(t, build(t, source+"M40", ""), "<source>:42:1: error: the source expands to more than")
+
+	pasted := "#define PASTE(a, b) a##b\n#define TWICE(x) PASTE(x, x)\nint " + strings.Repeat("TWICE(", 40) + "x" + strings.Repeat(")", 40)
+	fails(t, build(t, pasted, ""), "the source expands to more than")
 }
 
 func TestNestingLimits(t *testing.T) {
