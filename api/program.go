@@ -8,6 +8,7 @@ import (
 	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/headroom"
 )
 
 // CreateProgramWithSource implements clCreateProgramWithSource. A null string is a nil slice.
@@ -15,17 +16,27 @@ func CreateProgramWithSource(c *core.Context, strings [][]byte) (*core.Program, 
 	if len(strings) == 0 {
 		return nil, cl.InvalidValue.Because("count is 0")
 	}
-	var source []byte
+	size := 0
 	for i, text := range strings {
-		if text == nil {
+		if size += len(text); text == nil {
 			return nil, cl.InvalidValue.Because("string %d is null", i)
 		}
+	}
+	if err := headroom.Take(uint64(size)); err != nil {
+		return nil, err
+	}
+	return core.NewProgram(c, c.Devices, core.FromSource, concatenate(strings, size), nil)
+}
+
+func concatenate(strings [][]byte, size int) []byte {
+	source := make([]byte, 0, size)
+	for _, text := range strings {
 		// Many programs count the terminator in a length.
 		for part := range bytes.SplitSeq(text, []byte{0}) {
 			source = append(source, part...)
 		}
 	}
-	return core.NewProgram(c, c.Devices, core.FromSource, source, nil)
+	return source
 }
 
 // CreateProgramWithBinary implements clCreateProgramWithBinary. It fills in status, unless that is nil.
@@ -36,11 +47,8 @@ func CreateProgramWithBinary(c *core.Context, devices []core.Device, binaries []
 	}
 	programs := make([]*binary.Program, len(devices))
 	for i, data := range binaries {
-		err := cl.InvalidValue.Because("binary %d is null or has length 0", i)
-		if len(data) > 0 {
-			programs[i], err = binary.Decode(data)
-		}
-		if status != nil {
+		var err error
+		if programs[i], err = decodeBinary(data); status != nil {
 			status[i] = cl.CodeOf(err)
 		}
 		failure = cmp.Or(failure, err)
@@ -49,6 +57,16 @@ func CreateProgramWithBinary(c *core.Context, devices []core.Device, binaries []
 		return nil, failure
 	}
 	return core.NewProgram(c, devices, core.FromBinary, nil, programs)
+}
+
+func decodeBinary(data []byte) (*binary.Program, error) {
+	if len(data) == 0 {
+		return nil, cl.InvalidValue.Because("a binary is null or has length 0")
+	}
+	if err := headroom.Take(uint64(len(data))); err != nil {
+		return nil, err
+	}
+	return binary.Decode(data)
 }
 
 // CreateProgramWithBuiltInKernels implements clCreateProgramWithBuiltInKernels.

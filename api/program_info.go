@@ -86,6 +86,9 @@ func GetProgramBuildInfo(p *core.Program, d core.Device, name uint32) (any, erro
 	case cl.ProgramBuildOptions:
 		return build.Options, nil
 	case cl.ProgramBuildLog:
+		if build.Executable != nil {
+			return build.Log + build.Executable.Log(), nil
+		}
 		return build.Log, nil
 	case cl.ProgramBinaryType:
 		return uint32(build.Binary.Kind), nil

@@ -7,6 +7,7 @@ import (
 	"trefoil/api"
 	"trefoil/core"
 	"trefoil/cpu"
+	"trefoil/headroom"
 	"trefoil/jit"
 )
 
@@ -17,6 +18,7 @@ import (
 func trefoilInit(table, platform, device C.uintptr_t, folder *C.char) C.cl_int {
 	return call(platform, func() error {
 		dispatch, core.Destroyed = uintptr(table), forget
+		headroom.Secure()
 		jit.SetFolder(C.GoString(folder))
 		root, err := cpu.NewDevice()
 		if err != nil {

@@ -9,12 +9,15 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/headroom"
 )
 
 const (
 	slotSize  = unsafe.Sizeof(uintptr(0))
 	chunkSize = 4096
 	capacity  = 1 << 23
+	// objectSize is a generous guess at the Go memory behind a handle.
+	objectSize = 1024
 	// quarantine is how many more objects of a type must die before a dead one's handle is reused.
 	quarantine = 8192
 )
@@ -109,7 +112,7 @@ func (s *slab) takeSlot() (uint32, error) {
 
 // prepare readies a slot for its first use.
 func (s *slab) prepare(index uint32) error {
-	if index == 0 {
+	if s.store.Load() == nil {
 		memory, err := unix.Mmap(-1, 0, int(capacity*slotSize), unix.PROT_READ|unix.PROT_WRITE,
 			unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 		if err != nil {
@@ -124,6 +127,9 @@ func (s *slab) prepare(index uint32) error {
 	}
 	store := s.store.Load()
 	if index%chunkSize == 0 {
+		if err := headroom.Take(chunkSize * objectSize); err != nil {
+			return err
+		}
 		store.chunks[index/chunkSize].Store(new([chunkSize]atomic.Pointer[core.Object]))
 	}
 	store.slots[index] = dispatch

@@ -30,6 +30,9 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major(), v.Mino
 // and device-side enqueue.
 var Languages = []Version{V1_0, V1_1, V1_2, V3_0}
 
+// MaxSourceBytes is the most source that one build takes, with every header.
+const MaxSourceBytes = 64 << 20
+
 // MaxGlobalVariableSize is the value of CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, as a query and as a macro.
 const MaxGlobalVariableSize = 64 << 20
 

@@ -21,6 +21,8 @@ type Compiler interface {
 
 // Executable is a program binary that a device has loaded.
 type Executable interface {
+	// Log returns what has gone wrong in generating code, which is done at launch.
+	Log() string
 	// Release frees the code and the variables, which no command is using.
 	Release()
 }

@@ -14,6 +14,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/headroom"
 )
 
 const (
@@ -80,7 +81,9 @@ func (d *Device) Allocate(size, alignment uint64) (core.Storage, error) {
 	}
 	b := &block{size: size, heap: h}
 	if size < leastMapped {
-		b.host = C.aligned_alloc(C.size_t(alignment), C.size_t(roundUp(size, alignment)))
+		if headroom.Take(size) == nil {
+			b.host = C.aligned_alloc(C.size_t(alignment), C.size_t(roundUp(size, alignment)))
+		}
 	} else if b.mapping = h.obtain(roundUp(size+staggerRoom+alignment, pageSize)); b.mapping.start != nil {
 		b.host = alignUp(unsafe.Add(b.mapping.start, (1+h.serial.Add(1)%staggerCount)*staggerStep), alignment)
 	}
@@ -154,6 +157,9 @@ func mapPages(size uint64) mapping {
 	var slack uint64
 	if size >= hugePageSize {
 		slack = hugePageSize
+	}
+	if headroom.Take(size+slack) != nil {
+		return mapping{}
 	}
 	start, err := unix.MmapPtr(-1, 0, nil, uintptr(size+slack), unix.PROT_READ|unix.PROT_WRITE,
 		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)

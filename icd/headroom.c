@@ -9,7 +9,7 @@
 
 #define ADDRESS_SPACE (1800ul << 20)
 #define WRITABLE_MEMORY (192ul << 20)
-enum { THREADS = 8, DESCRIPTORS = 4 };
+enum { THREADS = 10, DESCRIPTORS = 4 };
 
 static bool can_map(size_t size, int protection) {
     void *memory = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -54,6 +54,6 @@ const char *missing_resource(void) {
     if (!can_open_descriptors(DESCRIPTORS))
         return "fewer than 4 file descriptors are left (see ulimit -n)";
     if (!can_start_threads())
-        return "fewer than 8 threads can be started (see ulimit -u)";
+        return "fewer than 10 threads can be started (see ulimit -u)";
     return NULL;
 }

@@ -7,6 +7,8 @@ import (
 	"syscall"
 
 	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/headroom"
 	"trefoil/settings"
 	"trefoil/trace"
 )
@@ -27,6 +29,11 @@ var buildSteps = map[binary.Op]string{binary.OpBuild: "build program", binary.Op
 // crashes or passes a limit gives a failed reply. An error means that none could be started.
 func (Compiler) Build(request binary.Request) (*binary.Reply, error) {
 	defer trace.Begin("build", buildSteps[request.Op], trace.Args{"options": request.Options})()
+	// One byte past the limit is enough for the compiler to refuse it.
+	request.Source = request.Source[:min(len(request.Source), cl.MaxSourceBytes+1)]
+	if err := headroom.Check(copiesInTransit * sizeOf(&request)); err != nil {
+		return nil, err
+	}
 	key := keyOf(request)
 	if reply := recall(key); reply != nil && reply.Program != nil && !slices.ContainsFunc(reply.Files, changed) {
 		return reply, nil
@@ -37,6 +44,20 @@ func (Compiler) Build(request binary.Request) (*binary.Reply, error) {
 		remember(key, reply)
 	}
 	return reply, err
+}
+
+// copiesInTransit is about how often a request or its reply is in memory at once.
+const copiesInTransit = 4
+
+func sizeOf(request *binary.Request) uint64 {
+	size := len(request.Source) + len(request.Options)
+	for _, header := range request.Headers {
+		size += len(header.Source)
+	}
+	for _, input := range request.Inputs {
+		size += len(input.Bitcode)
+	}
+	return uint64(size)
 }
 
 // Unload stops the compiler process if it has nothing to do.

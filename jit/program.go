@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -8,7 +9,9 @@ import (
 
 	"trefoil/binary"
 	"trefoil/cl"
+	"trefoil/headroom"
 	"trefoil/jit/loader"
+	"trefoil/settings"
 )
 
 // Program is one instance of an executable: its variables, and the code that has been loaded for it.
@@ -20,6 +23,7 @@ type Program struct {
 	mutex    sync.Mutex
 	objects  []*loader.Object
 	released bool
+	log      string
 }
 
 // Load gives an executable its variables, with their initial values.
@@ -40,13 +44,27 @@ func Load(executable *binary.Program, target binary.Target) (*Program, error) {
 func (p *Program) Function(kernel *binary.Kernel, variant binary.Variant) (uintptr, *binary.Code, error) {
 	object, code, err := p.load(binary.Request{Op: binary.OpCode, Kernel: kernel, Variant: variant})
 	if err != nil {
-		return 0, nil, cl.OutOfResources.Because("cannot compile kernel %s: %v", kernel.Name, err)
+		return 0, nil, p.fail(fmt.Sprintf("cannot compile kernel %s: %v", kernel.Name, err))
 	}
-	entry, ok := object.Exports[binary.EntrySymbol]
-	if !ok {
-		return 0, nil, cl.OutOfResources.Because("the code of kernel %s has no entry point", kernel.Name)
+	return object.Exports[binary.EntrySymbol].Address, code, nil
+}
+
+// fail reports a failure where the user will see it, since a launch has no build log of its own.
+func (p *Program) fail(reason string) error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if line := reason + "\n"; p.log != line {
+		p.log = line
+		settings.Warnf("%s", reason)
 	}
-	return entry.Address, code, nil
+	return cl.OutOfResources.Because("%s", reason)
+}
+
+// Log returns the reason why the last Function that failed did so.
+func (p *Program) Log() string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.log
 }
 
 // Release unmaps the program's code and variables, which nothing may be using.
@@ -80,6 +98,9 @@ func (p *Program) load(request binary.Request) (*loader.Object, *binary.Code, er
 }
 
 func (p *Program) code(request binary.Request) (*binary.Code, error) {
+	if err := headroom.Check(copiesInTransit * uint64(len(p.binary.Bitcode))); err != nil {
+		return nil, err
+	}
 	request.Digest, request.Target = p.binary.Digest, p.target
 	key := keyOf(request)
 	if reply := recall(key); reply != nil && reply.Code != nil {

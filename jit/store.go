@@ -34,14 +34,21 @@ var compilerSettings = sync.OnceValue(func() []string {
 
 // keyOf covers all that a reply depends on but header files, which the reply itself lists.
 func keyOf(request binary.Request) cache.Key {
-	request.Dir = ""
 	subject := struct {
 		Build, Host string
 		Settings    []string
+		Source      binary.Digest
 		Request     binary.Request
-	}{Build: BuildID(), Settings: compilerSettings(), Request: request}
+	}{Build: BuildID(), Settings: compilerSettings(), Source: sha256.Sum256(request.Source), Request: request}
 	if request.Target.CPU == "host" {
 		subject.Host = hostCPU()
+	}
+	// What is large is there as a digest.
+	subject.Request.Source, subject.Request.Inputs = nil, nil
+	for _, input := range request.Inputs {
+		outline := *input
+		outline.Bitcode = nil
+		subject.Request.Inputs = append(subject.Request.Inputs, &outline)
 	}
 	return sha256.Sum256(binary.Marshal(subject))
 }
