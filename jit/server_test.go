@@ -1,0 +1,81 @@
+package jit
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"trefoil/binary"
+)
+
+// TestMain makes an installation whose compiler is this program.
+func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == "serve" {
+		pretendToCompile()
+	}
+	prefix, _ := os.MkdirTemp("", "trefoil-test-")
+	defer os.RemoveAll(prefix)
+	SetFolder(filepath.Join(prefix, "lib", "trefoil"))
+	self, _ := os.Executable()
+	if os.Mkdir(filepath.Dir(toolPath()), 0o700) != nil || os.Symlink(self, toolPath()) != nil {
+		panic("cannot set up " + prefix)
+	}
+	m.Run()
+}
+
+// pretendToCompile does what each request's options say, or else repeats them in the log.
+func pretendToCompile() {
+	conn := binary.NewConn[binary.Reply, binary.Request](os.Stdin, os.Stdout)
+	for request, err := conn.Receive(); err == nil; request, err = conn.Receive() {
+		switch request.Options {
+		case "crash":
+			time.Sleep(10 * time.Millisecond) // Other requests arrive meanwhile.
+			fmt.Fprintln(os.Stderr, "last words", strings.Repeat("!", 1<<20))
+			os.Exit(2)
+		case "babble":
+			fmt.Println("\x02this is no reply")
+		default:
+			_ = conn.Send(&binary.Reply{ID: request.ID, Log: request.Options})
+		}
+	}
+	os.Exit(0)
+}
+
+func expectReply(t *testing.T, options string, status binary.Status, log string) {
+	reply, err := server.ask(binary.Request{Options: options})
+	if err != nil {
+		t.Error(err)
+	} else if reply.Status != status || !strings.Contains(reply.Log, log) || len(reply.Log) > 2*lastWordsLimit {
+		t.Errorf("%s: got status %d and %q, want %d and %q", options, reply.Status, reply.Log, status, log)
+	}
+}
+
+func TestOnlyTheRequestThatCrashesTheCompilerFails(t *testing.T) {
+	var requests sync.WaitGroup
+	for i := range 16 {
+		requests.Go(func() {
+			if name := fmt.Sprint("request ", i); i%8 != 4 {
+				expectReply(t, name, binary.StatusOK, name)
+			} else {
+				expectReply(t, "crash", binary.StatusFailed, "last words")
+			}
+		})
+	}
+	requests.Wait()
+}
+
+func TestACompilerThatBabblesIsReplaced(t *testing.T) {
+	expectReply(t, "babble", binary.StatusFailed, "made no sense")
+	expectReply(t, "next", binary.StatusOK, "next")
+}
+
+func TestStoppingNeverFailsARequest(t *testing.T) {
+	for range 10 {
+		go server.stopIfIdle()
+		expectReply(t, "next", binary.StatusOK, "next")
+	}
+}
