@@ -21,7 +21,7 @@ type Program struct {
 	variables map[string]loader.Symbol
 
 	mutex    sync.Mutex
-	objects  []*loader.Object
+	objects  []resident
 	released bool
 	log      string
 }
@@ -53,7 +53,7 @@ func (p *Program) Function(kernel *binary.Kernel, variant binary.Variant) (uintp
 func (p *Program) fail(reason string) error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if line := reason + "\n"; p.log != line {
+	if line := reason + "\n"; p.log != line && !p.released {
 		p.log = line
 		settings.Warnf("%s", reason)
 	}
@@ -72,7 +72,7 @@ func (p *Program) Release() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for _, object := range p.objects {
-		object.Unload()
+		object.unload()
 	}
 	p.objects, p.released = nil, true
 }
@@ -82,7 +82,7 @@ func (p *Program) load(request binary.Request) (*loader.Object, *binary.Code, er
 	if err != nil {
 		return nil, nil, err
 	}
-	object, err := loader.Load(code.Object, p.variables)
+	object, err := settle(code.Object, request.Kernel, p.variables)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,11 +90,11 @@ func (p *Program) load(request binary.Request) (*loader.Object, *binary.Code, er
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.released {
-		object.Unload()
+		object.unload()
 		return nil, nil, errors.New("the program has been released")
 	}
 	p.objects = append(p.objects, object)
-	return object, code, nil
+	return object.Object, code, nil
 }
 
 func (p *Program) code(request binary.Request) (*binary.Code, error) {

@@ -71,7 +71,7 @@ func (s *supervisor) attempt(turn sync.Locker, request binary.Request) (*binary.
 // await holds the process to its limits until the reply comes. It returns nil if the process dies first.
 func await(p *process, pending <-chan *binary.Reply) *binary.Reply {
 	limits, start := compilerLimits(), time.Now()
-	check := time.NewTicker(memoryCheckInterval)
+	check := time.NewTicker(min(memoryCheckInterval, limits.time))
 	defer check.Stop()
 	for {
 		select {

@@ -13,7 +13,10 @@ import (
 
 var commands = []func() *cobra.Command{
 	buildCommand,
+	cacheCommand,
 	explainCommand,
+	infoCommand,
+	runCommand,
 	serveCommand,
 }
 

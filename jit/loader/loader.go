@@ -17,6 +17,10 @@ import (
 type Object struct {
 	memory  []byte
 	Exports map[string]Symbol
+	// Code is the pages of code and constants.
+	Code Symbol
+	// ForDebugger is the object with its sections' addresses, if it has debug information.
+	ForDebugger []byte
 }
 
 // Symbol is a function or a variable in memory.
@@ -45,6 +49,8 @@ func Load(object []byte, imports map[string]Symbol) (*Object, error) {
 		loaded.Unload()
 		return nil, err
 	}
+	loaded.Code = Symbol{uintptr(l.address(0)), uintptr(l.fixedSize)}
+	loaded.ForDebugger = l.describe(object)
 	return loaded, nil
 }
 
@@ -57,7 +63,7 @@ func (l *linker) parse(object []byte) (err error) {
 	if l.file, err = elf.NewFile(bytes.NewReader(object)); err != nil {
 		return err
 	}
-	if h := l.file.FileHeader; h.Type != elf.ET_REL || h.Machine != machine || h.Class != elf.ELFCLASS64 {
+	if h := l.file.FileHeader; h.Type != elf.ET_REL || h.Machine != machine || h.Class != elf.ELFCLASS64 || h.Data != elf.ELFDATA2LSB {
 		return errors.Errorf("it is an %v for %v", h.Type, h.Machine)
 	}
 	if err := checkSections(l.file, uint64(len(object))); err != nil {

@@ -45,7 +45,7 @@ func supportFunction(name string) (uintptr, error) {
 		return address.(uintptr), nil
 	}
 	library := libraryOf(name)
-	address := findFunction(library, name)
+	address := FindFunction(library, name)
 	if address == 0 {
 		return 0, errors.Errorf("the code needs %s, but %s is missing or lacks it", name, library)
 	}
@@ -61,7 +61,8 @@ func libraryOf(name string) string {
 	return supportLibraries[i].library
 }
 
-func findFunction(library, name string) uintptr {
+// FindFunction opens a shared library for good, and returns the address of a function of it, or 0.
+func FindFunction(library, name string) uintptr {
 	cLibrary, cName := C.CString(library), C.CString(name)
 	defer C.free(unsafe.Pointer(cLibrary))
 	defer C.free(unsafe.Pointer(cName))

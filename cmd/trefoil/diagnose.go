@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"debug/elf"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+	"trefoil/compiler"
+	"trefoil/jit"
+	"trefoil/jit/cache"
+	"trefoil/jit/loader"
+)
+
+const frontLibrary = "lib/libtrefoil.so"
+
+// checks say what they found, or what is wrong. Programs still run if only one that is not vital fails.
+var checks = []struct {
+	name  string
+	vital bool
+	run   func() (string, error)
+}{
+	{"Libraries", true, checkLibraries},
+	{"Compiler", true, checkCompiler},
+	{"SLEEF", true, func() (string, error) { return checkLibrary("libsleef.so.3", "Sleef_sinf_u10", "libsleef3") }},
+	{"ICD loader", true, func() (string, error) { return checkLibrary("libOpenCL.so.1", "clFinish", "ocl-icd-libopencl1") }},
+	{"Registration", false, checkRegistration},
+	{"Cache", false, checkCache},
+}
+
+// installed returns the path of a file of the installation that this program belongs to.
+func installed(name string) string {
+	program, _ := os.Executable() // Without it, the checks show that the files are not found.
+	return filepath.Join(filepath.Dir(program), "..", name)
+}
+
+func checkLibraries() (string, error) {
+	for _, name := range []string{frontLibrary, "lib/trefoil/libtrefoil-core.so"} {
+		library, err := elf.Open(installed(name))
+		if err != nil {
+			return "", errors.Wrapf(err, "install Trefoil again, as %s is missing or damaged", name)
+		}
+		library.Close()
+	}
+	return installed(frontLibrary), nil
+}
+
+func checkCompiler() (string, error) {
+	c, err := compiler.New()
+	if err != nil {
+		return "", err
+	}
+	source := "kernel void test(global float *a) { a[get_global_id(0)] = 1; }"
+	reply := c.Answer(&binary.Request{Op: binary.OpBuild, Source: []byte(source)})
+	if p := reply.Program; p != nil {
+		target := binary.Target{CPU: "generic", VectorBytes: 16}
+		reply = c.Answer(&binary.Request{Op: binary.OpCode, Digest: p.Digest, Kernel: &p.Kernels[0], Target: target})
+	}
+	if reply.Status != binary.StatusOK {
+		return "", errors.Errorf("a test kernel does not compile: %s", strings.TrimSpace(reply.Log))
+	}
+	return "a test kernel compiles", nil
+}
+
+func checkLibrary(library, function, debianPackage string) (string, error) {
+	if loader.FindFunction(library, function) == 0 {
+		return "", errors.Errorf("%s is missing; on Debian, install %s", library, debianPackage)
+	}
+	return library, nil
+}
+
+// checkRegistration looks where the ICD loader does.
+func checkRegistration() (string, error) {
+	vendors := cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors")
+	if isFront(vendors) {
+		return "OCL_ICD_VENDORS names the library", nil
+	}
+	files := []string{vendors}
+	entries, _ := os.ReadDir(vendors) // It may be one .icd file.
+	for _, entry := range entries {
+		files = append(files, filepath.Join(vendors, entry.Name()))
+	}
+	for _, file := range files {
+		if filepath.Ext(file) == ".icd" && namesFront(file) {
+			return file, nil
+		}
+	}
+	return "", errors.Errorf("no .icd file in %s names %s, so programs find it only through `trefoil run`",
+		vendors, installed(frontLibrary))
+}
+
+func namesFront(icdFile string) bool {
+	content, err := os.ReadFile(icdFile)
+	return err == nil && isFront(strings.TrimSpace(string(content)))
+}
+
+func isFront(path string) bool {
+	front, frontErr := os.Stat(installed(frontLibrary))
+	other, otherErr := os.Stat(path)
+	return frontErr == nil && otherErr == nil && os.SameFile(front, other)
+}
+
+func checkCache() (string, error) {
+	if jit.BuildID() == "" {
+		return "", errors.Errorf("it is not used, as %s is missing", installed("lib/trefoil/build-id"))
+	}
+	c := cache.Default()
+	usage, err := c.Usage()
+	return describeCache(c, usage), errors.Wrap(err, "it is not used")
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+
+	"github.com/pkg/errors"
+	"github.com/spf13/cobra"
+)
+
+// runFlags are short for settings.
+var runFlags = []struct{ name, variable, usage string }{
+	{"log", "TREFOIL_LOG", "explain failed calls on standard error: error, info or debug"},
+	{"threads", "TREFOIL_THREADS", "the number of workers"},
+	{"cpu", "TREFOIL_CPU", "the CPU to compile for"},
+	{"trace", "TREFOIL_TRACE", "write a timeline to this file"},
+}
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "run [flags] PROGRAM [ARGS...]", Short: "Run a program with Trefoil as its only OpenCL platform",
+		Args: cobra.MinimumNArgs(1), RunE: run,
+	}
+	command.Flags().SetInterspersed(false)
+	for _, flag := range runFlags {
+		command.Flags().String(flag.name, "", flag.usage)
+	}
+	return command
+}
+
+func run(command *cobra.Command, args []string) error {
+	program, err := exec.LookPath(args[0])
+	if err != nil {
+		return err
+	}
+	// ocl-icd takes a library for its vendors; Khronos's loader then finds none there, and reads the other.
+	variables := map[string]string{"OCL_ICD_VENDORS": installed(frontLibrary), "OCL_ICD_FILENAMES": installed(frontLibrary)}
+	for _, row := range runFlags {
+		if flag := command.Flags().Lookup(row.name); flag.Changed {
+			variables[row.variable] = flag.Value.String()
+		}
+	}
+	for name, value := range variables {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	return errors.Wrap(syscall.Exec(program, args, os.Environ()), program)
+}
