@@ -113,7 +113,7 @@ func (p *process) noteEnd(err error) {
 
 // listen returns the start of what the process writes to standard error, once it has exited.
 func (p *process) listen() string {
-	var rest io.Writer = io.Discard
+	rest := io.Discard
 	if settings.Debug.Enabled() {
 		rest = debugLog{}
 	}

@@ -33,6 +33,7 @@ endfunction()
 
 # The race detector is for the library: the compiler does its work on one thread, mostly inside LLVM.
 add_go_test(library -race ./api/... ./binary/... ./capi/... ./cl/... ./core/... ./cpu/... ./jit/... ./trace/... ./printf/...)
+add_go_test(foreign ./tests/foreign)
 add_go_test(compiler ./compiler/... ./cmd/...)
 
 foreach(linter clang-format shellcheck flake8 mypy go-vet golangci-lint)
