@@ -172,22 +172,20 @@ static inline struct build *keep_compiler_busy(void) {
     return build;
 }
 
+// With the name of a case, this process runs it, which suits a debugger.
 int main(int argc, char **argv) {
-    int count = 0;
     for (const struct test_case *c = test_cases; c; c = c->next) {
-        bool chosen = argc == 1;
-        for (int i = 1; i < argc; i++)
-            chosen |= strcmp(argv[i], c->name) == 0;
-        if (!chosen)
-            continue;
-        puts(c->name);
-        int status = status_of(IN_CHILD(current_test = c->name; c->run()));
-        if (status != 0) {
-            printf("FAILED with status %#x\n", status);
-            return 1;
+        current_test = c->name;
+        if (argc == 1) {
+            puts(c->name);
+            if (!EXPECT_SUCCESS(IN_CHILD(c->run())))
+                break;
+        } else if (strcmp(argv[1], c->name) == 0) {
+            c->run();
+            return test_status();
         }
-        count++;
     }
-    puts(count ? "ok" : "there is no such test");
-    return count == 0;
+    EXPECTF(argc == 1, "there is no test named %s", argv[1]);
+    puts(test_status() ? "FAILED" : "ok");
+    return test_status();
 }

@@ -74,8 +74,8 @@ TEST(perf_gets_the_kernels_name) {
 
 TEST(gdb_stops_on_a_line_and_prints_a_variable) {
     setenv("TREFOIL_THREADS", "1", 1);
-    const char *session = OUTPUT_OF(0, "gdb", "-batch", "-nx", "-ex", "set follow-fork-mode child", "-ex",
-                                    "set breakpoint pending on", "-ex", "break <source>:3", "-ex", "run",
-                                    "-ex", "print tripled", "--args", this_program(), "debuggee");
+    const char *session =
+        OUTPUT_OF(0, "gdb", "-batch", "-nx", "-ex", "set breakpoint pending on", "-ex", "break <source>:3",
+                  "-ex", "run", "-ex", "print tripled", "--args", this_program(), "debuggee");
     EXPECT_CONTAINS(session, "$1 = 3");
 }
