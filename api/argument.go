@@ -181,9 +181,10 @@ func SetKernelArgSVMPointer(k *core.Kernel, index uint32, p unsafe.Pointer) erro
 func SetKernelExecInfo(name uint32, size uint64, value unsafe.Pointer) error {
 	var valid bool
 	switch name {
-	case cl.KernelExecInfoSVMPtrs:
+	case cl.KernelExecInfoSVMPtrs, cl.KernelExecInfoUSMPtrsIntel:
 		valid = size%wordSize == 0
-	case cl.KernelExecInfoSVMFineGrainSystem:
+	case cl.KernelExecInfoSVMFineGrainSystem, cl.KernelExecInfoIndirectHostAccessIntel,
+		cl.KernelExecInfoIndirectDeviceAccessIntel, cl.KernelExecInfoIndirectSharedAccessIntel:
 		valid = size == 4
 	default:
 		return cl.InvalidValue.Because("%s is not a kind of execution information", cl.Name(uint64(name)))

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"crypto/sha256"
+
 	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
@@ -36,6 +38,7 @@ var deviceConstants = map[uint32]any{
 	cl.DeviceProfile:                        profile,
 	cl.DeviceNumericVersion:                 uint32(cl.PlatformAPI),
 	cl.DeviceOpenCLCVersion:                 "OpenCL C 1.2 " + vendor,
+	cl.DeviceOpenCLCNumericVersionKHR:       uint32(cl.V1_2),
 	cl.DeviceLatestConformanceVersionPassed: "v0000-01-01-00",
 	cl.DeviceAvailable:                      true,
 	cl.DeviceCompilerAvailable:              true,
@@ -99,6 +102,22 @@ var deviceConstants = map[uint32]any{
 	cl.DeviceImagePitchAlignment:       uint32(1),
 	cl.DeviceImageBaseAddressAlignment: uint32(1),
 
+	cl.DeviceCommandBufferCapabilitiesKHR: uint64(cl.CommandBufferCapabilityKernelPrintfKHR |
+		cl.CommandBufferCapabilitySimultaneousUseKHR),
+	cl.DeviceCommandBufferSupportedQueuePropertiesKHR: uint64(hostQueueProperties),
+	cl.DeviceCommandBufferRequiredQueuePropertiesKHR:  uint64(0),
+	cl.DeviceMutableDispatchCapabilitiesKHR:           uint64(mutableFields),
+
+	cl.DeviceHostMemCapabilitiesIntel:               uint64(usmCapabilities),
+	cl.DeviceDeviceMemCapabilitiesIntel:             uint64(usmCapabilities),
+	cl.DeviceSingleDeviceSharedMemCapabilitiesIntel: uint64(usmCapabilities),
+	cl.DeviceCrossDeviceSharedMemCapabilitiesIntel:  uint64(usmCapabilities),
+	cl.DeviceSharedSystemMemCapabilitiesIntel:       uint64(usmCapabilities),
+
+	cl.DeviceLUIDValidKHR: false,
+	cl.DeviceLUIDKHR:      make([]byte, cl.LUIDSizeKHR),
+	cl.DeviceNodeMaskKHR:  uint32(0),
+
 	cl.DeviceDeviceEnqueueCapabilities:  uint64(0),
 	cl.DeviceQueueOnDeviceProperties:    uint64(0),
 	cl.DeviceQueueOnDevicePreferredSize: uint32(0),
@@ -141,6 +160,10 @@ func deviceIdentity(d core.Device, name uint32) any {
 		return version()
 	case cl.DriverVersion:
 		return driverVersion()
+	case cl.DeviceUUIDKHR:
+		return uuid(d.Info().Vendor + d.Info().Name)
+	case cl.DriverUUIDKHR:
+		return uuid(vendor + driverVersion())
 	case cl.DeviceExtensions:
 		return joinNames(cl.Extensions)
 	case cl.DeviceExtensionsWithVersion:
@@ -154,6 +177,13 @@ func deviceIdentity(d core.Device, name uint32) any {
 }
 
 func driverVersion() string { return "0.1+" + jit.BuildID() }
+
+// uuid returns the version 8 UUID that stands for a name.
+func uuid(name string) []byte {
+	sum := sha256.Sum256([]byte(name))
+	sum[6], sum[8] = sum[6]&0x0F|0x80, sum[8]&0x3F|0x80
+	return sum[:cl.UUIDSizeKHR]
+}
 
 func languages() (all []cl.Feature) {
 	for _, v := range cl.Languages {

@@ -2,35 +2,45 @@ package api
 
 import (
 	"math"
+	"slices"
 
 	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
 )
 
-// Range is the range of a launch, as the application gives it. Each slice is nil or has Dims elements.
-type Range struct {
-	Dims                  uint32
-	Offset, Global, Local []uint64
-}
-
 // EnqueueNDRangeKernel implements clEnqueueNDRangeKernel.
-func EnqueueNDRangeKernel(q *core.Queue, c core.Command, k *core.Kernel, r Range) (*core.Event, error) {
+func EnqueueNDRangeKernel(q *core.Queue, c core.Command, k *core.Kernel, r core.Range) (*core.Event, error) {
 	return launch(q, c, cl.CommandNDRangeKernel, k, r)
 }
 
 // EnqueueTask implements clEnqueueTask.
 func EnqueueTask(q *core.Queue, c core.Command, k *core.Kernel) (*core.Event, error) {
 	one := []uint64{1}
-	return launch(q, c, cl.CommandTask, k, Range{Dims: 1, Global: one, Local: one})
+	return launch(q, c, cl.CommandTask, k, core.Range{Dims: 1, Global: one, Local: one})
 }
 
-func launch(q *core.Queue, c core.Command, commandType uint32, k *core.Kernel, r Range) (*core.Event, error) {
+func launch(q *core.Queue, c core.Command, commandType uint32, k *core.Kernel, r core.Range) (*core.Event, error) {
 	grid, err := validGrid(k, r)
 	if err := firstError(command(q, &c, commandType), runsOn(q, k), argumentsFit(q.Device, k), err); err != nil {
 		return nil, err
 	}
 	return q.EnqueueKernel(c, k, grid)
+}
+
+// GetKernelSuggestedLocalWorkSize implements clGetKernelSuggestedLocalWorkSize.
+func GetKernelSuggestedLocalWorkSize(q *core.Queue, k *core.Kernel, r core.Range) ([]uint64, error) {
+	grid, err := validGrid(k, r)
+	if err := firstError(runsOn(q, k), argumentsFit(q.Device, k), err); err != nil {
+		return nil, err
+	}
+	if grid.Global[0] == 0 {
+		return nil, cl.InvalidGlobalWorkSize.Because("global_work_size %v is null or has a zero", slices.Clone(r.Global))
+	}
+	if grid.Local[0] == 0 {
+		grid.Local = q.Device.LocalSize(k.Info, grid.Global)
+	}
+	return grid.Local[:r.Dims], nil
 }
 
 func runsOn(q *core.Queue, k *core.Kernel) error {
@@ -54,10 +64,10 @@ func argumentsFit(d core.Device, k *core.Kernel) error {
 }
 
 // validGrid checks a range. Without a global size it is empty, and then any local size will do.
-func validGrid(k *core.Kernel, r Range) (core.Grid, error) {
+func validGrid(k *core.Kernel, r core.Range) (core.Grid, error) {
 	g := core.Grid{Dims: r.Dims, Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
-	if r.Dims < 1 || r.Dims > maxWorkDimensions {
-		return g, cl.InvalidWorkDimension.Because("work_dim is %d, not from 1 to %d", r.Dims, maxWorkDimensions)
+	if err := workDimensions(r.Dims); err != nil {
+		return g, err
 	}
 	copy(g.Offset[:], r.Offset)
 	copy(g.Global[:], r.Global)
@@ -73,6 +83,13 @@ func validGrid(k *core.Kernel, r Range) (core.Grid, error) {
 		return g, globalSize(g)
 	}
 	return g, firstError(globalSize(g), localSize(k, g))
+}
+
+func workDimensions(dims uint32) error {
+	if dims < 1 || dims > maxWorkDimensions {
+		return cl.InvalidWorkDimension.Because("work_dim is %d, not from 1 to %d", dims, maxWorkDimensions)
+	}
+	return nil
 }
 
 func globalSize(g core.Grid) error {

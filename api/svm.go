@@ -12,7 +12,7 @@ func SVMAlloc(c *core.Context, flags, size, alignment uint64) (unsafe.Pointer, e
 	if err := firstError(svmFlags(flags), allocationSize(c, size), validAlignment(alignment)); err != nil {
 		return nil, err
 	}
-	return c.AllocSVM(size, alignment)
+	return c.AllocSVM(size, alignment, core.USM{})
 }
 
 func svmFlags(flags uint64) error {
@@ -41,9 +41,9 @@ func SVMFree(c *core.Context, p unsafe.Pointer) error {
 // withinSVM checks that a range which starts in an allocation of the context's also ends in it.
 // The application answers for any other memory.
 func withinSVM(c *core.Context, code cl.Code, name string, p unsafe.Pointer, size uint64) error {
-	start, allocated, found := c.FindSVM(p)
-	if offset := uint64(uintptr(p) - uintptr(start)); found && size > allocated-offset {
-		return code.Because("%s is at offset %d of an allocation of %d bytes, so %d bytes do not fit", name, offset, allocated, size)
+	a, found := c.FindSVM(p)
+	if offset := uint64(uintptr(p) - uintptr(a.Start)); found && size > a.Size-offset {
+		return code.Because("%s is at offset %d of an allocation of %d bytes, so %d bytes do not fit", name, offset, a.Size, size)
 	}
 	return nil
 }
@@ -132,7 +132,7 @@ func EnqueueSVMMigrateMem(q *core.Queue, c core.Command, pointers []unsafe.Point
 }
 
 func allocated(c *core.Context, p unsafe.Pointer) error {
-	if _, _, found := c.FindSVM(p); !found {
+	if _, found := c.FindSVM(p); !found {
 		return cl.InvalidValue.Because("%p does not point into an allocation of the context's", p)
 	}
 	return nil

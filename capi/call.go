@@ -68,18 +68,19 @@ type waitList struct {
 func enqueue(queue C.cl_command_queue, blocking C.cl_bool, wait waitList,
 	body func(*core.Queue, core.Command) (*core.Event, error),
 ) C.cl_int {
-	return call(queue, func() error {
-		q := queues.get(queue)
-		c := core.Command{Blocking: blocking != 0, WantEvent: wait.event != nil}
-		if wait.count != 0 || wait.first != nil {
-			c.Wait = events.appendList(nil, cl.InvalidEventWaitList, cl.InvalidEventWaitList, wait.count, wait.first)
-		}
-		e, err := body(q, c)
-		if err == nil && c.WantEvent {
-			*wait.event = events.give(e)
-		}
-		return err
-	})
+	return call(queue, func() error { return wait.enqueue(queues.get(queue), blocking != 0, body) })
+}
+
+func (w waitList) enqueue(q *core.Queue, blocking bool, body func(*core.Queue, core.Command) (*core.Event, error)) error {
+	c := core.Command{Blocking: blocking, WantEvent: w.event != nil}
+	if w.count != 0 || w.first != nil {
+		c.Wait = events.appendList(nil, cl.InvalidEventWaitList, cl.InvalidEventWaitList, w.count, w.first)
+	}
+	e, err := body(q, c)
+	if err == nil && c.WantEvent {
+		*w.event = events.give(e)
+	}
+	return err
 }
 
 // retain implements a clRetain call.

@@ -9,11 +9,37 @@
 #define CL_USE_DEPRECATED_OPENCL_2_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <CL/cl.h>
-#include <CL/cl_ext.h>
+// The system may declare the command-buffer calls at an earlier revision.
+#define CL_NO_PROTOTYPES
+#include "../include/CL/cl_trefoil.h"
+
+#define DECLARE(name) trefoil_##name name
+DECLARE(clGetKernelSuggestedLocalWorkSize);
+DECLARE(clCreateCommandBufferKHR);
+DECLARE(clRetainCommandBufferKHR);
+DECLARE(clReleaseCommandBufferKHR);
+DECLARE(clFinalizeCommandBufferKHR);
+DECLARE(clEnqueueCommandBufferKHR);
+DECLARE(clGetCommandBufferInfoKHR);
+DECLARE(clUpdateMutableCommandsKHR);
+DECLARE(clGetMutableCommandInfoKHR);
+DECLARE(clCommandBarrierWithWaitListKHR);
+DECLARE(clCommandCopyBufferKHR);
+DECLARE(clCommandCopyBufferRectKHR);
+DECLARE(clCommandCopyBufferToImageKHR);
+DECLARE(clCommandCopyImageKHR);
+DECLARE(clCommandCopyImageToBufferKHR);
+DECLARE(clCommandFillBufferKHR);
+DECLARE(clCommandFillImageKHR);
+DECLARE(clCommandSVMMemcpyKHR);
+DECLARE(clCommandSVMMemFillKHR);
+DECLARE(clCommandNDRangeKernelKHR);
 
 typedef const void cvoid;
 typedef const char cchar;
 typedef const unsigned char cuchar;
+typedef const cl_uint cuint;
+typedef const cl_command_queue cqueue;
 typedef const size_t csize_t;
 typedef const cl_device_id cdevice;
 typedef const cl_event cevent;

@@ -48,6 +48,14 @@ func array[T any](name string, code cl.Code, count C.cl_uint, first *T) []T {
 	return unsafe.Slice(first, count)
 }
 
+// firstOf returns the first handle of an array that has not been checked, or null.
+func firstOf[H any](count C.cl_uint, first *H) (handle H) {
+	if count == 0 || first == nil {
+		return handle
+	}
+	return *first
+}
+
 // pointersAt is array for pointers.
 func pointersAt(name string, count C.cl_uint, first **C.cvoid) []unsafe.Pointer {
 	return array(name, cl.InvalidValue, count, (*unsafe.Pointer)(unsafe.Pointer(first)))

@@ -23,11 +23,7 @@ func clSetUserEventStatus(event C.cl_event, status C.cl_int) C.cl_int {
 
 //export clWaitForEvents
 func clWaitForEvents(count C.cl_uint, list *C.cevent) C.cl_int {
-	var first C.cl_event
-	if count > 0 && list != nil {
-		first = *list
-	}
-	return call(first, func() error {
+	return call(firstOf(count, list), func() error {
 		var room [4]*core.Event
 		return api.WaitForEvents(events.appendList(room[:0], cl.InvalidValue, cl.InvalidEvent, count, list))
 	})

@@ -20,8 +20,22 @@ func clEnqueueNDRangeKernel(queue C.cl_command_queue, kernel C.cl_kernel, dims C
 	})
 }
 
-func ndRange(dims C.cl_uint, offset, global, local *C.csize_t) api.Range {
-	return api.Range{Dims: uint32(dims), Offset: sizesAt(offset, dims), Global: sizesAt(global, dims), Local: sizesAt(local, dims)}
+func ndRange(dims C.cl_uint, offset, global, local *C.csize_t) core.Range {
+	return core.Range{Dims: uint32(dims), Offset: sizesAt(offset, dims), Global: sizesAt(global, dims), Local: sizesAt(local, dims)}
+}
+
+//export clGetKernelSuggestedLocalWorkSize
+func clGetKernelSuggestedLocalWorkSize(queue C.cl_command_queue, kernel C.cl_kernel, dims C.cl_uint,
+	offset, global *C.csize_t, suggested *C.size_t,
+) C.cl_int {
+	return call(queue, func() error {
+		local, err := api.GetKernelSuggestedLocalWorkSize(queues.get(queue), kernels.get(kernel), ndRange(dims, offset, global, nil))
+		if err == nil {
+			required("suggested_local_work_size", suggested != nil)
+			copy(sizesAt(suggested, dims), local)
+		}
+		return err
+	})
 }
 
 //export clEnqueueTask

@@ -63,8 +63,6 @@ func encode(result any) []byte {
 		return encode(uint64(handleOf(v)))
 	case []core.Device:
 		return encodeEach(v)
-	case []*core.Queue:
-		return encodeEach(v)
 	case cl.Feature:
 		name := make([]byte, cl.NameVersionMaxNameSize)
 		copy(name, v.Name)

@@ -68,6 +68,10 @@ func contextOf(object any) *core.Context {
 		return object.Context
 	case *core.Kernel:
 		return object.Program.Context
+	case *core.CommandBuffer:
+		return object.Queue.Context
+	case *core.Dispatch:
+		return object.Buffer.Queue.Context
 	case *core.Event:
 		return object.Context
 	}

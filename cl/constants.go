@@ -69,408 +69,493 @@ const (
 	InvalidDeviceQueue                 Code = -70
 	InvalidSpecID                      Code = -71
 	MaxSizeRestrictionExceeded         Code = -72
+	InvalidCommandBufferKHR            Code = -1138
+	InvalidSyncPointWaitListKHR        Code = -1139
+	InvalidMutableCommandKHR           Code = -1141
 	PlatformNotFoundKHR                Code = -1001
 )
 
 // The other constants.
 const (
-	NameVersionMaxNameSize                    = 64
-	False                                     = 0
-	True                                      = 1
-	Blocking                                  = True
-	NonBlocking                               = False
-	PlatformProfile                           = 0x0900
-	PlatformVersion                           = 0x0901
-	PlatformName                              = 0x0902
-	PlatformVendor                            = 0x0903
-	PlatformExtensions                        = 0x0904
-	PlatformHostTimerResolution               = 0x0905
-	PlatformNumericVersion                    = 0x0906
-	PlatformExtensionsWithVersion             = 0x0907
-	DeviceTypeDefault                         = (1 << 0)
-	DeviceTypeCPU                             = (1 << 1)
-	DeviceTypeGPU                             = (1 << 2)
-	DeviceTypeAccelerator                     = (1 << 3)
-	DeviceTypeCustom                          = (1 << 4)
-	DeviceTypeAll                             = 0xFFFFFFFF
-	DeviceType                                = 0x1000
-	DeviceVendorID                            = 0x1001
-	DeviceMaxComputeUnits                     = 0x1002
-	DeviceMaxWorkItemDimensions               = 0x1003
-	DeviceMaxWorkGroupSize                    = 0x1004
-	DeviceMaxWorkItemSizes                    = 0x1005
-	DevicePreferredVectorWidthChar            = 0x1006
-	DevicePreferredVectorWidthShort           = 0x1007
-	DevicePreferredVectorWidthInt             = 0x1008
-	DevicePreferredVectorWidthLong            = 0x1009
-	DevicePreferredVectorWidthFloat           = 0x100A
-	DevicePreferredVectorWidthDouble          = 0x100B
-	DeviceMaxClockFrequency                   = 0x100C
-	DeviceAddressBits                         = 0x100D
-	DeviceMaxReadImageArgs                    = 0x100E
-	DeviceMaxWriteImageArgs                   = 0x100F
-	DeviceMaxMemAllocSize                     = 0x1010
-	DeviceImage2DMaxWidth                     = 0x1011
-	DeviceImage2DMaxHeight                    = 0x1012
-	DeviceImage3DMaxWidth                     = 0x1013
-	DeviceImage3DMaxHeight                    = 0x1014
-	DeviceImage3DMaxDepth                     = 0x1015
-	DeviceImageSupport                        = 0x1016
-	DeviceMaxParameterSize                    = 0x1017
-	DeviceMaxSamplers                         = 0x1018
-	DeviceMemBaseAddrAlign                    = 0x1019
-	DeviceMinDataTypeAlignSize                = 0x101A
-	DeviceSingleFPConfig                      = 0x101B
-	DeviceGlobalMemCacheType                  = 0x101C
-	DeviceGlobalMemCachelineSize              = 0x101D
-	DeviceGlobalMemCacheSize                  = 0x101E
-	DeviceGlobalMemSize                       = 0x101F
-	DeviceMaxConstantBufferSize               = 0x1020
-	DeviceMaxConstantArgs                     = 0x1021
-	DeviceLocalMemType                        = 0x1022
-	DeviceLocalMemSize                        = 0x1023
-	DeviceErrorCorrectionSupport              = 0x1024
-	DeviceProfilingTimerResolution            = 0x1025
-	DeviceEndianLittle                        = 0x1026
-	DeviceAvailable                           = 0x1027
-	DeviceCompilerAvailable                   = 0x1028
-	DeviceExecutionCapabilities               = 0x1029
-	DeviceQueueProperties                     = 0x102A
-	DeviceQueueOnHostProperties               = 0x102A
-	DeviceName                                = 0x102B
-	DeviceVendor                              = 0x102C
-	DriverVersion                             = 0x102D
-	DeviceProfile                             = 0x102E
-	DeviceVersion                             = 0x102F
-	DeviceExtensions                          = 0x1030
-	DevicePlatform                            = 0x1031
-	DeviceDoubleFPConfig                      = 0x1032
-	DevicePreferredVectorWidthHalf            = 0x1034
-	DeviceHostUnifiedMemory                   = 0x1035
-	DeviceNativeVectorWidthChar               = 0x1036
-	DeviceNativeVectorWidthShort              = 0x1037
-	DeviceNativeVectorWidthInt                = 0x1038
-	DeviceNativeVectorWidthLong               = 0x1039
-	DeviceNativeVectorWidthFloat              = 0x103A
-	DeviceNativeVectorWidthDouble             = 0x103B
-	DeviceNativeVectorWidthHalf               = 0x103C
-	DeviceOpenCLCVersion                      = 0x103D
-	DeviceLinkerAvailable                     = 0x103E
-	DeviceBuiltInKernels                      = 0x103F
-	DeviceImageMaxBufferSize                  = 0x1040
-	DeviceImageMaxArraySize                   = 0x1041
-	DeviceParentDevice                        = 0x1042
-	DevicePartitionMaxSubDevices              = 0x1043
-	DevicePartitionProperties                 = 0x1044
-	DevicePartitionAffinityDomain             = 0x1045
-	DevicePartitionType                       = 0x1046
-	DeviceReferenceCount                      = 0x1047
-	DevicePreferredInteropUserSync            = 0x1048
-	DevicePrintfBufferSize                    = 0x1049
-	DeviceImagePitchAlignment                 = 0x104A
-	DeviceImageBaseAddressAlignment           = 0x104B
-	DeviceMaxReadWriteImageArgs               = 0x104C
-	DeviceMaxGlobalVariableSize               = 0x104D
-	DeviceQueueOnDeviceProperties             = 0x104E
-	DeviceQueueOnDevicePreferredSize          = 0x104F
-	DeviceQueueOnDeviceMaxSize                = 0x1050
-	DeviceMaxOnDeviceQueues                   = 0x1051
-	DeviceMaxOnDeviceEvents                   = 0x1052
-	DeviceSVMCapabilities                     = 0x1053
-	DeviceGlobalVariablePreferredTotalSize    = 0x1054
-	DeviceMaxPipeArgs                         = 0x1055
-	DevicePipeMaxActiveReservations           = 0x1056
-	DevicePipeMaxPacketSize                   = 0x1057
-	DevicePreferredPlatformAtomicAlignment    = 0x1058
-	DevicePreferredGlobalAtomicAlignment      = 0x1059
-	DevicePreferredLocalAtomicAlignment       = 0x105A
-	DeviceILVersion                           = 0x105B
-	DeviceMaxNumSubGroups                     = 0x105C
-	DeviceSubGroupIndependentForwardProgress  = 0x105D
-	DeviceNumericVersion                      = 0x105E
-	DeviceExtensionsWithVersion               = 0x1060
-	DeviceILsWithVersion                      = 0x1061
-	DeviceBuiltInKernelsWithVersion           = 0x1062
-	DeviceAtomicMemoryCapabilities            = 0x1063
-	DeviceAtomicFenceCapabilities             = 0x1064
-	DeviceNonUniformWorkGroupSupport          = 0x1065
-	DeviceOpenCLCAllVersions                  = 0x1066
-	DevicePreferredWorkGroupSizeMultiple      = 0x1067
-	DeviceWorkGroupCollectiveFunctionsSupport = 0x1068
-	DeviceGenericAddressSpaceSupport          = 0x1069
-	DeviceOpenCLCFeatures                     = 0x106F
-	DeviceDeviceEnqueueCapabilities           = 0x1070
-	DevicePipeSupport                         = 0x1071
-	DeviceLatestConformanceVersionPassed      = 0x1072
-	FPDenorm                                  = (1 << 0)
-	FPInfNaN                                  = (1 << 1)
-	FPRoundToNearest                          = (1 << 2)
-	FPRoundToZero                             = (1 << 3)
-	FPRoundToInf                              = (1 << 4)
-	FPFMA                                     = (1 << 5)
-	FPSoftFloat                               = (1 << 6)
-	FPCorrectlyRoundedDivideSqrt              = (1 << 7)
-	None                                      = 0x0
-	ReadOnlyCache                             = 0x1
-	ReadWriteCache                            = 0x2
-	Local                                     = 0x1
-	Global                                    = 0x2
-	ExecKernel                                = (1 << 0)
-	ExecNativeKernel                          = (1 << 1)
-	QueueOutOfOrderExecModeEnable             = (1 << 0)
-	QueueProfilingEnable                      = (1 << 1)
-	QueueOnDevice                             = (1 << 2)
-	QueueOnDeviceDefault                      = (1 << 3)
-	ContextReferenceCount                     = 0x1080
-	ContextDevices                            = 0x1081
-	ContextProperties                         = 0x1082
-	ContextNumDevices                         = 0x1083
-	ContextPlatform                           = 0x1084
-	ContextInteropUserSync                    = 0x1085
-	DevicePartitionEqually                    = 0x1086
-	DevicePartitionByCounts                   = 0x1087
-	DevicePartitionByCountsListEnd            = 0x0
-	DevicePartitionByAffinityDomain           = 0x1088
-	DeviceAffinityDomainNUMA                  = (1 << 0)
-	DeviceAffinityDomainL4Cache               = (1 << 1)
-	DeviceAffinityDomainL3Cache               = (1 << 2)
-	DeviceAffinityDomainL2Cache               = (1 << 3)
-	DeviceAffinityDomainL1Cache               = (1 << 4)
-	DeviceAffinityDomainNextPartitionable     = (1 << 5)
-	DeviceSVMCoarseGrainBuffer                = (1 << 0)
-	DeviceSVMFineGrainBuffer                  = (1 << 1)
-	DeviceSVMFineGrainSystem                  = (1 << 2)
-	DeviceSVMAtomics                          = (1 << 3)
-	QueueContext                              = 0x1090
-	QueueDevice                               = 0x1091
-	QueueReferenceCount                       = 0x1092
-	QueueProperties                           = 0x1093
-	QueueSize                                 = 0x1094
-	QueueDeviceDefault                        = 0x1095
-	QueuePropertiesArray                      = 0x1098
-	MemReadWrite                              = (1 << 0)
-	MemWriteOnly                              = (1 << 1)
-	MemReadOnly                               = (1 << 2)
-	MemUseHostPtr                             = (1 << 3)
-	MemAllocHostPtr                           = (1 << 4)
-	MemCopyHostPtr                            = (1 << 5)
-	MemHostWriteOnly                          = (1 << 7)
-	MemHostReadOnly                           = (1 << 8)
-	MemHostNoAccess                           = (1 << 9)
-	MemSVMFineGrainBuffer                     = (1 << 10)
-	MemSVMAtomics                             = (1 << 11)
-	MemKernelReadAndWrite                     = (1 << 12)
-	MigrateMemObjectHost                      = (1 << 0)
-	MigrateMemObjectContentUndefined          = (1 << 1)
-	R                                         = 0x10B0
-	A                                         = 0x10B1
-	RG                                        = 0x10B2
-	RA                                        = 0x10B3
-	RGB                                       = 0x10B4
-	RGBA                                      = 0x10B5
-	BGRA                                      = 0x10B6
-	ARGB                                      = 0x10B7
-	Intensity                                 = 0x10B8
-	Luminance                                 = 0x10B9
-	Rx                                        = 0x10BA
-	RGx                                       = 0x10BB
-	RGBx                                      = 0x10BC
-	Depth                                     = 0x10BD
-	DepthStencil                              = 0x10BE
-	SRGB                                      = 0x10BF
-	SRGBx                                     = 0x10C0
-	SRGBA                                     = 0x10C1
-	SBGRA                                     = 0x10C2
-	ABGR                                      = 0x10C3
-	SnormInt8                                 = 0x10D0
-	SnormInt16                                = 0x10D1
-	UnormInt8                                 = 0x10D2
-	UnormInt16                                = 0x10D3
-	UnormShort565                             = 0x10D4
-	UnormShort555                             = 0x10D5
-	UnormInt101010                            = 0x10D6
-	SignedInt8                                = 0x10D7
-	SignedInt16                               = 0x10D8
-	SignedInt32                               = 0x10D9
-	UnsignedInt8                              = 0x10DA
-	UnsignedInt16                             = 0x10DB
-	UnsignedInt32                             = 0x10DC
-	HalfFloat                                 = 0x10DD
-	Float                                     = 0x10DE
-	UnormInt24                                = 0x10DF
-	UnormInt1010102                           = 0x10E0
-	MemObjectBuffer                           = 0x10F0
-	MemObjectImage2D                          = 0x10F1
-	MemObjectImage3D                          = 0x10F2
-	MemObjectImage2DArray                     = 0x10F3
-	MemObjectImage1D                          = 0x10F4
-	MemObjectImage1DArray                     = 0x10F5
-	MemObjectImage1DBuffer                    = 0x10F6
-	MemObjectPipe                             = 0x10F7
-	MemType                                   = 0x1100
-	MemFlags                                  = 0x1101
-	MemSize                                   = 0x1102
-	MemHostPtr                                = 0x1103
-	MemMapCount                               = 0x1104
-	MemReferenceCount                         = 0x1105
-	MemContext                                = 0x1106
-	MemAssociatedMemobject                    = 0x1107
-	MemOffset                                 = 0x1108
-	MemUsesSVMPointer                         = 0x1109
-	MemProperties                             = 0x110A
-	ImageFormat                               = 0x1110
-	ImageElementSize                          = 0x1111
-	ImageRowPitch                             = 0x1112
-	ImageSlicePitch                           = 0x1113
-	ImageWidth                                = 0x1114
-	ImageHeight                               = 0x1115
-	ImageDepth                                = 0x1116
-	ImageArraySize                            = 0x1117
-	ImageBuffer                               = 0x1118
-	ImageNumMipLevels                         = 0x1119
-	ImageNumSamples                           = 0x111A
-	PipePacketSize                            = 0x1120
-	PipeMaxPackets                            = 0x1121
-	PipeProperties                            = 0x1122
-	AddressNone                               = 0x1130
-	AddressClampToEdge                        = 0x1131
-	AddressClamp                              = 0x1132
-	AddressRepeat                             = 0x1133
-	AddressMirroredRepeat                     = 0x1134
-	FilterNearest                             = 0x1140
-	FilterLinear                              = 0x1141
-	SamplerReferenceCount                     = 0x1150
-	SamplerContext                            = 0x1151
-	SamplerNormalizedCoords                   = 0x1152
-	SamplerAddressingMode                     = 0x1153
-	SamplerFilterMode                         = 0x1154
-	SamplerMipFilterMode                      = 0x1155
-	SamplerLODMin                             = 0x1156
-	SamplerLODMax                             = 0x1157
-	SamplerProperties                         = 0x1158
-	MapRead                                   = (1 << 0)
-	MapWrite                                  = (1 << 1)
-	MapWriteInvalidateRegion                  = (1 << 2)
-	ProgramReferenceCount                     = 0x1160
-	ProgramContext                            = 0x1161
-	ProgramNumDevices                         = 0x1162
-	ProgramDevices                            = 0x1163
-	ProgramSource                             = 0x1164
-	ProgramBinarySizes                        = 0x1165
-	ProgramBinaries                           = 0x1166
-	ProgramNumKernels                         = 0x1167
-	ProgramKernelNames                        = 0x1168
-	ProgramIL                                 = 0x1169
-	ProgramScopeGlobalCtorsPresent            = 0x116A
-	ProgramScopeGlobalDtorsPresent            = 0x116B
-	ProgramBuildStatus                        = 0x1181
-	ProgramBuildOptions                       = 0x1182
-	ProgramBuildLog                           = 0x1183
-	ProgramBinaryType                         = 0x1184
-	ProgramBuildGlobalVariableTotalSize       = 0x1185
-	ProgramBinaryTypeNone                     = 0x0
-	ProgramBinaryTypeCompiledObject           = 0x1
-	ProgramBinaryTypeLibrary                  = 0x2
-	ProgramBinaryTypeExecutable               = 0x4
-	BuildSuccess                              = 0
-	BuildNone                                 = -1
-	BuildError                                = -2
-	BuildInProgress                           = -3
-	KernelFunctionName                        = 0x1190
-	KernelNumArgs                             = 0x1191
-	KernelReferenceCount                      = 0x1192
-	KernelContext                             = 0x1193
-	KernelProgram                             = 0x1194
-	KernelAttributes                          = 0x1195
-	KernelArgAddressQualifier                 = 0x1196
-	KernelArgAccessQualifier                  = 0x1197
-	KernelArgTypeName                         = 0x1198
-	KernelArgTypeQualifier                    = 0x1199
-	KernelArgName                             = 0x119A
-	KernelArgAddressGlobal                    = 0x119B
-	KernelArgAddressLocal                     = 0x119C
-	KernelArgAddressConstant                  = 0x119D
-	KernelArgAddressPrivate                   = 0x119E
-	KernelArgAccessReadOnly                   = 0x11A0
-	KernelArgAccessWriteOnly                  = 0x11A1
-	KernelArgAccessReadWrite                  = 0x11A2
-	KernelArgAccessNone                       = 0x11A3
-	KernelArgTypeNone                         = 0
-	KernelArgTypeConst                        = (1 << 0)
-	KernelArgTypeRestrict                     = (1 << 1)
-	KernelArgTypeVolatile                     = (1 << 2)
-	KernelArgTypePipe                         = (1 << 3)
-	KernelWorkGroupSize                       = 0x11B0
-	KernelCompileWorkGroupSize                = 0x11B1
-	KernelLocalMemSize                        = 0x11B2
-	KernelPreferredWorkGroupSizeMultiple      = 0x11B3
-	KernelPrivateMemSize                      = 0x11B4
-	KernelGlobalWorkSize                      = 0x11B5
-	KernelMaxSubGroupSizeForNDRange           = 0x2033
-	KernelSubGroupCountForNDRange             = 0x2034
-	KernelLocalSizeForSubGroupCount           = 0x11B8
-	KernelMaxNumSubGroups                     = 0x11B9
-	KernelCompileNumSubGroups                 = 0x11BA
-	KernelExecInfoSVMPtrs                     = 0x11B6
-	KernelExecInfoSVMFineGrainSystem          = 0x11B7
-	EventCommandQueue                         = 0x11D0
-	EventCommandType                          = 0x11D1
-	EventReferenceCount                       = 0x11D2
-	EventCommandExecutionStatus               = 0x11D3
-	EventContext                              = 0x11D4
-	CommandNDRangeKernel                      = 0x11F0
-	CommandTask                               = 0x11F1
-	CommandNativeKernel                       = 0x11F2
-	CommandReadBuffer                         = 0x11F3
-	CommandWriteBuffer                        = 0x11F4
-	CommandCopyBuffer                         = 0x11F5
-	CommandReadImage                          = 0x11F6
-	CommandWriteImage                         = 0x11F7
-	CommandCopyImage                          = 0x11F8
-	CommandCopyImageToBuffer                  = 0x11F9
-	CommandCopyBufferToImage                  = 0x11FA
-	CommandMapBuffer                          = 0x11FB
-	CommandMapImage                           = 0x11FC
-	CommandUnmapMemObject                     = 0x11FD
-	CommandMarker                             = 0x11FE
-	CommandAcquireGLObjects                   = 0x11FF
-	CommandReleaseGLObjects                   = 0x1200
-	CommandReadBufferRect                     = 0x1201
-	CommandWriteBufferRect                    = 0x1202
-	CommandCopyBufferRect                     = 0x1203
-	CommandUser                               = 0x1204
-	CommandBarrier                            = 0x1205
-	CommandMigrateMemObjects                  = 0x1206
-	CommandFillBuffer                         = 0x1207
-	CommandFillImage                          = 0x1208
-	CommandSVMFree                            = 0x1209
-	CommandSVMMemcpy                          = 0x120A
-	CommandSVMMemfill                         = 0x120B
-	CommandSVMMap                             = 0x120C
-	CommandSVMUnmap                           = 0x120D
-	CommandSVMMigrateMem                      = 0x120E
-	Complete                                  = 0x0
-	Running                                   = 0x1
-	Submitted                                 = 0x2
-	Queued                                    = 0x3
-	BufferCreateTypeRegion                    = 0x1220
-	ProfilingCommandQueued                    = 0x1280
-	ProfilingCommandSubmit                    = 0x1281
-	ProfilingCommandStart                     = 0x1282
-	ProfilingCommandEnd                       = 0x1283
-	ProfilingCommandComplete                  = 0x1284
-	DeviceAtomicOrderRelaxed                  = (1 << 0)
-	DeviceAtomicOrderAcqRel                   = (1 << 1)
-	DeviceAtomicOrderSeqCst                   = (1 << 2)
-	DeviceAtomicScopeWorkItem                 = (1 << 3)
-	DeviceAtomicScopeWorkGroup                = (1 << 4)
-	DeviceAtomicScopeDevice                   = (1 << 5)
-	DeviceAtomicScopeAllDevices               = (1 << 6)
-	DeviceQueueSupported                      = (1 << 0)
-	DeviceQueueReplaceableDefault             = (1 << 1)
-	KhronosVendorIDCodeplay                   = 0x10004
-	DeviceHalfFPConfig                        = 0x1033
-	PlatformICDSuffixKHR                      = 0x0920
+	NameVersionMaxNameSize                         = 64
+	False                                          = 0
+	True                                           = 1
+	Blocking                                       = True
+	NonBlocking                                    = False
+	PlatformProfile                                = 0x0900
+	PlatformVersion                                = 0x0901
+	PlatformName                                   = 0x0902
+	PlatformVendor                                 = 0x0903
+	PlatformExtensions                             = 0x0904
+	PlatformHostTimerResolution                    = 0x0905
+	PlatformNumericVersion                         = 0x0906
+	PlatformExtensionsWithVersion                  = 0x0907
+	DeviceTypeDefault                              = (1 << 0)
+	DeviceTypeCPU                                  = (1 << 1)
+	DeviceTypeGPU                                  = (1 << 2)
+	DeviceTypeAccelerator                          = (1 << 3)
+	DeviceTypeCustom                               = (1 << 4)
+	DeviceTypeAll                                  = 0xFFFFFFFF
+	DeviceType                                     = 0x1000
+	DeviceVendorID                                 = 0x1001
+	DeviceMaxComputeUnits                          = 0x1002
+	DeviceMaxWorkItemDimensions                    = 0x1003
+	DeviceMaxWorkGroupSize                         = 0x1004
+	DeviceMaxWorkItemSizes                         = 0x1005
+	DevicePreferredVectorWidthChar                 = 0x1006
+	DevicePreferredVectorWidthShort                = 0x1007
+	DevicePreferredVectorWidthInt                  = 0x1008
+	DevicePreferredVectorWidthLong                 = 0x1009
+	DevicePreferredVectorWidthFloat                = 0x100A
+	DevicePreferredVectorWidthDouble               = 0x100B
+	DeviceMaxClockFrequency                        = 0x100C
+	DeviceAddressBits                              = 0x100D
+	DeviceMaxReadImageArgs                         = 0x100E
+	DeviceMaxWriteImageArgs                        = 0x100F
+	DeviceMaxMemAllocSize                          = 0x1010
+	DeviceImage2DMaxWidth                          = 0x1011
+	DeviceImage2DMaxHeight                         = 0x1012
+	DeviceImage3DMaxWidth                          = 0x1013
+	DeviceImage3DMaxHeight                         = 0x1014
+	DeviceImage3DMaxDepth                          = 0x1015
+	DeviceImageSupport                             = 0x1016
+	DeviceMaxParameterSize                         = 0x1017
+	DeviceMaxSamplers                              = 0x1018
+	DeviceMemBaseAddrAlign                         = 0x1019
+	DeviceMinDataTypeAlignSize                     = 0x101A
+	DeviceSingleFPConfig                           = 0x101B
+	DeviceGlobalMemCacheType                       = 0x101C
+	DeviceGlobalMemCachelineSize                   = 0x101D
+	DeviceGlobalMemCacheSize                       = 0x101E
+	DeviceGlobalMemSize                            = 0x101F
+	DeviceMaxConstantBufferSize                    = 0x1020
+	DeviceMaxConstantArgs                          = 0x1021
+	DeviceLocalMemType                             = 0x1022
+	DeviceLocalMemSize                             = 0x1023
+	DeviceErrorCorrectionSupport                   = 0x1024
+	DeviceProfilingTimerResolution                 = 0x1025
+	DeviceEndianLittle                             = 0x1026
+	DeviceAvailable                                = 0x1027
+	DeviceCompilerAvailable                        = 0x1028
+	DeviceExecutionCapabilities                    = 0x1029
+	DeviceQueueProperties                          = 0x102A
+	DeviceQueueOnHostProperties                    = 0x102A
+	DeviceName                                     = 0x102B
+	DeviceVendor                                   = 0x102C
+	DriverVersion                                  = 0x102D
+	DeviceProfile                                  = 0x102E
+	DeviceVersion                                  = 0x102F
+	DeviceExtensions                               = 0x1030
+	DevicePlatform                                 = 0x1031
+	DeviceDoubleFPConfig                           = 0x1032
+	DevicePreferredVectorWidthHalf                 = 0x1034
+	DeviceHostUnifiedMemory                        = 0x1035
+	DeviceNativeVectorWidthChar                    = 0x1036
+	DeviceNativeVectorWidthShort                   = 0x1037
+	DeviceNativeVectorWidthInt                     = 0x1038
+	DeviceNativeVectorWidthLong                    = 0x1039
+	DeviceNativeVectorWidthFloat                   = 0x103A
+	DeviceNativeVectorWidthDouble                  = 0x103B
+	DeviceNativeVectorWidthHalf                    = 0x103C
+	DeviceOpenCLCVersion                           = 0x103D
+	DeviceLinkerAvailable                          = 0x103E
+	DeviceBuiltInKernels                           = 0x103F
+	DeviceImageMaxBufferSize                       = 0x1040
+	DeviceImageMaxArraySize                        = 0x1041
+	DeviceParentDevice                             = 0x1042
+	DevicePartitionMaxSubDevices                   = 0x1043
+	DevicePartitionProperties                      = 0x1044
+	DevicePartitionAffinityDomain                  = 0x1045
+	DevicePartitionType                            = 0x1046
+	DeviceReferenceCount                           = 0x1047
+	DevicePreferredInteropUserSync                 = 0x1048
+	DevicePrintfBufferSize                         = 0x1049
+	DeviceImagePitchAlignment                      = 0x104A
+	DeviceImageBaseAddressAlignment                = 0x104B
+	DeviceMaxReadWriteImageArgs                    = 0x104C
+	DeviceMaxGlobalVariableSize                    = 0x104D
+	DeviceQueueOnDeviceProperties                  = 0x104E
+	DeviceQueueOnDevicePreferredSize               = 0x104F
+	DeviceQueueOnDeviceMaxSize                     = 0x1050
+	DeviceMaxOnDeviceQueues                        = 0x1051
+	DeviceMaxOnDeviceEvents                        = 0x1052
+	DeviceSVMCapabilities                          = 0x1053
+	DeviceGlobalVariablePreferredTotalSize         = 0x1054
+	DeviceMaxPipeArgs                              = 0x1055
+	DevicePipeMaxActiveReservations                = 0x1056
+	DevicePipeMaxPacketSize                        = 0x1057
+	DevicePreferredPlatformAtomicAlignment         = 0x1058
+	DevicePreferredGlobalAtomicAlignment           = 0x1059
+	DevicePreferredLocalAtomicAlignment            = 0x105A
+	DeviceILVersion                                = 0x105B
+	DeviceMaxNumSubGroups                          = 0x105C
+	DeviceSubGroupIndependentForwardProgress       = 0x105D
+	DeviceNumericVersion                           = 0x105E
+	DeviceExtensionsWithVersion                    = 0x1060
+	DeviceILsWithVersion                           = 0x1061
+	DeviceBuiltInKernelsWithVersion                = 0x1062
+	DeviceAtomicMemoryCapabilities                 = 0x1063
+	DeviceAtomicFenceCapabilities                  = 0x1064
+	DeviceNonUniformWorkGroupSupport               = 0x1065
+	DeviceOpenCLCAllVersions                       = 0x1066
+	DevicePreferredWorkGroupSizeMultiple           = 0x1067
+	DeviceWorkGroupCollectiveFunctionsSupport      = 0x1068
+	DeviceGenericAddressSpaceSupport               = 0x1069
+	DeviceOpenCLCFeatures                          = 0x106F
+	DeviceDeviceEnqueueCapabilities                = 0x1070
+	DevicePipeSupport                              = 0x1071
+	DeviceLatestConformanceVersionPassed           = 0x1072
+	FPDenorm                                       = (1 << 0)
+	FPInfNaN                                       = (1 << 1)
+	FPRoundToNearest                               = (1 << 2)
+	FPRoundToZero                                  = (1 << 3)
+	FPRoundToInf                                   = (1 << 4)
+	FPFMA                                          = (1 << 5)
+	FPSoftFloat                                    = (1 << 6)
+	FPCorrectlyRoundedDivideSqrt                   = (1 << 7)
+	None                                           = 0x0
+	ReadOnlyCache                                  = 0x1
+	ReadWriteCache                                 = 0x2
+	Local                                          = 0x1
+	Global                                         = 0x2
+	ExecKernel                                     = (1 << 0)
+	ExecNativeKernel                               = (1 << 1)
+	QueueOutOfOrderExecModeEnable                  = (1 << 0)
+	QueueProfilingEnable                           = (1 << 1)
+	QueueOnDevice                                  = (1 << 2)
+	QueueOnDeviceDefault                           = (1 << 3)
+	ContextReferenceCount                          = 0x1080
+	ContextDevices                                 = 0x1081
+	ContextProperties                              = 0x1082
+	ContextNumDevices                              = 0x1083
+	ContextPlatform                                = 0x1084
+	ContextInteropUserSync                         = 0x1085
+	DevicePartitionEqually                         = 0x1086
+	DevicePartitionByCounts                        = 0x1087
+	DevicePartitionByCountsListEnd                 = 0x0
+	DevicePartitionByAffinityDomain                = 0x1088
+	DeviceAffinityDomainNUMA                       = (1 << 0)
+	DeviceAffinityDomainL4Cache                    = (1 << 1)
+	DeviceAffinityDomainL3Cache                    = (1 << 2)
+	DeviceAffinityDomainL2Cache                    = (1 << 3)
+	DeviceAffinityDomainL1Cache                    = (1 << 4)
+	DeviceAffinityDomainNextPartitionable          = (1 << 5)
+	DeviceSVMCoarseGrainBuffer                     = (1 << 0)
+	DeviceSVMFineGrainBuffer                       = (1 << 1)
+	DeviceSVMFineGrainSystem                       = (1 << 2)
+	DeviceSVMAtomics                               = (1 << 3)
+	QueueContext                                   = 0x1090
+	QueueDevice                                    = 0x1091
+	QueueReferenceCount                            = 0x1092
+	QueueProperties                                = 0x1093
+	QueueSize                                      = 0x1094
+	QueueDeviceDefault                             = 0x1095
+	QueuePropertiesArray                           = 0x1098
+	MemReadWrite                                   = (1 << 0)
+	MemWriteOnly                                   = (1 << 1)
+	MemReadOnly                                    = (1 << 2)
+	MemUseHostPtr                                  = (1 << 3)
+	MemAllocHostPtr                                = (1 << 4)
+	MemCopyHostPtr                                 = (1 << 5)
+	MemHostWriteOnly                               = (1 << 7)
+	MemHostReadOnly                                = (1 << 8)
+	MemHostNoAccess                                = (1 << 9)
+	MemSVMFineGrainBuffer                          = (1 << 10)
+	MemSVMAtomics                                  = (1 << 11)
+	MemKernelReadAndWrite                          = (1 << 12)
+	MigrateMemObjectHost                           = (1 << 0)
+	MigrateMemObjectContentUndefined               = (1 << 1)
+	R                                              = 0x10B0
+	A                                              = 0x10B1
+	RG                                             = 0x10B2
+	RA                                             = 0x10B3
+	RGB                                            = 0x10B4
+	RGBA                                           = 0x10B5
+	BGRA                                           = 0x10B6
+	ARGB                                           = 0x10B7
+	Intensity                                      = 0x10B8
+	Luminance                                      = 0x10B9
+	Rx                                             = 0x10BA
+	RGx                                            = 0x10BB
+	RGBx                                           = 0x10BC
+	Depth                                          = 0x10BD
+	DepthStencil                                   = 0x10BE
+	SRGB                                           = 0x10BF
+	SRGBx                                          = 0x10C0
+	SRGBA                                          = 0x10C1
+	SBGRA                                          = 0x10C2
+	ABGR                                           = 0x10C3
+	SnormInt8                                      = 0x10D0
+	SnormInt16                                     = 0x10D1
+	UnormInt8                                      = 0x10D2
+	UnormInt16                                     = 0x10D3
+	UnormShort565                                  = 0x10D4
+	UnormShort555                                  = 0x10D5
+	UnormInt101010                                 = 0x10D6
+	SignedInt8                                     = 0x10D7
+	SignedInt16                                    = 0x10D8
+	SignedInt32                                    = 0x10D9
+	UnsignedInt8                                   = 0x10DA
+	UnsignedInt16                                  = 0x10DB
+	UnsignedInt32                                  = 0x10DC
+	HalfFloat                                      = 0x10DD
+	Float                                          = 0x10DE
+	UnormInt24                                     = 0x10DF
+	UnormInt1010102                                = 0x10E0
+	MemObjectBuffer                                = 0x10F0
+	MemObjectImage2D                               = 0x10F1
+	MemObjectImage3D                               = 0x10F2
+	MemObjectImage2DArray                          = 0x10F3
+	MemObjectImage1D                               = 0x10F4
+	MemObjectImage1DArray                          = 0x10F5
+	MemObjectImage1DBuffer                         = 0x10F6
+	MemObjectPipe                                  = 0x10F7
+	MemType                                        = 0x1100
+	MemFlags                                       = 0x1101
+	MemSize                                        = 0x1102
+	MemHostPtr                                     = 0x1103
+	MemMapCount                                    = 0x1104
+	MemReferenceCount                              = 0x1105
+	MemContext                                     = 0x1106
+	MemAssociatedMemobject                         = 0x1107
+	MemOffset                                      = 0x1108
+	MemUsesSVMPointer                              = 0x1109
+	MemProperties                                  = 0x110A
+	ImageFormat                                    = 0x1110
+	ImageElementSize                               = 0x1111
+	ImageRowPitch                                  = 0x1112
+	ImageSlicePitch                                = 0x1113
+	ImageWidth                                     = 0x1114
+	ImageHeight                                    = 0x1115
+	ImageDepth                                     = 0x1116
+	ImageArraySize                                 = 0x1117
+	ImageBuffer                                    = 0x1118
+	ImageNumMipLevels                              = 0x1119
+	ImageNumSamples                                = 0x111A
+	PipePacketSize                                 = 0x1120
+	PipeMaxPackets                                 = 0x1121
+	PipeProperties                                 = 0x1122
+	AddressNone                                    = 0x1130
+	AddressClampToEdge                             = 0x1131
+	AddressClamp                                   = 0x1132
+	AddressRepeat                                  = 0x1133
+	AddressMirroredRepeat                          = 0x1134
+	FilterNearest                                  = 0x1140
+	FilterLinear                                   = 0x1141
+	SamplerReferenceCount                          = 0x1150
+	SamplerContext                                 = 0x1151
+	SamplerNormalizedCoords                        = 0x1152
+	SamplerAddressingMode                          = 0x1153
+	SamplerFilterMode                              = 0x1154
+	SamplerMipFilterMode                           = 0x1155
+	SamplerLODMin                                  = 0x1156
+	SamplerLODMax                                  = 0x1157
+	SamplerProperties                              = 0x1158
+	MapRead                                        = (1 << 0)
+	MapWrite                                       = (1 << 1)
+	MapWriteInvalidateRegion                       = (1 << 2)
+	ProgramReferenceCount                          = 0x1160
+	ProgramContext                                 = 0x1161
+	ProgramNumDevices                              = 0x1162
+	ProgramDevices                                 = 0x1163
+	ProgramSource                                  = 0x1164
+	ProgramBinarySizes                             = 0x1165
+	ProgramBinaries                                = 0x1166
+	ProgramNumKernels                              = 0x1167
+	ProgramKernelNames                             = 0x1168
+	ProgramIL                                      = 0x1169
+	ProgramScopeGlobalCtorsPresent                 = 0x116A
+	ProgramScopeGlobalDtorsPresent                 = 0x116B
+	ProgramBuildStatus                             = 0x1181
+	ProgramBuildOptions                            = 0x1182
+	ProgramBuildLog                                = 0x1183
+	ProgramBinaryType                              = 0x1184
+	ProgramBuildGlobalVariableTotalSize            = 0x1185
+	ProgramBinaryTypeNone                          = 0x0
+	ProgramBinaryTypeCompiledObject                = 0x1
+	ProgramBinaryTypeLibrary                       = 0x2
+	ProgramBinaryTypeExecutable                    = 0x4
+	BuildSuccess                                   = 0
+	BuildNone                                      = -1
+	BuildError                                     = -2
+	BuildInProgress                                = -3
+	KernelFunctionName                             = 0x1190
+	KernelNumArgs                                  = 0x1191
+	KernelReferenceCount                           = 0x1192
+	KernelContext                                  = 0x1193
+	KernelProgram                                  = 0x1194
+	KernelAttributes                               = 0x1195
+	KernelArgAddressQualifier                      = 0x1196
+	KernelArgAccessQualifier                       = 0x1197
+	KernelArgTypeName                              = 0x1198
+	KernelArgTypeQualifier                         = 0x1199
+	KernelArgName                                  = 0x119A
+	KernelArgAddressGlobal                         = 0x119B
+	KernelArgAddressLocal                          = 0x119C
+	KernelArgAddressConstant                       = 0x119D
+	KernelArgAddressPrivate                        = 0x119E
+	KernelArgAccessReadOnly                        = 0x11A0
+	KernelArgAccessWriteOnly                       = 0x11A1
+	KernelArgAccessReadWrite                       = 0x11A2
+	KernelArgAccessNone                            = 0x11A3
+	KernelArgTypeNone                              = 0
+	KernelArgTypeConst                             = (1 << 0)
+	KernelArgTypeRestrict                          = (1 << 1)
+	KernelArgTypeVolatile                          = (1 << 2)
+	KernelArgTypePipe                              = (1 << 3)
+	KernelWorkGroupSize                            = 0x11B0
+	KernelCompileWorkGroupSize                     = 0x11B1
+	KernelLocalMemSize                             = 0x11B2
+	KernelPreferredWorkGroupSizeMultiple           = 0x11B3
+	KernelPrivateMemSize                           = 0x11B4
+	KernelGlobalWorkSize                           = 0x11B5
+	KernelMaxSubGroupSizeForNDRange                = 0x2033
+	KernelSubGroupCountForNDRange                  = 0x2034
+	KernelLocalSizeForSubGroupCount                = 0x11B8
+	KernelMaxNumSubGroups                          = 0x11B9
+	KernelCompileNumSubGroups                      = 0x11BA
+	KernelExecInfoSVMPtrs                          = 0x11B6
+	KernelExecInfoSVMFineGrainSystem               = 0x11B7
+	EventCommandQueue                              = 0x11D0
+	EventCommandType                               = 0x11D1
+	EventReferenceCount                            = 0x11D2
+	EventCommandExecutionStatus                    = 0x11D3
+	EventContext                                   = 0x11D4
+	CommandNDRangeKernel                           = 0x11F0
+	CommandTask                                    = 0x11F1
+	CommandNativeKernel                            = 0x11F2
+	CommandReadBuffer                              = 0x11F3
+	CommandWriteBuffer                             = 0x11F4
+	CommandCopyBuffer                              = 0x11F5
+	CommandReadImage                               = 0x11F6
+	CommandWriteImage                              = 0x11F7
+	CommandCopyImage                               = 0x11F8
+	CommandCopyImageToBuffer                       = 0x11F9
+	CommandCopyBufferToImage                       = 0x11FA
+	CommandMapBuffer                               = 0x11FB
+	CommandMapImage                                = 0x11FC
+	CommandUnmapMemObject                          = 0x11FD
+	CommandMarker                                  = 0x11FE
+	CommandAcquireGLObjects                        = 0x11FF
+	CommandReleaseGLObjects                        = 0x1200
+	CommandReadBufferRect                          = 0x1201
+	CommandWriteBufferRect                         = 0x1202
+	CommandCopyBufferRect                          = 0x1203
+	CommandUser                                    = 0x1204
+	CommandBarrier                                 = 0x1205
+	CommandMigrateMemObjects                       = 0x1206
+	CommandFillBuffer                              = 0x1207
+	CommandFillImage                               = 0x1208
+	CommandSVMFree                                 = 0x1209
+	CommandSVMMemcpy                               = 0x120A
+	CommandSVMMemfill                              = 0x120B
+	CommandSVMMap                                  = 0x120C
+	CommandSVMUnmap                                = 0x120D
+	CommandSVMMigrateMem                           = 0x120E
+	Complete                                       = 0x0
+	Running                                        = 0x1
+	Submitted                                      = 0x2
+	Queued                                         = 0x3
+	BufferCreateTypeRegion                         = 0x1220
+	ProfilingCommandQueued                         = 0x1280
+	ProfilingCommandSubmit                         = 0x1281
+	ProfilingCommandStart                          = 0x1282
+	ProfilingCommandEnd                            = 0x1283
+	ProfilingCommandComplete                       = 0x1284
+	DeviceAtomicOrderRelaxed                       = (1 << 0)
+	DeviceAtomicOrderAcqRel                        = (1 << 1)
+	DeviceAtomicOrderSeqCst                        = (1 << 2)
+	DeviceAtomicScopeWorkItem                      = (1 << 3)
+	DeviceAtomicScopeWorkGroup                     = (1 << 4)
+	DeviceAtomicScopeDevice                        = (1 << 5)
+	DeviceAtomicScopeAllDevices                    = (1 << 6)
+	DeviceQueueSupported                           = (1 << 0)
+	DeviceQueueReplaceableDefault                  = (1 << 1)
+	KhronosVendorIDCodeplay                        = 0x10004
+	DeviceCommandBufferCapabilitiesKHR             = 0x12A9
+	DeviceCommandBufferRequiredQueuePropertiesKHR  = 0x12AA
+	CommandBufferCapabilityKernelPrintfKHR         = (1 << 0)
+	CommandBufferCapabilityDeviceSideEnqueueKHR    = (1 << 1)
+	CommandBufferCapabilitySimultaneousUseKHR      = (1 << 2)
+	CommandBufferCapabilityOutOfOrderKHR           = (1 << 3)
+	CommandBufferFlagsKHR                          = 0x1293
+	CommandBufferSimultaneousUseKHR                = (1 << 0)
+	CommandBufferQueuesKHR                         = 0x1294
+	CommandBufferNumQueuesKHR                      = 0x1295
+	CommandBufferReferenceCountKHR                 = 0x1296
+	CommandBufferStateKHR                          = 0x1297
+	CommandBufferPropertiesArrayKHR                = 0x1298
+	CommandBufferStateRecordingKHR                 = 0
+	CommandBufferStateExecutableKHR                = 1
+	CommandBufferStatePendingKHR                   = 2
+	CommandBufferStateInvalidKHR                   = 3
+	CommandCommandBufferKHR                        = 0x12A8
+	CommandBufferMutableKHR                        = (1 << 1)
+	DeviceMutableDispatchCapabilitiesKHR           = 0x12B0
+	MutableDispatchUpdatableFieldsKHR              = 0x12B1
+	MutableDispatchGlobalOffsetKHR                 = (1 << 0)
+	MutableDispatchGlobalSizeKHR                   = (1 << 1)
+	MutableDispatchLocalSizeKHR                    = (1 << 2)
+	MutableDispatchArgumentsKHR                    = (1 << 3)
+	MutableDispatchExecInfoKHR                     = (1 << 4)
+	MutableCommandCommandQueueKHR                  = 0x12A0
+	MutableCommandCommandBufferKHR                 = 0x12A1
+	MutableCommandCommandTypeKHR                   = 0x12AD
+	MutableDispatchPropertiesArrayKHR              = 0x12A2
+	MutableDispatchKernelKHR                       = 0x12A3
+	MutableDispatchDimensionsKHR                   = 0x12A4
+	MutableDispatchGlobalWorkOffsetKHR             = 0x12A5
+	MutableDispatchGlobalWorkSizeKHR               = 0x12A6
+	MutableDispatchLocalWorkSizeKHR                = 0x12A7
+	StructureTypeMutableBaseConfigKHR              = 0
+	DeviceHalfFPConfig                             = 0x1033
+	PlatformICDSuffixKHR                           = 0x0920
+	DeviceOpenCLCNumericVersionKHR                 = 0x105F
+	UUIDSizeKHR                                    = 16
+	LUIDSizeKHR                                    = 8
+	DeviceUUIDKHR                                  = 0x106A
+	DriverUUIDKHR                                  = 0x106B
+	DeviceLUIDValidKHR                             = 0x106C
+	DeviceLUIDKHR                                  = 0x106D
+	DeviceNodeMaskKHR                              = 0x106E
+	DeviceHostMemCapabilitiesIntel                 = 0x4190
+	DeviceDeviceMemCapabilitiesIntel               = 0x4191
+	DeviceSingleDeviceSharedMemCapabilitiesIntel   = 0x4192
+	DeviceCrossDeviceSharedMemCapabilitiesIntel    = 0x4193
+	DeviceSharedSystemMemCapabilitiesIntel         = 0x4194
+	UnifiedSharedMemoryAccessIntel                 = (1 << 0)
+	UnifiedSharedMemoryAtomicAccessIntel           = (1 << 1)
+	UnifiedSharedMemoryConcurrentAccessIntel       = (1 << 2)
+	UnifiedSharedMemoryConcurrentAtomicAccessIntel = (1 << 3)
+	MemAllocFlagsIntel                             = 0x4195
+	MemAllocWriteCombinedIntel                     = (1 << 0)
+	MemAllocInitialPlacementDeviceIntel            = (1 << 1)
+	MemAllocInitialPlacementHostIntel              = (1 << 2)
+	MemAllocTypeIntel                              = 0x419A
+	MemAllocBasePtrIntel                           = 0x419B
+	MemAllocSizeIntel                              = 0x419C
+	MemAllocDeviceIntel                            = 0x419D
+	MemTypeUnknownIntel                            = 0x4196
+	MemTypeHostIntel                               = 0x4197
+	MemTypeDeviceIntel                             = 0x4198
+	MemTypeSharedIntel                             = 0x4199
+	KernelExecInfoIndirectHostAccessIntel          = 0x4200
+	KernelExecInfoIndirectDeviceAccessIntel        = 0x4201
+	KernelExecInfoIndirectSharedAccessIntel        = 0x4202
+	KernelExecInfoUSMPtrsIntel                     = 0x4203
+	CommandMemfillIntel                            = 0x4204
+	CommandMemcpyIntel                             = 0x4205
+	CommandMigratememIntel                         = 0x4206
+	CommandMemadviseIntel                          = 0x4207
+	MemAllocBufferLocationIntel                    = 0x419E
+	CommandBufferContextKHR                        = 0x1299
+	DeviceCommandBufferSupportedQueuePropertiesKHR = 0x129A
+	CommandBufferStateFinalizedKHR                 = 2
+	MutableCommandPropertiesArrayKHR               = 0x12A2
+	CommandBufferMutableDispatchAssertsKHR         = 0x12B7
+	MutableDispatchAssertsKHR                      = 0x12B8
+	MutableDispatchAssertNoAdditionalWorkGroupsKHR = (1 << 0)
+	StructureTypeMutableDispatchConfigKHR          = 0
 )
 
 // String returns the code's name in C.
@@ -602,6 +687,12 @@ func (c Code) String() string {
 		return "CL_INVALID_SPEC_ID"
 	case MaxSizeRestrictionExceeded:
 		return "CL_MAX_SIZE_RESTRICTION_EXCEEDED"
+	case InvalidCommandBufferKHR:
+		return "CL_INVALID_COMMAND_BUFFER_KHR"
+	case InvalidSyncPointWaitListKHR:
+		return "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR"
+	case InvalidMutableCommandKHR:
+		return "CL_INVALID_MUTABLE_COMMAND_KHR"
 	case PlatformNotFoundKHR:
 		return "CL_PLATFORM_NOT_FOUND_KHR"
 	}
@@ -1229,10 +1320,116 @@ func Name(value uint64) string {
 		return "CL_PROFILING_COMMAND_END"
 	case ProfilingCommandComplete:
 		return "CL_PROFILING_COMMAND_COMPLETE"
+	case DeviceCommandBufferCapabilitiesKHR:
+		return "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR"
+	case DeviceCommandBufferRequiredQueuePropertiesKHR:
+		return "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR"
+	case CommandBufferFlagsKHR:
+		return "CL_COMMAND_BUFFER_FLAGS_KHR"
+	case CommandBufferQueuesKHR:
+		return "CL_COMMAND_BUFFER_QUEUES_KHR"
+	case CommandBufferNumQueuesKHR:
+		return "CL_COMMAND_BUFFER_NUM_QUEUES_KHR"
+	case CommandBufferReferenceCountKHR:
+		return "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR"
+	case CommandBufferStateKHR:
+		return "CL_COMMAND_BUFFER_STATE_KHR"
+	case CommandBufferPropertiesArrayKHR:
+		return "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR"
+	case CommandCommandBufferKHR:
+		return "CL_COMMAND_COMMAND_BUFFER_KHR"
+	case DeviceMutableDispatchCapabilitiesKHR:
+		return "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR"
+	case MutableDispatchUpdatableFieldsKHR:
+		return "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR"
+	case MutableCommandCommandQueueKHR:
+		return "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR"
+	case MutableCommandCommandBufferKHR:
+		return "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR"
+	case MutableCommandCommandTypeKHR:
+		return "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR"
+	case MutableDispatchPropertiesArrayKHR:
+		return "CL_MUTABLE_DISPATCH_PROPERTIES_ARRAY_KHR"
+	case MutableDispatchKernelKHR:
+		return "CL_MUTABLE_DISPATCH_KERNEL_KHR"
+	case MutableDispatchDimensionsKHR:
+		return "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR"
+	case MutableDispatchGlobalWorkOffsetKHR:
+		return "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR"
+	case MutableDispatchGlobalWorkSizeKHR:
+		return "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR"
+	case MutableDispatchLocalWorkSizeKHR:
+		return "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR"
 	case DeviceHalfFPConfig:
 		return "CL_DEVICE_HALF_FP_CONFIG"
 	case PlatformICDSuffixKHR:
 		return "CL_PLATFORM_ICD_SUFFIX_KHR"
+	case DeviceOpenCLCNumericVersionKHR:
+		return "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR"
+	case DeviceUUIDKHR:
+		return "CL_DEVICE_UUID_KHR"
+	case DriverUUIDKHR:
+		return "CL_DRIVER_UUID_KHR"
+	case DeviceLUIDValidKHR:
+		return "CL_DEVICE_LUID_VALID_KHR"
+	case DeviceLUIDKHR:
+		return "CL_DEVICE_LUID_KHR"
+	case DeviceNodeMaskKHR:
+		return "CL_DEVICE_NODE_MASK_KHR"
+	case DeviceHostMemCapabilitiesIntel:
+		return "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL"
+	case DeviceDeviceMemCapabilitiesIntel:
+		return "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL"
+	case DeviceSingleDeviceSharedMemCapabilitiesIntel:
+		return "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL"
+	case DeviceCrossDeviceSharedMemCapabilitiesIntel:
+		return "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL"
+	case DeviceSharedSystemMemCapabilitiesIntel:
+		return "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL"
+	case MemAllocFlagsIntel:
+		return "CL_MEM_ALLOC_FLAGS_INTEL"
+	case MemAllocTypeIntel:
+		return "CL_MEM_ALLOC_TYPE_INTEL"
+	case MemAllocBasePtrIntel:
+		return "CL_MEM_ALLOC_BASE_PTR_INTEL"
+	case MemAllocSizeIntel:
+		return "CL_MEM_ALLOC_SIZE_INTEL"
+	case MemAllocDeviceIntel:
+		return "CL_MEM_ALLOC_DEVICE_INTEL"
+	case MemTypeUnknownIntel:
+		return "CL_MEM_TYPE_UNKNOWN_INTEL"
+	case MemTypeHostIntel:
+		return "CL_MEM_TYPE_HOST_INTEL"
+	case MemTypeDeviceIntel:
+		return "CL_MEM_TYPE_DEVICE_INTEL"
+	case MemTypeSharedIntel:
+		return "CL_MEM_TYPE_SHARED_INTEL"
+	case KernelExecInfoIndirectHostAccessIntel:
+		return "CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL"
+	case KernelExecInfoIndirectDeviceAccessIntel:
+		return "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL"
+	case KernelExecInfoIndirectSharedAccessIntel:
+		return "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL"
+	case KernelExecInfoUSMPtrsIntel:
+		return "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL"
+	case CommandMemfillIntel:
+		return "CL_COMMAND_MEMFILL_INTEL"
+	case CommandMemcpyIntel:
+		return "CL_COMMAND_MEMCPY_INTEL"
+	case CommandMigratememIntel:
+		return "CL_COMMAND_MIGRATEMEM_INTEL"
+	case CommandMemadviseIntel:
+		return "CL_COMMAND_MEMADVISE_INTEL"
+	case MemAllocBufferLocationIntel:
+		return "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"
+	case CommandBufferContextKHR:
+		return "CL_COMMAND_BUFFER_CONTEXT_KHR"
+	case DeviceCommandBufferSupportedQueuePropertiesKHR:
+		return "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR"
+	case CommandBufferMutableDispatchAssertsKHR:
+		return "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR"
+	case MutableDispatchAssertsKHR:
+		return "CL_MUTABLE_DISPATCH_ASSERTS_KHR"
 	}
 	return fmt.Sprintf("%#x", value)
 }

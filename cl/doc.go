@@ -5,4 +5,4 @@
 // The package imports nothing of Trefoil's.
 package cl
 
-//go:generate go run ./generate /usr/include/CL constants.go
+//go:generate go run ./generate constants.go /usr/include/CL/cl.h /usr/include/CL/cl_ext.h ../include/CL/cl_trefoil.h

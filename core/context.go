@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"sync"
 
 	"trefoil/cl"
 )
@@ -16,7 +17,8 @@ type Context struct {
 	// Notify, if not nil, is told the reason for each failure.
 	Notify func(reason string)
 
-	svm svmTable
+	svm    svmTable
+	queues sync.Map // a set of *Queue
 }
 
 // NewContext returns a context on devices that have one root.
@@ -35,6 +37,16 @@ func NewContext(devices []Device, properties []int64, notify func(reason string)
 
 // Has reports whether d is one of the context's devices.
 func (c *Context) Has(d Device) bool { return slices.Contains(c.Devices, d) }
+
+// Drain returns when all the commands enqueued so far in the context have ended, well or not.
+func (c *Context) Drain() {
+	for q := range c.queues.Range {
+		if marker, err := q.(*Queue).EnqueueMarker(Command{Type: cl.CommandMarker, WantEvent: true}); err == nil {
+			marker.await(true)
+			marker.Release()
+		}
+	}
+}
 
 // Destroy implements Destroyer.
 func (c *Context) Destroy() {

@@ -2,6 +2,12 @@ package core
 
 import "trefoil/cl"
 
+// Range is the range of a launch, as the application gives it. Each slice is nil or has Dims elements.
+type Range struct {
+	Dims                  uint32
+	Offset, Global, Local []uint64
+}
+
 // Grid is the range of a launch. Unused dimensions have offset 0 and sizes 1.
 type Grid struct {
 	Dims   uint32
@@ -28,5 +34,5 @@ func (q *Queue) EnqueueKernel(c Command, k *Kernel, grid Grid) (*Event, error) {
 		k.Drop()
 		return nil, err
 	}
-	return q.enqueue(c, task{work: work, uses: args.Mems, kernel: k})
+	return q.enqueue(c, task{work: work, uses: args.Mems, held: k})
 }

@@ -83,7 +83,7 @@ func (m *Mem) UsesSVM() bool {
 	if m.HostPtr == nil {
 		return false
 	}
-	_, _, found := m.Context.FindSVM(m.HostPtr)
+	_, found := m.Context.FindSVM(m.HostPtr)
 	return found
 }
 

@@ -37,6 +37,8 @@ type Command struct {
 	Blocking bool
 	// WantEvent asks for the command's event, with one reference. Without it, the call returns nil.
 	WantEvent bool
+	// Into, if not nil, takes the command in place of the queue.
+	Into *Step
 }
 
 // NewQueue returns a queue with the given CL_QUEUE_* bits.
@@ -52,11 +54,15 @@ func NewQueue(c *Context, d Device, properties uint64, list []uint64) (*Queue, e
 	q := &Queue{Context: c, Device: d, PropertyList: list, backlog: backlog, exclusive: backlog.workers.Exclusive()}
 	q.properties.Store(properties)
 	q.Init(q)
+	c.queues.Store(q, nil)
 	return q, nil
 }
 
 // Destroy implements Destroyer.
-func (q *Queue) Destroy() { q.Context.Drop() }
+func (q *Queue) Destroy() {
+	q.Context.queues.Delete(q)
+	q.Context.Drop()
+}
 
 // Properties returns the queue's CL_QUEUE_* bits.
 func (q *Queue) Properties() uint64 { return q.properties.Load() }
@@ -97,6 +103,9 @@ func (q *Queue) EnqueueCall(c Command, function func() error, uses ...*Mem) (*Ev
 }
 
 func (q *Queue) enqueue(c Command, t task) (*Event, error) {
+	if c.Into != nil {
+		return nil, c.Into.record(t)
+	}
 	e, err := q.newEvent(c, t)
 	if err != nil {
 		return nil, err

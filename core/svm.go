@@ -15,12 +15,25 @@ type svmTable struct {
 
 type svmBlock struct {
 	Storage
-	start uintptr
-	size  uint64
+	Allocation
+}
+
+// Allocation is a block of shared virtual memory.
+type Allocation struct {
+	Start unsafe.Pointer
+	Size  uint64
+	USM
+}
+
+// USM describes an allocation of unified shared memory. It is zero for any other.
+type USM struct {
+	Type   uint32 // a CL_MEM_TYPE_*_INTEL value
+	Device Device // or nil
+	Flags  uint64
 }
 
 // AllocSVM returns shared virtual memory. The alignment is a power of two, or zero for the default.
-func (c *Context) AllocSVM(size, alignment uint64) (unsafe.Pointer, error) {
+func (c *Context) AllocSVM(size, alignment uint64, usm USM) (unsafe.Pointer, error) {
 	storage, err := c.Devices[0].Allocate(size, max(alignment, BaseAlignment))
 	if err != nil {
 		return nil, err
@@ -29,7 +42,7 @@ func (c *Context) AllocSVM(size, alignment uint64) (unsafe.Pointer, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	i, _ := t.search(storage.Host())
-	t.blocks = slices.Insert(t.blocks, i, svmBlock{storage, uintptr(storage.Host()), size})
+	t.blocks = slices.Insert(t.blocks, i, svmBlock{storage, Allocation{storage.Host(), size, usm}})
 	return storage.Host(), nil
 }
 
@@ -46,8 +59,8 @@ func (c *Context) FreeSVM(p unsafe.Pointer) bool {
 	return found
 }
 
-// FindSVM returns the start and size of the allocation that p points into.
-func (c *Context) FindSVM(p unsafe.Pointer) (start unsafe.Pointer, size uint64, found bool) {
+// FindSVM returns the allocation that p points into.
+func (c *Context) FindSVM(p unsafe.Pointer) (Allocation, bool) {
 	t := &c.svm
 	t.mu.RLock()
 	defer t.mu.RUnlock()
@@ -55,15 +68,15 @@ func (c *Context) FindSVM(p unsafe.Pointer) (start unsafe.Pointer, size uint64, 
 	if !exact {
 		i--
 	}
-	if i < 0 || uint64(uintptr(p)-t.blocks[i].start) >= t.blocks[i].size {
-		return nil, 0, false
+	if i < 0 || uint64(uintptr(p)-uintptr(t.blocks[i].Start)) >= t.blocks[i].Size {
+		return Allocation{}, false
 	}
-	return t.blocks[i].Host(), t.blocks[i].size, true
+	return t.blocks[i].Allocation, true
 }
 
 func (t *svmTable) search(p unsafe.Pointer) (int, bool) {
 	return slices.BinarySearchFunc(t.blocks, uintptr(p), func(b svmBlock, address uintptr) int {
-		return cmp.Compare(b.start, address)
+		return cmp.Compare(uintptr(b.Start), address)
 	})
 }
 

@@ -13,7 +13,7 @@ const briefCost = 10 * time.Microsecond
 type task struct {
 	work    Work    // nil for a command that only takes its place in the order
 	uses    []*Mem  // may have nil entries
-	kernel  *Kernel // held already, or nil
+	held    Counted // a kernel or a replay that is held already, or nil
 	bounded bool    // whether the work's cost is certain
 	scope   scope
 }
@@ -37,10 +37,19 @@ func (t *task) hold() error {
 
 func (t *task) drop() {
 	dropAll(t.uses)
-	if t.kernel != nil {
-		t.kernel.Drop()
+	if t.held != nil {
+		t.held.Header().Drop()
 	}
-	t.work, t.uses, t.kernel = nil, nil, nil
+	t.work, t.uses, t.held = nil, nil, nil
+}
+
+// share returns a copy, with references of its own, of a task that holds its objects.
+func (t *task) share() task {
+	if t.held != nil {
+		t.held.Header().Hold()
+	}
+	_ = holdAll(t.uses) // They are alive.
+	return *t
 }
 
 func holdAll(mems []*Mem) error {

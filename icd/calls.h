@@ -5,6 +5,7 @@
 //     OWN(name)                         answered in platform.c
 //     ALIAS(name, other)                the same as another call
 //     ABSENT(name, parameters, result)  part of an extension that Trefoil lacks; always an error
+//     EXTENSION(name, parameters, result)  like CALL, but found by name, with no slot
 //
 // The result is a STATUS, an OBJECT with errcode_ret as the last parameter, or an ADDRESS with no status.
 // An absent call reads no parameter but errcode_ret.
@@ -23,6 +24,9 @@
 #endif
 #ifndef ABSENT
 #define ABSENT(...)
+#endif
+#ifndef EXTENSION
+#define EXTENSION(...)
 #endif
 
 OWN(clGetPlatformIDs)
@@ -174,9 +178,44 @@ CALL(clSetProgramSpecializationConstant, 4, STATUS)
 CALL(clCreateBufferWithProperties, 6, OBJECT)
 CALL(clCreateImageWithProperties, 7, OBJECT)
 CALL(clSetContextDestructorCallback, 3, STATUS)
+#ifndef ONLY_SLOTS_IN_HEADERS
+CALL(clGetKernelSuggestedLocalWorkSize, 6, STATUS)
+#endif
+
+EXTENSION(clCreateCommandBufferKHR, 4, OBJECT)
+EXTENSION(clRetainCommandBufferKHR, 1, STATUS)
+EXTENSION(clReleaseCommandBufferKHR, 1, STATUS)
+EXTENSION(clFinalizeCommandBufferKHR, 1, STATUS)
+EXTENSION(clEnqueueCommandBufferKHR, 6, STATUS)
+EXTENSION(clGetCommandBufferInfoKHR, 5, STATUS)
+EXTENSION(clGetMutableCommandInfoKHR, 5, STATUS)
+EXTENSION(clUpdateMutableCommandsKHR, 4, STATUS)
+EXTENSION(clCommandNDRangeKernelKHR, 12, STATUS)
+EXTENSION(clCommandBarrierWithWaitListKHR, 7, STATUS)
+EXTENSION(clCommandCopyBufferKHR, 12, STATUS)
+EXTENSION(clCommandCopyBufferRectKHR, 16, STATUS)
+EXTENSION(clCommandFillBufferKHR, 12, STATUS)
+EXTENSION(clCommandCopyImageKHR, 12, STATUS)
+EXTENSION(clCommandCopyImageToBufferKHR, 12, STATUS)
+EXTENSION(clCommandCopyBufferToImageKHR, 12, STATUS)
+EXTENSION(clCommandFillImageKHR, 11, STATUS)
+EXTENSION(clCommandSVMMemcpyKHR, 10, STATUS)
+EXTENSION(clCommandSVMMemFillKHR, 11, STATUS)
+EXTENSION(clHostMemAllocINTEL, 5, OBJECT)
+EXTENSION(clDeviceMemAllocINTEL, 6, OBJECT)
+EXTENSION(clSharedMemAllocINTEL, 6, OBJECT)
+EXTENSION(clMemFreeINTEL, 2, STATUS)
+EXTENSION(clMemBlockingFreeINTEL, 2, STATUS)
+EXTENSION(clGetMemAllocInfoINTEL, 6, STATUS)
+EXTENSION(clEnqueueMemcpyINTEL, 8, STATUS)
+EXTENSION(clEnqueueMemFillINTEL, 8, STATUS)
+EXTENSION(clEnqueueMemsetINTEL, 7, STATUS)
+EXTENSION(clEnqueueMigrateMemINTEL, 7, STATUS)
+EXTENSION(clEnqueueMemAdviseINTEL, 7, STATUS)
 
 #undef CALL
 #undef LOCAL
 #undef OWN
 #undef ALIAS
 #undef ABSENT
+#undef EXTENSION

@@ -22,6 +22,7 @@ void *_Atomic core_functions[CALL_COUNT];
 static const char *const names[] = {
 #define CALL(name, ...) #name,
 #define LOCAL CALL
+#define EXTENSION CALL
 #include "calls.h"
 };
 

@@ -23,6 +23,8 @@ enum { INVALID_OPERATION = -59 };
 #define LIST_12(type) type p12, LIST_11(type)
 #define LIST_13(type) type p13, LIST_12(type)
 #define LIST_14(type) type p14, LIST_13(type)
+#define LIST_15(type) type p15, LIST_14(type)
+#define LIST_16(type) type p16, LIST_15(type)
 
 #define FAIL_STATUS(error) (word)(error)
 #define FAIL_OBJECT(error) no_object((int32_t *)last, error)
@@ -50,6 +52,7 @@ static word no_object(int32_t *errcode_ret, int32_t error) {
 
 #define CALL(name, parameters, result) EXPORTED FORWARD(name, name, parameters, result)
 #define LOCAL(name, parameters, result) OWN(name) FORWARD(core_##name, name, parameters, result)
+#define EXTENSION(name, parameters, result) static FORWARD(name, name, parameters, result)
 #define OWN(name) EXPORTED void name(void);
 #define ABSENT(name, parameters, result)                                                                     \
     static word name(LIST_##parameters(word)) { return FAIL_##result(INVALID_OPERATION); }
@@ -71,6 +74,10 @@ static const struct {
     {"clIcdGetPlatformIDsKHR", clGetPlatformIDs},
     {"clGetPlatformInfo", clGetPlatformInfo}, // loaders look for it this way before they have a platform
     {"clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties},
+    {"clGetKernelSuggestedLocalWorkSizeKHR", clGetKernelSuggestedLocalWorkSize},
+    {"clSetKernelArgMemPointerINTEL", clSetKernelArgSVMPointer},
+#define EXTENSION(name, ...) {#name, name},
+#include "calls.h"
 };
 
 const void *extension_function(const char *name) {

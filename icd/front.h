@@ -14,6 +14,7 @@ typedef uintptr_t word;
 enum call {
 #define CALL(name, parameters, result) CALL_##name,
 #define LOCAL CALL
+#define EXTENSION CALL
 #include "calls.h"
     CALL_COUNT
 };

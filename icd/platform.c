@@ -17,6 +17,7 @@ enum {
 #include "calls.h"
 };
 
+#define ONLY_SLOTS_IN_HEADERS // The system's may be older than OpenCL 3.1.
 #define CALL(name, ...) _Static_assert(offsetof(cl_icd_dispatch, name) == SLOT_##name * sizeof(word), #name);
 #include "calls.h"
 

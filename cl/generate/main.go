@@ -1,6 +1,6 @@
 // Command generate writes package cl's constants from the Khronos headers.
 //
-// Usage: generate HEADER_DIRECTORY OUTPUT
+// Usage: generate OUTPUT HEADER...
 package main
 
 import (
@@ -11,14 +11,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// headers says which macros to take from each header.
-var headers = []struct{ file, macros string }{
-	{"cl.h", `\w+`},
-	{"cl_ext.h", `DEVICE_HALF_FP_CONFIG|PLATFORM_ICD_SUFFIX_KHR|PLATFORM_NOT_FOUND_KHR`},
-}
+// extensionMacros matches the macros to take from cl_ext.h. From the other headers, all are taken.
+var extensionMacros = regexp.MustCompile(`^CL_(DEVICE_HALF_FP_CONFIG|PLATFORM_(ICD_SUFFIX|NOT_FOUND)_KHR|` +
+	`DEVICE_OPENCL_C_NUMERIC_VERSION_KHR|\w*([UL]UID|NODE_MASK|COMMAND_BUFFER|SYNC_POINT|MUTABLE)\w*_KHR|` +
+	`\w*(_MEM_CAPABILITIES|UNIFIED_SHARED_MEMORY\w*|MEM_(ALLOC|TYPE)\w*|INDIRECT\w*|USM_PTRS)_INTEL|` +
+	`COMMAND_(MEM\w*|MIGRATEMEM)_INTEL)$`)
+
+var define = regexp.MustCompile(`(?m)^#define (CL_\w+) +(-?\w+|\(\d+ << \d+\))\s`)
 
 // spellings holds the words that are not simply capitalized.
 var spellings = map[string]string{
@@ -26,7 +29,7 @@ var spellings = map[string]string{
 	"OPENCL": "OpenCL", "ILS": "ILs", "NAN": "NaN",
 }
 
-var initialism = regexp.MustCompile(`^(FP|FMA|GL|ICD|ID|IL|KHR|LOD|NUMA|SVM|CPU|GPU|s?(R|A|RA|RG|RGB|RGBA|BGRA|ARGB|ABGR)x?)$`)
+var initialism = regexp.MustCompile(`^(FP|FMA|GL|ICD|ID|IL|KHR|LOD|NUMA|SVM|USM|UUID|LUID|CPU|GPU|s?(R|A|RA|RG|RGB|RGBA|BGRA|ARGB|ABGR)x?)$`)
 
 type constant struct{ macro, name, value string }
 
@@ -56,16 +59,19 @@ func goName(macro string) string {
 	return name
 }
 
-func read(directory string) (constants []constant) {
-	for _, h := range headers {
-		text, err := os.ReadFile(filepath.Join(directory, h.file))
+// read returns the constants of the headers. Of two with one name, the later counts.
+func read(headers []string) (constants []constant) {
+	for _, header := range headers {
+		text, err := os.ReadFile(header)
 		if err != nil {
 			log.Fatal(err)
 		}
-		define := regexp.MustCompile(`(?m)^#define (CL_(?:` + h.macros + `)) +(-?\w+|\(\d+ << \d+\))\s`)
 		for _, m := range define.FindAllStringSubmatch(string(text), -1) {
-			value := regexp.MustCompile(`CL_\w+`).ReplaceAllStringFunc(m[2], goName)
-			constants = append(constants, constant{m[1], goName(m[1]), value})
+			if filepath.Base(header) != "cl_ext.h" || extensionMacros.MatchString(m[1]) {
+				value := regexp.MustCompile(`CL_\w+`).ReplaceAllStringFunc(m[2], goName)
+				constants = slices.DeleteFunc(constants, func(c constant) bool { return c.macro == m[1] })
+				constants = append(constants, constant{m[1], goName(m[1]), value})
+			}
 		}
 	}
 	return constants
@@ -120,9 +126,9 @@ return fmt.Sprintf("%%#x", value)
 `
 
 func main() {
-	text, err := format.Source(source(read(os.Args[1])))
+	text, err := format.Source(source(read(os.Args[2:])))
 	if err == nil {
-		err = os.WriteFile(os.Args[2], text, 0o644)
+		err = os.WriteFile(os.Args[1], text, 0o644)
 	}
 	if err != nil {
 		log.Fatal(err)

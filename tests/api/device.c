@@ -26,10 +26,8 @@ TEST(device_ids) {
 }
 
 TEST(every_device_query_has_an_answer) {
-    for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; name++) {
-        bool reserved = name == 0x105F || (name >= 0x106A && name <= 0x106E);
-        EXPECTF(reserved || !clGetDeviceInfo(device, name, 0, NULL, NULL), "query %#x failed", name);
-    }
+    for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; name++)
+        EXPECTF(!clGetDeviceInfo(device, name, 0, NULL, NULL), "query %#x failed", name);
     EXPECT_QUERY_ERROR(CL_INVALID_VALUE, clGetDeviceInfo, device, 0x0FFF);
     EXPECT_ERROR(CL_INVALID_VALUE, clGetDeviceInfo(device, CL_DEVICE_TYPE, 4, &(cl_ulong){0}, NULL));
     EXPECT_EQ(QUERY(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM), platform);

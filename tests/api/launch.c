@@ -1,6 +1,8 @@
 // The ranges that a launch takes and refuses, and native kernels.
 #include "api/query.h"
 
+#include <CL/cl_icd.h>
+
 // The last work-item writes its ids and its group's size.
 #define BODY                                                                                                 \
     SOURCE(kernel void f(global ulong *out, local int *scratch) {                                            \
@@ -91,6 +93,21 @@ TEST(bad_kernels) {
     CHECK(clFinish(queue));
     CHECK(clReleaseMemObject(out));
     EXPECT_ERROR(CL_INVALID_MEM_OBJECT, clEnqueueTask(queue, k, NO_EVENTS));
+}
+
+TEST(the_suggested_size_is_the_one_that_a_launch_takes) {
+    enum { SLOT = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1 };
+    trefoil_clGetKernelSuggestedLocalWorkSize *suggest = (*(void ***)queue)[SLOT];
+    EXPECT_EQ(suggest,
+              clGetExtensionFunctionAddressForPlatform(platform, "clGetKernelSuggestedLocalWorkSizeKHR"));
+    cl_kernel k = ready(BODY, "");
+    size_t local[3] = {0, 0, 1};
+    CHECK(suggest(queue, k, 2, NULL, SIZES(3000, 35), local));
+    CHECK(launch(k, 2, NULL, SIZES(3000, 35), NULL));
+    EXPECT_BUFFER(out, SIZES(2999, 34, 0, local[0], local[1], local[2]));
+    EXPECT_ERROR(CL_INVALID_GLOBAL_WORK_SIZE, suggest(queue, k, 2, NULL, SIZES(8, 0), local));
+    EXPECT_ERROR(CL_INVALID_WORK_DIMENSION, suggest(queue, k, 4, NULL, SIZES(8), local));
+    EXPECT_ERROR(CL_INVALID_VALUE, suggest(queue, k, 1, NULL, SIZES(8), NULL));
 }
 
 struct native_args {

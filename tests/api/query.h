@@ -3,6 +3,8 @@
 
 #include "support/test.h"
 
+#include <CL/cl_trefoil.h>
+
 // Returns the answer to a query, which must have the size of the type: QUERY(cl_uint, clGetEventInfo, e,
 // name).
 #define QUERY(type, function, ...)                                                                           \
@@ -53,3 +55,6 @@ static inline void expect_command(cl_event event, cl_command_type type) {
     EXPECT_EQ(QUERY(cl_command_type, clGetEventInfo, event, CL_EVENT_COMMAND_TYPE), type);
     CHECK(clReleaseEvent(event));
 }
+
+// Returns an extension's function, of a type from cl_trefoil.h.
+#define EXTENSION(name) ((trefoil_##name *)clGetExtensionFunctionAddressForPlatform(platform, #name))

@@ -1,0 +1,75 @@
+package core
+
+import "time"
+
+// Step is a command that has been recorded in place of being enqueued. It holds what its work needs.
+type Step struct{ task }
+
+// record prepares the work, so that no replay has to.
+func (s *Step) record(t task) error {
+	if err := t.hold(); err != nil {
+		return err
+	}
+	if preparer, ok := t.work.(Preparer); ok {
+		if err := preparer.Prepare(); err != nil {
+			t.drop()
+			return err
+		}
+	}
+	s.task = t
+	return nil
+}
+
+// Discard gives up a step that no command-buffer has taken.
+func (s *Step) Discard() { s.drop() }
+
+// EnqueueReplay enqueues the steps of an executable command-buffer of the queue's device.
+func (q *Queue) EnqueueReplay(c Command, b *CommandBuffer) (*Event, error) {
+	b.mu.Lock()
+	if b.replay == nil {
+		b.replay = newReplay(b.steps)
+	}
+	r := b.replay
+	r.Hold()
+	b.mu.Unlock()
+	return q.enqueue(c, task{work: r, held: r})
+}
+
+// replay is the work of a command-buffer's steps as they were at one moment.
+type replay struct {
+	Object
+	tasks []task
+}
+
+func newReplay(steps []*Step) *replay {
+	r := new(replay)
+	r.Init(r)
+	for _, s := range steps {
+		if s.work != nil {
+			r.tasks = append(r.tasks, s.share())
+		}
+	}
+	return r
+}
+
+func (r *replay) Destroy() {
+	for i := range r.tasks {
+		r.tasks[i].drop()
+	}
+}
+
+func (r *replay) Run() error {
+	for i := range r.tasks {
+		if err := r.tasks[i].work.Run(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *replay) Cost() (sum time.Duration) {
+	for i := 0; i < len(r.tasks) && sum < UnknownCost; i++ {
+		sum += r.tasks[i].work.Cost()
+	}
+	return min(sum, UnknownCost)
+}
