@@ -1,0 +1,99 @@
+package analysis
+
+import (
+	"iter"
+	"slices"
+
+	"trefoil/compiler/llvm"
+)
+
+// Node is a block in a Graph.
+type Node struct {
+	Block        llvm.Block
+	Instructions []llvm.Value
+	Index        int // in reverse postorder
+	Preds, Succs []*Node
+	Idom         *Node // the immediate dominator
+	Loop         *Loop // the innermost
+	Step         *Step // in that loop
+}
+
+// Graph is the control flow of a function, which must be reducible.
+type Graph struct {
+	Func  llvm.Value
+	Nodes []*Node // the reachable blocks, in reverse postorder
+	Top   *Loop   // the whole function, as a loop that runs once
+	Loops []*Loop // the real ones, outer before inner
+
+	byBlock map[llvm.Block]*Node
+}
+
+// NewGraph takes a picture of a function. It does not follow later changes.
+func NewGraph(f llvm.Value) *Graph {
+	g := &Graph{Func: f, byBlock: map[llvm.Block]*Node{}}
+	g.visit(f.Entry())
+	slices.Reverse(g.Nodes)
+	for i, n := range g.Nodes {
+		n.Index = i
+		for _, succ := range n.Succs {
+			succ.Preds = append(succ.Preds, n)
+		}
+	}
+	g.findDominators()
+	g.findLoops()
+	return g
+}
+
+// Node returns the node of a block, or nil if the block is unreachable.
+func (g *Graph) Node(b llvm.Block) *Node { return g.byBlock[b] }
+
+// Instructions yields every instruction with its node, definitions before their uses outside phis.
+func (g *Graph) Instructions() iter.Seq2[*Node, llvm.Value] {
+	return func(yield func(*Node, llvm.Value) bool) {
+		for _, n := range g.Nodes {
+			for _, inst := range n.Instructions {
+				if !yield(n, inst) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (g *Graph) visit(b llvm.Block) *Node {
+	if n := g.byBlock[b]; n != nil {
+		return n
+	}
+	n := &Node{Block: b, Instructions: b.Instructions()}
+	g.byBlock[b] = n
+	successors := b.Successors()
+	n.Succs = make([]*Node, len(successors))
+	for i, succ := range slices.Backward(successors) {
+		n.Succs[i] = g.visit(succ)
+	}
+	g.Nodes = append(g.Nodes, n)
+	return n
+}
+
+// findDominators needs one pass, because back edges do not affect dominance in a reducible graph.
+func (g *Graph) findDominators() {
+	for _, n := range g.Nodes[1:] {
+		n.Idom = n.Preds[0]
+		for _, pred := range n.Preds[1:] {
+			if pred.Index < n.Index {
+				n.Idom = commonDominator(n.Idom, pred)
+			}
+		}
+	}
+}
+
+func commonDominator(a, b *Node) *Node {
+	for a != b {
+		if a.Index > b.Index {
+			a = a.Idom
+		} else {
+			b = b.Idom
+		}
+	}
+	return a
+}

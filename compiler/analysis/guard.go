@@ -1,0 +1,110 @@
+package analysis
+
+import "trefoil/compiler/llvm"
+
+// Guard is a condition that can be tested before a block of work-items starts, and that holds for most
+// blocks: that a comparison of an id with a bound comes out the same in all of its work-items.
+type Guard struct {
+	Predicate llvm.Predicate
+	ID, Bound llvm.Value // ID has exact strides, and Bound is uniform
+	// Outcome is 1 or -1 if the comparison must also be true or false, as when a clamp is to do nothing.
+	Outcome int
+}
+
+// Guarded returns the value that an instruction comes to while the guards hold. For a comparison,
+// which is then uniform, that is nil.
+func (s *Shapes) Guarded(inst llvm.Value) (llvm.Value, bool) {
+	outcome, ok := s.guarded[inst]
+	return outcome, ok
+}
+
+// Past this, testing the guards costs more than it saves.
+const maxGuards = 48
+
+// isEarly reports whether a value can be computed before the block of work-items starts.
+func (s *Shapes) isEarly(v llvm.Value) bool {
+	if v.IsParam() {
+		return s.Of(v).Uniform() || s.Guardable[v]
+	}
+	return s.early[v] || !v.IsInstruction()
+}
+
+func (s *Shapes) tryGuard(inst llvm.Value) {
+	if len(s.Guardable) == 0 || inst.Opcode() == llvm.Phi || !inst.IsSpeculatable() && !isInvariantLoad(inst) {
+		return
+	}
+	for _, operand := range inst.Operands() {
+		if !s.isEarly(operand) {
+			return
+		}
+	}
+	s.early[inst] = true
+	if len(s.Guards) >= maxGuards {
+		return
+	}
+	switch predicate, isBound := bounds[inst.Intrinsic()]; {
+	case inst.Opcode() == llvm.ICmp:
+		s.guardComparison(inst, llvm.Value{}, 0)
+	case inst.Opcode() == llvm.Select:
+		s.guardSelect(inst)
+	case isBound:
+		for i := range 2 {
+			if id := inst.Operand(i); s.addGuard(Guard{predicate, id, inst.Operand(1 - i), 1}) {
+				s.guarded[inst] = id
+			}
+		}
+	}
+}
+
+// Invariant is the annotation of a load that is always possible, and whose result is the same for as
+// long as the function runs.
+const Invariant = "trefoil.invariant"
+
+func isInvariantLoad(inst llvm.Value) bool { return inst.Opcode() == llvm.Load && inst.IsAnnotated(Invariant) }
+
+var swapped = map[llvm.Predicate]llvm.Predicate{
+	llvm.EQ: llvm.EQ, llvm.NE: llvm.NE,
+	llvm.ULT: llvm.UGT, llvm.UGT: llvm.ULT, llvm.ULE: llvm.UGE, llvm.UGE: llvm.ULE,
+	llvm.SLT: llvm.SGT, llvm.SGT: llvm.SLT, llvm.SLE: llvm.SGE, llvm.SGE: llvm.SLE,
+}
+
+// guardComparison makes a comparison uniform. With a select, it also fixes the comparison's outcome.
+func (s *Shapes) guardComparison(comparison, choice llvm.Value, outcome int) {
+	p, x, y := comparison.Predicate(), comparison.Operand(0), comparison.Operand(1)
+	if !s.addGuard(Guard{p, x, y, outcome}) && !s.addGuard(Guard{swapped[p], y, x, outcome}) {
+		return
+	}
+	s.guarded[comparison] = llvm.Value{}
+	if outcome != 0 {
+		s.guarded[choice] = choice.Operand((3 - outcome) / 2)
+	}
+}
+
+// guardSelect expects a choice between an id and a uniform value to fall on the id.
+func (s *Shapes) guardSelect(choice llvm.Value) {
+	condition, yes, no := choice.Operand(0), choice.Operand(1), choice.Operand(2)
+	if _, ok := s.guarded[condition]; !ok || condition.Opcode() != llvm.ICmp {
+		return
+	}
+	if s.isID(yes) && s.Of(no).Uniform() {
+		s.guardComparison(condition, choice, 1)
+	} else if s.isID(no) && s.Of(yes).Uniform() {
+		s.guardComparison(condition, choice, -1)
+	}
+}
+
+func (s *Shapes) isID(v llvm.Value) bool {
+	const largestStride = 1 << 10
+	small := func(a Axis) bool { return a.Kind == Exact && max(a.Stride, -a.Stride) <= largestStride }
+	shape, t := s.Of(v), v.Type()
+	return t.IsInt() && t.Bits() >= 32 && !shape.Uniform() && small(shape.Lanes) && small(shape.Parts) &&
+		shape.Lanes.Stride != -1<<63 && shape.Parts.Stride != -1<<63
+}
+
+func (s *Shapes) addGuard(g Guard) bool {
+	if !s.isID(g.ID) || !s.Of(g.Bound).Uniform() {
+		return false
+	}
+	s.Guards = append(s.Guards, g)
+	return true
+}

@@ -1,0 +1,55 @@
+package analysis
+
+import (
+	"strings"
+
+	"trefoil/compiler/llvm"
+)
+
+// The functions whose calls the backend gives a meaning. See builtins/primitives.h.
+const (
+	Barrier         = "__barrier"
+	SubGroupBarrier = "__sub_group_barrier"
+	SubGroupShuffle = "__sub_group_shuffle"
+	SubGroupBallot  = "__sub_group_ballot"
+
+	// ShapedPrefix begins the names of the functions that return their first argument and vouch for its
+	// shape. The others are the kind, the stride and the alignment of its lanes.
+	ShapedPrefix = "__shaped."
+	// MathPrefix begins the names of the pure functions that exist at every vector length.
+	MathPrefix = "__sleef_"
+)
+
+// IsShaped reports whether v is a call that vouches for a shape.
+func IsShaped(v llvm.Value) bool { return strings.HasPrefix(v.CalleeName(), ShapedPrefix) }
+
+// IsMath reports whether v calls a math function that exists at every vector length.
+func IsMath(v llvm.Value) bool { return strings.HasPrefix(v.CalleeName(), MathPrefix) }
+
+// Address returns the pointer through which an instruction reads or writes memory, or nil.
+func Address(inst llvm.Value) llvm.Value {
+	switch inst.Opcode() {
+	case llvm.Load, llvm.AtomicRMW, llvm.CmpXchg:
+		return inst.Operand(0)
+	case llvm.Store:
+		return inst.Operand(1)
+	}
+	return llvm.Value{}
+}
+
+// AccessedType returns the type of what a memory access reads or writes.
+func AccessedType(inst llvm.Value) llvm.Type {
+	switch inst.Opcode() {
+	case llvm.Store:
+		return inst.Operand(0).Type()
+	case llvm.CmpXchg:
+		return inst.Operand(1).Type()
+	}
+	return inst.Type()
+}
+
+// IsPlain reports whether an instruction is a load or a store that is neither atomic nor volatile.
+func IsPlain(inst llvm.Value) bool {
+	op := inst.Opcode()
+	return (op == llvm.Load || op == llvm.Store) && !inst.IsAtomic() && !inst.IsVolatile()
+}
