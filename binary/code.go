@@ -1,5 +1,7 @@
 package binary
 
+import "unsafe"
+
 // EntrySymbol names the work-group function in a Code's object. It has the C signature
 //
 //	void (const void *args, const Launch *launch, void *local, void *scratch, uint64_t first, uint64_t end)
@@ -51,3 +53,6 @@ func (c *Code) ScratchSize(local [3]uint64) uint64 {
 	local[c.VectorDim] = (local[c.VectorDim] + RowPadding - 1) / RowPadding * RowPadding
 	return c.ScratchFixed + c.ScratchPerItem*local[0]*local[1]*local[2]
 }
+
+// LaunchSize is the size of a Launch in bytes.
+const LaunchSize = uint64(unsafe.Sizeof(Launch{}))

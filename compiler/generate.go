@@ -1,18 +1,20 @@
 package compiler
 
 import (
+	"fmt"
+	"os"
+	"sync"
+
 	"github.com/pkg/errors"
 
 	"trefoil/binary"
+	"trefoil/compiler/backend"
 	"trefoil/compiler/frontend"
 	"trefoil/compiler/llvm"
 )
 
-// Hooks let a tool watch code being generated. Any may be nil.
-type Hooks struct {
-	AfterPass func(pass string, m llvm.Module)
-	Assembly  func(text []byte)
-}
+// Hooks let a tool watch code being generated.
+type Hooks = backend.Hooks
 
 var errForgotten = errors.New("the compiler does not have the program's bitcode")
 
@@ -38,14 +40,19 @@ func (c *Compiler) Generate(request *binary.Request, hooks Hooks) (*binary.Code,
 	return c.generateKernel(m, request, hooks)
 }
 
-func (c *Compiler) generateKernel(m llvm.Module, _ *binary.Request, hooks Hooks) (*binary.Code, error) {
-	if err := c.builtins.Link(m); err != nil {
-		return nil, err
+var switches = sync.OnceValue(func() backend.Switches {
+	switches, err := backend.ParseSwitches(os.Getenv("TREFOIL_PASSES"))
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "trefoil: TREFOIL_PASSES:", err)
 	}
-	if hooks.AfterPass != nil {
-		hooks.AfterPass("link", m)
-	}
-	return nil, errors.New("there is no backend yet")
+	return switches
+})
+
+func (c *Compiler) generateKernel(m llvm.Module, request *binary.Request, hooks Hooks) (*binary.Code, error) {
+	return backend.Compile(m, backend.Job{
+		Kernel: request.Kernel, Variant: request.Variant, Target: request.Target,
+		Library: c.builtins, Passes: switches(), Hooks: hooks,
+	})
 }
 
 func generateData(executable *frontend.Executable, context llvm.Context, target binary.Target) (*binary.Code, error) {

@@ -60,7 +60,9 @@ func (s *Shapes) tryGuard(inst llvm.Value) {
 // long as the function runs.
 const Invariant = "trefoil.invariant"
 
-func isInvariantLoad(inst llvm.Value) bool { return inst.Opcode() == llvm.Load && inst.IsAnnotated(Invariant) }
+func isInvariantLoad(inst llvm.Value) bool {
+	return inst.Opcode() == llvm.Load && inst.IsAnnotated(Invariant)
+}
 
 var swapped = map[llvm.Predicate]llvm.Predicate{
 	llvm.EQ: llvm.EQ, llvm.NE: llvm.NE,

@@ -16,15 +16,16 @@ const (
 	// ShapedPrefix begins the names of the functions that return their first argument and vouch for its
 	// shape. The others are the kind, the stride and the alignment of its lanes.
 	ShapedPrefix = "__shaped."
-	// MathPrefix begins the names of the pure functions that exist at every vector length.
-	MathPrefix = "__sleef_"
 )
 
 // IsShaped reports whether v is a call that vouches for a shape.
 func IsShaped(v llvm.Value) bool { return strings.HasPrefix(v.CalleeName(), ShapedPrefix) }
 
-// IsMath reports whether v calls a math function that exists at every vector length.
-func IsMath(v llvm.Value) bool { return strings.HasPrefix(v.CalleeName(), MathPrefix) }
+// IsElementwiseName reports whether a function is pure and exists at every vector length, under its
+// name with any suffix after a dot: one of SLEEF's, or one instruction of the CPU.
+func IsElementwiseName(name string) bool {
+	return strings.HasPrefix(name, "__sleef_") || strings.HasPrefix(name, "__cpu_")
+}
 
 // Address returns the pointer through which an instruction reads or writes memory, or nil.
 func Address(inst llvm.Value) llvm.Value {

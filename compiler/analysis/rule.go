@@ -111,7 +111,11 @@ func (r rule) product(op llvm.Opcode) Axis {
 	if op == llvm.Shl {
 		factor = 1 << factor
 	}
-	return r.operand(0).times(factor)
+	x := r.operand(0)
+	if x.Kind == Loose && uint32(factor) == 0 {
+		x.Kind = Exact // the high half is shifted out
+	}
+	return x.times(factor)
 }
 
 // changingBits returns how many low bits hold all that changes in the first operand: its lanes count up
@@ -219,17 +223,13 @@ func (r rule) extension() Axis {
 }
 
 func (r rule) address() Axis {
-	result, t := r.operand(0), r.inst.SourceType()
-	for i := 1; i < len(r.operands); i++ {
-		if i > 1 {
-			field, _ := r.operands[i].Int()
-			t = t.Field(int(field))
+	result := r.operand(0)
+	for index, bytes := range r.module.Terms(r.inst) {
+		axis := r.Of(index).axis(r.which)
+		if !axis.Uniform() && index.Type().Bits() < 64 {
+			axis = axis.weakened(Likely)
 		}
-		index := r.operand(i)
-		if !index.Uniform() && r.operands[i].Type().Bits() < 64 {
-			index = index.weakened(Likely)
-		}
-		result = result.plus(index.times(int64(r.module.SizeOf(t))))
+		result = result.plus(axis.times(bytes))
 	}
 	return result
 }

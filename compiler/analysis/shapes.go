@@ -104,7 +104,7 @@ func (s *Shapes) derive(n *Node, inst llvm.Value) Shape {
 		return Shape{Lanes: Irregular, Parts: Irregular}
 	case op == llvm.Load && !IsPlain(inst):
 		return Shape{Lanes: s.rule(AcrossLanes, inst).opaque(), Parts: Irregular}
-	case op == llvm.Call && inst.Intrinsic() == 0 && !IsMath(inst):
+	case op == llvm.Call && inst.Intrinsic() == 0 && !IsElementwiseName(inst.CalleeName()):
 		return s.call(inst)
 	}
 	lanes := s.rule(AcrossLanes, inst)

@@ -57,3 +57,14 @@ func (v Value) CopyAliasInfo(from Value) { C.ShimCopyAliasInfo(v.c, from.c) }
 
 // Line returns the source line of an instruction, or 0.
 func (v Value) Line() int { return int(C.LLVMGetDebugLocLine(v.c)) }
+
+// CopyAnnotation gives an instruction the node that another has under a name, if any.
+func (v Value) CopyAnnotation(name string, from Value) {
+	kind := v.Type().Context().annotationKind(name)
+	C.LLVMSetMetadata(v.c, kind, C.LLVMGetMetadata(from.c, kind))
+}
+
+// BranchWeights returns the "prof" annotation of a branch whose targets are taken in that ratio.
+func (c Context) BranchWeights(yes, no int64) Node {
+	return c.NodeOf(c.TextNode("branch_weights"), c.Int(32).Const(yes).Node(), c.Int(32).Const(no).Node())
+}

@@ -187,3 +187,28 @@ func (b Builder) Shuffle(x, y Value, indices []int) Value {
 func (b Builder) Splat(x Value, n int) Value {
 	return b.Shuffle(b.WithMember(x.Type().Vector(n).Poison(), x, 0), Value{}, make([]int, n))
 }
+
+// CloneWith inserts a copy of an instruction that has other operands.
+func (b Builder) CloneWith(inst Value, operands []Value) Value {
+	clone := b.Clone(inst)
+	for i, operand := range operands {
+		clone.SetOperand(i, operand)
+	}
+	return clone
+}
+
+// AtomicUpdate applies a relaxed atomic update, and returns the old value.
+func (b Builder) AtomicUpdate(op Update, address, x Value) Value {
+	return Value{C.LLVMBuildAtomicRMW(b.c, C.LLVMAtomicRMWBinOp(op), address.c, x.c, C.LLVMAtomicOrderingMonotonic, 0)}
+}
+
+// StoreVolatile writes memory, even if the program never reads it.
+func (b Builder) StoreVolatile(x, to Value) { C.LLVMSetVolatile(b.Store(x, to).c, 1) }
+
+// BranchOn branches to the target whose value an integer has, or to otherwise.
+func (b Builder) BranchOn(x Value, values []int, targets []Block, otherwise Block) {
+	choice := C.LLVMBuildSwitch(b.c, x.c, otherwise.c, C.unsigned(len(values)))
+	for i, value := range values {
+		C.LLVMAddCase(choice, x.Type().Const(int64(value)).c, targets[i].c)
+	}
+}

@@ -155,3 +155,11 @@ func (v Value) CopyFlags(from Value) { C.ShimCopyFlags(v.c, from.c) }
 
 // DropPoisonFlags removes each flag and annotation that makes some operands or results poison.
 func (v Value) DropPoisonFlags() { C.ShimDropPoisonFlags(v.c) }
+
+// MakeNoWrap says that an addition, if it is an instruction, overflows neither as signed nor as unsigned.
+func (v Value) MakeNoWrap() {
+	if v.IsInstruction() {
+		C.LLVMSetNSW(v.c, 1)
+		C.LLVMSetNUW(v.c, 1)
+	}
+}

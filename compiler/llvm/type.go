@@ -3,6 +3,8 @@ package llvm
 // #include "shim.h"
 import "C"
 
+import "fmt"
+
 // Type is an IR type.
 type Type struct{ c C.LLVMTypeRef }
 
@@ -133,3 +135,16 @@ func (t Type) AddressSpace() int { return int(C.LLVMGetPointerAddressSpace(t.c))
 
 // Result returns the result type of a function type.
 func (t Type) Result() Type { return Type{C.LLVMGetReturnType(t.c)} }
+
+// Suffix spells a scalar or vector type as the names of LLVM's intrinsics do.
+func (t Type) Suffix() string {
+	switch {
+	case t.IsVector():
+		return fmt.Sprint("v", t.Len(), t.Elem().Suffix())
+	case t.IsPtr():
+		return fmt.Sprint("p", t.AddressSpace())
+	case t.IsFloat():
+		return fmt.Sprint("f", t.Bits())
+	}
+	return fmt.Sprint("i", t.Bits())
+}

@@ -1,0 +1,106 @@
+// Package backend turns a kernel into machine code that runs whole work-groups on vectors. It holds the
+// table of passes, chooses how work-items are put into vectors, and wraps the code in loops over them.
+//
+// It may import binary, and of the compiler analysis, check, transform, widen and llvm.
+package backend
+
+import (
+	"github.com/pkg/errors"
+
+	"trefoil/binary"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/transform"
+)
+
+// Library defines the built-in functions that a module calls.
+type Library interface {
+	Link(m llvm.Module) error
+}
+
+// Hooks let a tool watch code being generated. Any may be nil.
+type Hooks struct {
+	AfterPass func(pass string, m llvm.Module)
+	Assembly  func(text []byte)
+	// Remark is told what keeps a source line, or with line 0 the whole kernel, from running at full speed.
+	Remark func(file string, line int, what string)
+}
+
+// Job asks for one variant of a kernel.
+type Job struct {
+	Kernel  *binary.Kernel
+	Variant binary.Variant
+	Target  binary.Target
+	Library Library
+	Passes  Switches
+	Hooks
+}
+
+// A compilation is a Job under way. Each pass fills in the fields that later ones need.
+type compilation struct {
+	Job
+	module  llvm.Module
+	machine llvm.Machine
+	item    *transform.Item
+	layout  layout
+	frame   transform.Frame
+	regions transform.Regions
+	entry   llvm.Value
+	code    binary.Code
+}
+
+// Compile consumes a module for spir64 that holds the kernel.
+func Compile(m llvm.Module, job Job) (*binary.Code, error) {
+	machine, err := llvm.NewMachine(job.Target.CPU, "")
+	if err != nil {
+		return nil, err
+	}
+	defer machine.Dispose()
+	c := &compilation{Job: job, module: m, machine: machine, layout: layout{lanes: 1}}
+	for _, p := range passes {
+		if err := c.apply(p); err != nil {
+			return nil, errors.Wrapf(err, "in pass %s", p.name)
+		}
+	}
+	if err := c.emit(); err != nil {
+		return nil, err
+	}
+	return &c.code, nil
+}
+
+func (c *compilation) apply(p pass) error {
+	if c.Passes.Off[p.name] {
+		return nil
+	}
+	if err := p.run(c); err != nil {
+		return err
+	}
+	if c.AfterPass != nil {
+		c.AfterPass(p.name, c.module)
+	}
+	if c.Passes.Verify && c.Remark == nil {
+		return c.module.Verify()
+	}
+	return nil
+}
+
+func (c *compilation) emit() (err error) {
+	if c.Assembly != nil {
+		text, err := c.machine.Assembly(c.module.Clone())
+		if err != nil {
+			return err
+		}
+		c.Assembly(text)
+	}
+	c.code.Object, err = c.machine.Object(c.module)
+	return err
+}
+
+func (c *compilation) remark(inst llvm.Value, what string) {
+	switch {
+	case c.Remark == nil:
+	case inst.IsNil():
+		c.Remark("", 0, what)
+	default:
+		c.Remark(inst.FileName(), inst.Line(), what)
+	}
+}

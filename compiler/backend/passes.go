@@ -1,0 +1,119 @@
+package backend
+
+import (
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/transform"
+)
+
+type pass struct {
+	name     string
+	optional bool
+	run      func(*compilation) error
+}
+
+// The pipelines of LLVM's own passes. They have no jump threading and no unswitching, which copy
+// barriers and blur shapes, and none of LLVM's vectorizers.
+const (
+	combine  = "instcombine<no-verify-fixpoint>"
+	promote  = "sroa,early-cse,simplifycfg"
+	simplify = promote + "," + combine + ",simplifycfg"
+	optimize = "loop-mssa(loop-rotate,licm)," + combine + ",loop(indvars,loop-deletion,loop-unroll-full)," +
+		"sroa,gvn,sccp," + combine + ",dse,loop-mssa(licm),adce,simplifycfg," + combine
+	scalarize = "scalarizer,early-cse,adce"
+	normalize = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
+	finish    = "mem2reg,simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
+		"early-cse<memssa>,loop(indvars,loop-deletion)," + combine + ",adce,simplifycfg"
+)
+
+var passes = []pass{
+	{name: "isolate", run: (*compilation).isolate},
+	{name: "division", run: onModule(transform.MakeDivisionTotal)},
+	{name: "link", run: func(c *compilation) error { return c.Library.Link(c.module) }},
+	{name: "features", run: onTarget(transform.AnswerFeatures)},
+	{name: "contract", run: onTarget(transform.DecideContraction)},
+	{name: "item", run: always(func(c *compilation) { c.item = transform.NewItem(c.module, c.Kernel, c.Variant, c.Target) })},
+	{name: "retarget", run: onTarget(transform.Retarget)},
+	{name: "inline", run: pipeline("function(" + promote + "),always-inline,globaldce")},
+	{name: "bind", run: onItem((*transform.Item).Bind)},
+	{name: "simplify", run: itemPipeline(simplify)},
+	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
+	{name: "optimize", optional: true, run: itemPipeline(optimize)},
+	{name: "copies", run: onCode(transform.DropHints, transform.ExpandCopies)},
+	{name: "widen", optional: true, run: (*compilation).chooseLanes},
+	{name: "private", run: (*compilation).placePrivate},
+	{name: "barriers", run: (*compilation).splitAtBarriers},
+	{name: "loops", run: always((*compilation).buildEntry)},
+	{name: "math", run: onTarget(transform.LowerMath)},
+	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
+}
+
+func always(run func(*compilation)) func(*compilation) error {
+	return func(c *compilation) error {
+		run(c)
+		return nil
+	}
+}
+
+func onModule(run func(llvm.Module)) func(*compilation) error {
+	return always(func(c *compilation) { run(c.module) })
+}
+
+func onTarget(run func(llvm.Module, llvm.Machine)) func(*compilation) error {
+	return always(func(c *compilation) { run(c.module, c.machine) })
+}
+
+func onItem(run func(*transform.Item)) func(*compilation) error {
+	return always(func(c *compilation) { run(c.item) })
+}
+
+func onCode(runs ...func(llvm.Value)) func(*compilation) error {
+	return always(func(c *compilation) {
+		for _, run := range runs {
+			run(c.item.Func)
+		}
+	})
+}
+
+func pipeline(list string) func(*compilation) error {
+	return func(c *compilation) error { return c.machine.Run(c.module, list) }
+}
+
+func itemPipeline(list string) func(*compilation) error {
+	return func(c *compilation) error { return c.machine.RunOnFunction(c.item.Func, list) }
+}
+
+func (c *compilation) isolate() error {
+	if c.Remark == nil {
+		c.module.StripDebugInfo()
+	}
+	transform.AllowInlining(c.module)
+	return transform.Isolate(c.module, c.Kernel.Name)
+}
+
+func (c *compilation) placePrivate() error {
+	if c.layout.lanes == 1 && c.item.SubGroupSize != 0 {
+		if err := c.chooseLanes(); err != nil { // sub-groups need their width
+			return err
+		}
+	}
+	c.frame.Lanes = c.layout.lanes
+	c.item.PlacePrivate(&c.frame)
+	c.item.MarkInvariant()
+	if c.layout.lanes > 1 {
+		transform.SplitVectors(c.item.Func)
+	}
+	return c.machine.RunOnFunction(c.item.Func, "early-cse,adce,"+normalize)
+}
+
+func (c *compilation) splitAtBarriers() error {
+	c.regions = c.item.SplitAtBarriers(c.wholeGroup(), &c.frame)
+	for _, region := range c.regions.List {
+		if region.Func == c.item.Func {
+			break
+		}
+		if err := c.machine.RunOnFunction(region.Func, "mem2reg,early-cse,adce,simplifycfg,"+normalize); err != nil {
+			return err
+		}
+	}
+	return nil
+}

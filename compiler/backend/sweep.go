@@ -1,0 +1,187 @@
+package backend
+
+import (
+	"slices"
+
+	"trefoil/binary"
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/transform"
+	"trefoil/compiler/widen"
+)
+
+// A position is the local id of a work-item.
+type position [3]llvm.Value
+
+// A sweep runs one region for all work-items of a group.
+type sweep struct {
+	*driver
+	schedule
+	size     position
+	roots    analysis.Roots
+	memories map[llvm.Value]widen.Memory
+}
+
+func (d *driver) sweep(plan schedule) {
+	s := sweep{driver: d, schedule: plan, roots: analysis.FindRoots(plan.single.Graph), memories: d.memory(plan.single.Func)}
+	copy(s.size[:], d.inputs[transform.LocalSize:])
+	if d.item.Linear {
+		s.size = position{d.Mul(d.Mul(s.size[0], s.size[1]), s.size[2]), d.index(1), d.index(1)}
+	}
+	d.frames = max(d.frames, plan.parts)
+	if !d.usesGroups() {
+		d.suggestGroups(plan)
+	}
+	s.nest(s.order(), position{})
+}
+
+// order lists the dimensions from the outermost loop to the innermost.
+func (s sweep) order() []int {
+	return append(slices.DeleteFunc([]int{2, 1, 0}, func(dim int) bool { return dim == s.dim }), s.dim)
+}
+
+func (s sweep) nest(dims []int, at position) {
+	if len(dims) == 0 {
+		s.runTile(at)
+		return
+	}
+	s.loop(s.index(0), s.size[dims[0]], s.extent()[dims[0]], func(i llvm.Value) {
+		at[dims[0]] = i
+		s.nest(dims[1:], at)
+	})
+}
+
+// fits returns whether so many work-items follow a position along a dimension, when it is a multiple of that.
+func (s sweep) fits(at position, dim, count int) llvm.Value {
+	if size, known := s.size[dim].Int(); count == 1 || known && size%int64(count) == 0 {
+		return s.Int(1).Const(1)
+	}
+	return s.Compare(llvm.ULE, s.Add(at[dim], s.index(count)), s.size[dim])
+}
+
+func (s sweep) runTile(at position) {
+	if s.whole == nil {
+		s.runVector(at)
+		return
+	}
+	job := s.job(s.whole, at)
+	possible := widen.EmitGuards(s.Builder, job)
+	for dim, count := range s.extent() {
+		possible = s.And(possible, s.fits(at, dim, count))
+	}
+	if s.testsAlignment() {
+		misalignment := s.And(s.inputs[transform.GlobalID+transform.Input(s.dim)], s.index(s.lanes-1))
+		possible = s.And(possible, s.Compare(llvm.EQ, misalignment, s.index(0)))
+	}
+	if always, constant := possible.Int(); constant && always != 0 {
+		widen.Emit(s.Builder, job)
+		return
+	}
+	whole, pieces, after := s.entry.AddBlock(""), s.entry.AddBlock(""), s.entry.AddBlock("")
+	s.CondBr(possible, whole, pieces).Annotate("prof", s.BranchWeights(16, 1))
+	widen.Emit(s.AtEnd(whole), job)
+	s.Br(after)
+	s.AtEnd(pieces)
+	s.runVectors(at)
+	s.Br(after)
+	s.AtEnd(after)
+}
+
+// runVectors runs those parts of a tile that exist, one by one.
+func (s sweep) runVectors(at position) {
+	if s.parts == 1 {
+		s.runVector(at)
+		return
+	}
+	first := at[s.partDim]
+	end := s.Intrinsic("llvm.umin", first.Type(), s.size[s.partDim], s.Add(first, s.index(s.extent()[s.partDim])))
+	s.loop(first, end, s.step(), func(i llvm.Value) {
+		at[s.partDim] = i
+		s.runVector(at)
+	})
+}
+
+func (s sweep) runVector(at position) {
+	job := s.job(s.single, at)
+	if size, known := s.size[s.dim].Int(); s.lanes > 1 && (!known || size%int64(s.lanes) != 0) {
+		left := s.Intrinsic("llvm.umin", s.item.Index, s.Sub(s.size[s.dim], at[s.dim]), s.index(s.lanes))
+		numbers := make([]llvm.Value, s.lanes)
+		for i := range numbers {
+			numbers[i] = s.Int(32).Const(int64(i))
+		}
+		job.Mask = s.Compare(llvm.SLT, llvm.ConstVector(numbers), s.Splat(s.Resize(left, s.Int(32), false), s.lanes))
+	}
+	if s.whole != nil {
+		job.Remark = nil
+	}
+	widen.Emit(s.Builder, job)
+}
+
+func (s sweep) job(shapes *analysis.Shapes, at position) widen.Job {
+	values := make([]map[llvm.Value]llvm.Value, shapes.Parts)
+	params := shapes.Func.Params()
+	for part := range values {
+		values[part] = map[llvm.Value]llvm.Value{}
+		for i, value := range s.inputsAt(at, part) {
+			values[part][params[i]] = value
+		}
+	}
+	return widen.Job{
+		Shapes: shapes, Roots: s.roots, Machine: s.machine, Remark: s.remark,
+		Memory: func(root llvm.Value) widen.Memory { return s.memories[root] },
+		Param:  func(param llvm.Value, part int) llvm.Value { return values[part][param] },
+	}
+}
+
+// inputsAt returns the arguments for the first lane of one part of the tile at a position.
+func (s sweep) inputsAt(at position, part int) []llvm.Value {
+	inputs := slices.Clone(s.inputs)
+	shift := func(id llvm.Value, dim int) llvm.Value {
+		if part == 0 || dim != s.partDim {
+			return id
+		}
+		return s.addIDs(id, s.index(part*s.step()))
+	}
+	for dim, id := range at {
+		local, global := transform.LocalID+transform.Input(dim), transform.GlobalID+transform.Input(dim)
+		inputs[local] = shift(id, dim)
+		if !s.item.Linear {
+			inputs[global] = shift(s.addIDs(inputs[global], id), dim)
+		}
+	}
+	inputs[transform.VectorFrame] = s.frameAt(position(inputs[transform.LocalID:]), part)
+	return inputs
+}
+
+func (s sweep) addIDs(x, y llvm.Value) llvm.Value {
+	sum := s.Add(x, y)
+	if s.Variant.Small {
+		sum.MakeNoWrap()
+	}
+	return sum
+}
+
+// frameAt returns the frame of a vector. Without barriers, vectors that run together are all that exist.
+func (s sweep) frameAt(at position, part int) llvm.Value {
+	slot := s.index(part * s.lanes)
+	if s.hasBarriers() {
+		slot = s.index(0)
+		for _, dim := range s.order() {
+			size := s.size[dim]
+			if dim == s.dim {
+				size = s.And(s.Add(size, s.index(s.lanes-1)), s.index(-s.lanes))
+			}
+			slot = s.Add(s.Mul(slot, size), at[dim])
+		}
+	}
+	return s.Offset(s.entry.Param(scratchParam), s.Mul(s.Resize(slot, s.Int(64), false), s.Int(64).Const(int64(s.frame.PerItem()))))
+}
+
+// suggestGroups says how the runtime should cut the range of a kernel that cannot tell.
+func (d *driver) suggestGroups(plan schedule) {
+	for dim, count := range plan.extent() {
+		d.code.Granule[dim] = uint32(count)
+		d.code.Tile[dim] = uint32(max(count, 8))
+	}
+	d.code.Tile[plan.dim] = binary.MaxGroupSize / 2
+}

@@ -1,0 +1,37 @@
+package backend
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pkg/errors"
+)
+
+// Switches changes how the passes run.
+type Switches struct {
+	Off    map[string]bool
+	Verify bool // check the IR after each pass
+}
+
+// ParseSwitches reads a list such as "-widen,verify". It keeps the valid words of a faulty list.
+func ParseSwitches(list string) (Switches, error) {
+	s := Switches{Off: map[string]bool{}}
+	valid := []string{"verify"}
+	for _, p := range passes {
+		if p.optional {
+			valid = append(valid, "-"+p.name)
+		}
+	}
+	var err error
+	for word := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		switch {
+		case !slices.Contains(valid, word):
+			err = errors.Errorf("%q is none of %s", word, strings.Join(valid, ", "))
+		case word == "verify":
+			s.Verify = true
+		default:
+			s.Off[word[1:]] = true
+		}
+	}
+	return s, err
+}

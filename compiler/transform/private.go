@@ -1,0 +1,182 @@
+package transform
+
+import (
+	"math/bits"
+
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+)
+
+// PlacePrivate moves the private objects that remain from the stack to the frame. An object whose every
+// access is known is interleaved: each element holds the copies of all lanes, side by side.
+func (it *Item) PlacePrivate(frame *Frame) {
+	m := it.Func.Module()
+	b := m.Context().NewBuilder()
+	defer b.Dispose()
+	g := analysis.NewGraph(it.Func)
+	roots := analysis.FindRoots(g)
+	var objects []privateObject
+	for _, inst := range g.Instructions() {
+		if inst.Opcode() == llvm.Alloca {
+			objects = append(objects, inspect(m, roots, inst, frame.Lanes))
+		}
+	}
+	for _, o := range objects {
+		o.place(b, frame)
+	}
+}
+
+type privateObject struct {
+	alloca   llvm.Value
+	extent   Extent
+	accesses []llvm.Value
+	granule  uint64 // the size of the interleaved elements, or 0
+}
+
+func inspect(m llvm.Module, roots analysis.Roots, alloca llvm.Value, lanes int) privateObject {
+	count, _ := alloca.Operand(0).Int()
+	o := privateObject{alloca: alloca, extent: Extent{m.SizeOf(alloca.AllocatedType()) * uint64(count), alloca.Alignment()}}
+	if lanes > 1 && o.collect(roots, alloca, map[llvm.Value]bool{}) {
+		o.granule = chooseGranule(m, o.accesses)
+	}
+	o.extent.Size = roundUp(o.extent.Size, max(o.extent.Align, o.granule))
+	return o
+}
+
+// collect gathers the accesses through a pointer, and reports whether it has no other use.
+func (o *privateObject) collect(roots analysis.Roots, p llvm.Value, seen map[llvm.Value]bool) bool {
+	for _, user := range p.Users() {
+		switch {
+		case user.Opcode() == llvm.Store && user.Operand(0) == p:
+			return false
+		case seen[user], user.Opcode() == llvm.ICmp:
+		case user.Opcode() == llvm.Load || user.Opcode() == llvm.Store:
+			o.accesses, seen[user] = append(o.accesses, user), true
+		case analysis.Sources(user) != nil && roots.Of(user) == o.alloca:
+			if seen[user] = true; !o.collect(roots, user, seen) {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// alignmentOf returns what is known of the alignment of an access within its object.
+func alignmentOf(m llvm.Module, access llvm.Value) uint64 {
+	zeros, _ := m.KnownBits(analysis.Address(access))
+	return max(access.Alignment(), 1<<min(bits.TrailingZeros64(^zeros), 8))
+}
+
+// chooseGranule returns the commonest size of element that no access straddles, or 0.
+func chooseGranule(m llvm.Module, accesses []llvm.Value) uint64 {
+	var votes [9]int
+	limit := uint64(8)
+	for _, access := range accesses {
+		t := analysis.AccessedType(access)
+		size, element := m.StoreSizeOf(t), uint64(t.Elem().Bits()/8)
+		if t.IsArray() || element == 0 || element*uint64(t.Len()) != size {
+			return 0
+		}
+		if unit := min(alignmentOf(m, access), size&-size); unit < size {
+			limit = min(limit, unit)
+		}
+		votes[min(element&-element, 8)]++
+	}
+	best := uint64(1)
+	for size := uint64(2); size <= 8; size *= 2 {
+		if votes[size] >= votes[best] {
+			best = size
+		}
+	}
+	return min(best, limit)
+}
+
+func (o privateObject) place(b llvm.Builder, frame *Frame) {
+	f := o.alloca.Block().Function()
+	offset := frame.reserve(Extent{o.extent.Size, max(o.extent.Align, o.granule)})
+	if b.Before(o.alloca); o.granule == 0 {
+		o.alloca.Replace(laneAddress(b, offset, o.extent.Size))
+		return
+	}
+	// Pointers into the object go on counting as before, from the frame's start. Each access translates.
+	in := interleaver{b, f.Module(), f.Param(int(VectorFrame)), laneAddress(b, offset, o.granule), o.granule, frame.Lanes}
+	o.alloca.Replace(in.origin)
+	for _, access := range o.accesses {
+		in.rewrite(access)
+	}
+}
+
+type interleaver struct {
+	llvm.Builder
+	module       llvm.Module
+	origin, copy llvm.Value // of the untranslated pointers, and of the work-item's first element
+	granule      uint64
+	lanes        int
+}
+
+func (in interleaver) rewrite(access llvm.Value) {
+	in.Before(access)
+	t, i64 := analysis.AccessedType(access), in.Int(64)
+	size, offset := in.module.StoreSizeOf(t), in.offsetOf(analysis.Address(access))
+	start := in.Offset(in.copy, in.Mul(offset, i64.Const(int64(in.lanes))))
+	if size < in.granule {
+		within := in.And(offset, i64.Const(int64(in.granule-1)))
+		start = in.Offset(in.Offset(in.copy, in.Mul(in.Sub(offset, within), i64.Const(int64(in.lanes)))), within)
+	}
+	if size <= in.granule {
+		access.SetOperand(access.NumOperands()-1, start)
+		return
+	}
+	in.rewriteInPieces(access, start, int(size/in.granule))
+}
+
+func (in interleaver) offsetOf(p llvm.Value) llvm.Value {
+	i64 := in.Int(64)
+	switch {
+	case p == in.origin:
+		return i64.Zero()
+	case p.Opcode() == llvm.GEP:
+		return in.Add(in.offsetOf(p.Operand(0)), in.OffsetOf(p))
+	case p.Opcode() == llvm.AddrSpaceCast:
+		return in.offsetOf(p.Operand(0))
+	}
+	return in.Sub(in.Cast(llvm.PtrToInt, p, i64), in.Cast(llvm.PtrToInt, in.origin, i64))
+}
+
+func (in interleaver) rewriteInPieces(access, start llvm.Value, count int) {
+	t, piece := analysis.AccessedType(access), in.Int(int(in.granule)*8)
+	at := func(i int) llvm.Value {
+		return in.Offset(start, in.Int(64).Const(int64(i*in.lanes)*int64(in.granule)))
+	}
+	finish := func(part llvm.Value) llvm.Value {
+		part.SetAlignment(1)
+		part.CopyAliasInfo(access)
+		return part
+	}
+	if access.Opcode() == llvm.Store {
+		pieces := reinterpret(in.Builder, access.Operand(0), piece.Vector(count))
+		for i := range count {
+			finish(in.Store(in.Member(pieces, i), at(i)))
+		}
+		access.Erase()
+		return
+	}
+	pieces := piece.Vector(count).Poison()
+	for i := range count {
+		pieces = in.WithMember(pieces, finish(in.Load(piece, at(i))), i)
+	}
+	access.Replace(reinterpret(in.Builder, pieces, t))
+}
+
+// reinterpret casts between types of one size, of which one may be a pointer.
+func reinterpret(b llvm.Builder, v llvm.Value, to llvm.Type) llvm.Value {
+	if v.Type().IsPtr() {
+		v = b.Cast(llvm.PtrToInt, v, b.Int(64))
+	}
+	if to.IsPtr() {
+		return b.Cast(llvm.IntToPtr, b.Cast(llvm.BitCast, v, b.Int(64)), to)
+	}
+	return b.Cast(llvm.BitCast, v, to)
+}

@@ -1,0 +1,55 @@
+package widen
+
+import (
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+)
+
+// call emits a call that each work-item must make itself, or a primitive that lanes take part in together.
+func (w *widener) call(call llvm.Value) {
+	name, n := call.CalleeName(), w.Shapes.Parts
+	for part := range n {
+		f, active := form{call, part}, w.active(w.mask, part, n)
+		switch {
+		case name == analysis.SubGroupBarrier:
+		case w.Shapes.Lanes == 1 && analysis.IsShaped(call):
+			w.firsts[f] = w.first(call.Operand(0), part)
+		case w.Shapes.Lanes == 1:
+			w.firsts[f] = w.CloneWith(call, sequence(call.NumOperands(), func(i int) llvm.Value { return w.first(call.Operand(i), part) }))
+		case analysis.IsShaped(call):
+			w.define(f, w.vector(call.Operand(0), part))
+		case name == analysis.SubGroupBallot:
+			predicate := w.vector(call.Operand(0), part)
+			votes := w.among(active, w.Compare(llvm.NE, predicate, predicate.Type().Zero()))
+			w.firsts[f] = w.Resize(w.bits(w.Freeze(votes)), call.Type(), false)
+		case name == analysis.SubGroupShuffle:
+			w.shuffle(f)
+		default:
+			w.define(f, w.repeat(call, part, active))
+		}
+	}
+}
+
+// define gives a value the forms that its shape calls for, from the vector of its lanes.
+func (w *widener) define(f form, wide llvm.Value) {
+	if wide.IsNil() {
+		return
+	}
+	shape := w.Shapes.Of(f.value)
+	if hasFirst(shape) {
+		w.firsts[f] = w.laneOf(f.value.Type(), wide, w.i32(0))
+	}
+	if hasVector(shape) {
+		w.vectors[f] = wide
+	}
+}
+
+func (w *widener) shuffle(f form) {
+	values, lanes := w.Freeze(w.vector(f.value.Operand(0), f.part)), w.narrowest(f.value.Operand(1), f.part)
+	lanes = w.And(w.Freeze(lanes), lanes.Type().Const(int64(w.Shapes.Lanes-1)))
+	if !lanes.Type().IsVector() {
+		w.firsts[f] = w.Extract(values, lanes)
+		return
+	}
+	w.vectors[f] = w.permute(values, lanes)
+}

@@ -1,0 +1,100 @@
+package widen
+
+import (
+	"slices"
+
+	"trefoil/compiler/llvm"
+)
+
+// Lanes at most this many elements apart are moved as whole vectors, and shuffled.
+const widestDenseStride = 8
+
+func (x transfer) isDense(stride int64) bool {
+	if stride == 0 || stride%x.size != 0 {
+		return false
+	}
+	apart := stride / x.size
+	return apart == 1 || apart == -1 || apart >= int64(x.count) && apart <= max(widestDenseStride, 2*int64(x.count)) &&
+		(apart == int64(x.count) || !x.isStore() && x.lanes.IsNil() || x.masksWell(x.size))
+}
+
+// dense moves values whose addresses begin at first and have a stride for which isDense holds.
+func (x transfer) dense(first llvm.Value, stride int64) llvm.Value {
+	switch apart := int(stride / x.size); {
+	case apart == 1 || apart == -1:
+		return x.contiguous(first, apart < 0)
+	case x.isStore():
+		x.storeInterleaved(first, apart)
+		return llvm.Value{}
+	default:
+		return x.loaded(x.loadInterleaved(first, apart))
+	}
+}
+
+func (x transfer) element(first llvm.Value, i int) llvm.Value {
+	if i == 0 {
+		return first
+	}
+	return x.Offset(first, x.i64(int64(i)*x.size))
+}
+
+func (x transfer) contiguous(first llvm.Value, backward bool) llvm.Value {
+	n := x.Shapes.Lanes
+	inOrder := func(v llvm.Value) llvm.Value {
+		if !backward || v.IsNil() {
+			return v
+		}
+		return x.Shuffle(v, llvm.Value{}, sequence(n, func(i int) int { return n - 1 - i }))
+	}
+	if backward {
+		first = x.element(first, 1-n)
+	}
+	if x.isStore() {
+		for i, values := range x.elements() {
+			x.write(inOrder(values), x.element(first, i), inOrder(x.lanes))
+		}
+		return llvm.Value{}
+	}
+	return x.loaded(sequence(x.count, func(i int) llvm.Value {
+		return inOrder(x.read(x.wideType(x.t.Elem()), x.element(first, i), inOrder(x.lanes)))
+	}))
+}
+
+// wanted returns which elements of one vector of memory belong to active lanes, or nil if all do.
+func (x transfer) wanted(piece, apart int) llvm.Value {
+	n := x.Shapes.Lanes
+	if x.lanes.IsNil() && apart == x.count {
+		return llvm.Value{}
+	}
+	return x.Shuffle(x.orAll(x.lanes), x.maskType().Zero(), sequence(n, func(i int) int {
+		if at := piece*n + i; at%apart < x.count {
+			return at / apart
+		}
+		return n
+	}))
+}
+
+func (x transfer) loadInterleaved(first llvm.Value, apart int) []llvm.Value {
+	n, t := x.Shapes.Lanes, x.wideType(x.t.Elem())
+	pieces := sequence(apart, func(piece int) llvm.Value {
+		if !x.lanes.IsNil() {
+			return x.read(t, x.element(first, piece*n), x.wanted(piece, apart))
+		}
+		// The gaps between lanes can be read, but not the one after the last.
+		excess := max((piece+1)*n-(apart*(n-1)+x.count), 0)
+		values := x.read(t, x.element(first, piece*n-excess), llvm.Value{})
+		if excess == 0 {
+			return values
+		}
+		return x.Shuffle(values, llvm.Value{}, sequence(n, func(i int) int { return min(i+excess, n-1) }))
+	})
+	return x.deinterleave(pieces)[:x.count]
+}
+
+func (x transfer) storeInterleaved(first llvm.Value, apart int) {
+	elements := x.elements()
+	elements = append(elements, slices.Repeat([]llvm.Value{elements[0].Type().Poison()}, apart-x.count)...)
+	for piece, values := range x.interleave(elements) {
+		x.write(values, x.element(first, piece*x.Shapes.Lanes), x.wanted(piece, apart))
+	}
+}

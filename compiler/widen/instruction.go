@@ -1,0 +1,172 @@
+package widen
+
+import (
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/transform"
+)
+
+func (w *widener) instruction(inst llvm.Value) {
+	if same, _ := w.Shapes.Guarded(inst); !same.IsNil() {
+		return
+	}
+	switch op := inst.Opcode(); {
+	case op == llvm.Phi:
+		w.loadPhi(inst)
+	case op == llvm.Fence:
+		w.Clone(inst)
+	case !analysis.Address(inst).IsNil():
+		w.access(inst)
+	case op == llvm.Call && !isPure(inst):
+		w.call(inst)
+	default:
+		w.compute(inst)
+	}
+}
+
+func isPure(call llvm.Value) bool {
+	return call.Intrinsic() != 0 && !call.TouchesMemory() && !call.HasSideEffects() ||
+		analysis.IsElementwiseName(call.CalleeName())
+}
+
+// compute emits an instruction that depends on its operands alone.
+func (w *widener) compute(inst llvm.Value) {
+	shape := w.Shapes.Of(inst)
+	copies := w.partsOf(shape)
+	for part := range copies {
+		f := form{inst, part}
+		if hasFirst(shape) {
+			w.firsts[f] = w.scalar(inst, shape, part)
+		}
+		switch {
+		case !hasVector(shape) || isDeferred(inst, shape):
+		case inst.Opcode().IsDivision():
+			w.vectors[f] = w.divide(inst, part, w.active(w.mask, part, copies))
+		case w.hasVectorForm(inst):
+			w.vectors[f] = w.elementwise(inst, part)
+		default:
+			w.vectors[f] = w.repeat(inst, part, w.active(w.mask, part, copies))
+		}
+	}
+}
+
+func (w *widener) scalar(inst llvm.Value, shape analysis.Shape, part int) llvm.Value {
+	operands := inst.Operands()
+	for i, operand := range operands {
+		from := w.Shapes.Of(operand)
+		if shape.Lanes.Uniform() && !from.Lanes.Uniform() || shape.Parts.Uniform() && !from.Parts.Uniform() {
+			w.extrapolate(operand)
+		}
+		operands[i] = w.first(operand, part)
+	}
+	switch op := inst.Opcode(); {
+	case op == llvm.Or && inst.IsDisjoint() && !shape.Uniform():
+		return w.Add(operands[0], operands[1])
+	case op.IsDivision() && !inst.IsSpeculatable():
+		if needed := w.occupancy(w.mask, part, w.partsOf(shape)); !needed.IsNil() {
+			operands[1] = w.Select(needed, operands[1], inst.Type().Const(1))
+		}
+	}
+	return w.CloneWith(inst, operands)
+}
+
+func (w *widener) hasVectorForm(inst llvm.Value) bool {
+	switch op := inst.Opcode(); op {
+	case llvm.ExtractValue, llvm.InsertValue:
+		return len(inst.Indices()) == 1
+	case llvm.ExtractElement, llvm.InsertElement:
+		index, constant := inst.Operand(inst.NumOperands() - 1).Int()
+		return constant && uint64(index) < uint64(inst.Operand(0).Type().Len())
+	case llvm.Select:
+		return isScalar(inst.Operand(0).Type())
+	case llvm.Call:
+		return w.hasVectorCall(inst)
+	case llvm.Alloca:
+		return false
+	}
+	return isScalar(inst.Type()) && isScalar(inst.Operand(0).Type())
+}
+
+func (w *widener) hasVectorCall(call llvm.Value) bool {
+	id := call.Intrinsic()
+	for i, arg := range call.Args() {
+		if !isScalar(arg.Type()) || id != 0 && id.KeepsScalar(i) && !w.Shapes.Of(arg).Lanes.Uniform() {
+			return false
+		}
+	}
+	return id == 0 || id.IsElementwise()
+}
+
+// elementwise emits the vector form of an instruction that has one.
+func (w *widener) elementwise(inst llvm.Value, part int) llvm.Value {
+	x := func(i int) llvm.Value { return w.vector(inst.Operand(i), part) }
+	var result llvm.Value
+	switch op := inst.Opcode(); {
+	case op.IsBinary():
+		result = w.Binary(op, x(0), x(1))
+	case op == llvm.ICmp || op == llvm.FCmp:
+		result = w.Compare(inst.Predicate(), x(0), x(1))
+	case op == llvm.FNeg:
+		result = w.FNeg(x(0))
+	case op == llvm.GEP:
+		result = w.GEP(inst.SourceType(), w.narrowest(inst.Operand(0), part), w.indices(inst, part)...)
+	case op == llvm.Call:
+		result = w.vectorCall(inst, part)
+	default:
+		return w.rearrange(inst, part)
+	}
+	result.CopyFlags(inst)
+	return result
+}
+
+// rearrange covers the instructions whose result may be one of their operands, and must get no flags.
+func (w *widener) rearrange(inst llvm.Value, part int) llvm.Value {
+	x := func(i int) llvm.Value { return w.vector(inst.Operand(i), part) }
+	index := func(operand int) int { n, _ := inst.Operand(operand).Int(); return int(n) }
+	switch op := inst.Opcode(); op {
+	case llvm.Select:
+		if condition := inst.Operand(0); w.Shapes.Of(condition).Lanes.Uniform() {
+			return w.Select(w.first(condition, part), x(1), x(2))
+		}
+		return w.blend(x(0), x(1), x(2))
+	case llvm.Freeze:
+		return w.Freeze(x(0))
+	case llvm.ExtractElement:
+		return w.Member(x(0), index(1))
+	case llvm.InsertElement:
+		return w.WithMember(x(0), x(1), index(2))
+	case llvm.ExtractValue:
+		return w.Member(x(0), int(inst.Indices()[0]))
+	case llvm.InsertValue:
+		return w.WithMember(x(0), x(1), int(inst.Indices()[0]))
+	default:
+		return w.Cast(op, x(0), w.wideType(inst.Type()))
+	}
+}
+
+// narrowest returns a value as a scalar if all lanes share it, and as a vector otherwise.
+func (w *widener) narrowest(v llvm.Value, part int) llvm.Value {
+	if w.Shapes.Of(v).Lanes.Uniform() {
+		return w.first(v, part)
+	}
+	return w.vector(v, part)
+}
+
+func (w *widener) indices(gep llvm.Value, part int) []llvm.Value {
+	return sequence(gep.NumOperands()-1, func(i int) llvm.Value { return w.narrowest(gep.Operand(i+1), part) })
+}
+
+func (w *widener) vectorCall(call llvm.Value, part int) llvm.Value {
+	id, args := call.Intrinsic(), call.Args()
+	for i, arg := range args {
+		if id != 0 && id.KeepsScalar(i) {
+			args[i] = w.first(arg, part)
+		} else {
+			args[i] = w.vector(arg, part)
+		}
+	}
+	if id == 0 {
+		return transform.CallElementwise(w.Builder, call, w.wideType(call.Type()), args)
+	}
+	return w.CallIntrinsic(id, w.wideType(call.Type()), args...)
+}

@@ -1,0 +1,58 @@
+package widen
+
+import (
+	"math/bits"
+	"slices"
+
+	"trefoil/compiler/llvm"
+)
+
+// scattered moves values whose addresses have no pattern.
+func (x transfer) scattered(a addresses) llvm.Value {
+	if x.isStore() {
+		x.remark(x.inst, "scatter: neighbouring work-items do not write neighbouring addresses")
+	} else {
+		x.remark(x.inst, "gather: neighbouring work-items do not read neighbouring addresses")
+	}
+	if x.count > 1 || !x.gathersWell(x.size, x.isStore(), !x.lanes.IsNil()) {
+		return x.byLane(x.safeLanes(a, x.lanes))
+	}
+	if x.isStore() {
+		x.like(x.Scatter(x.elements()[0], x.at(a, a.index), x.orAll(x.lanes)))
+		return llvm.Value{}
+	}
+	return x.loaded([]llvm.Value{x.like(x.Gather(x.wideType(x.t.Elem()), x.at(a, a.index), x.orAll(x.lanes)))})
+}
+
+// byLane moves each work-item's value whole, and transposes.
+func (x transfer) byLane(address laneReader) llvm.Value {
+	n, padded := x.Shapes.Lanes, 1<<bits.Len(uint(x.count-1))
+	if x.isStore() {
+		x.storeByLane(address, padded)
+		return llvm.Value{}
+	}
+	if x.count == 1 {
+		element := x.t.Elem()
+		return x.loaded([]llvm.Value{x.assemble(x.wideType(element), func(lane int) llvm.Value {
+			return x.read(element, address(x.i32(lane)), llvm.Value{})
+		})})
+	}
+	rows := sequence(n, func(lane int) llvm.Value {
+		return x.slice(x.read(x.t, address(x.i32(lane)), llvm.Value{}), 0, padded)
+	})
+	return x.loaded(x.deinterleave(x.regroup(rows, n))[:x.count])
+}
+
+func (x transfer) storeByLane(address laneReader, padded int) {
+	elements := x.elements()
+	if x.count == 1 {
+		for lane := range x.Shapes.Lanes {
+			x.write(x.Member(elements[0], lane), address(x.i32(lane)), llvm.Value{})
+		}
+		return
+	}
+	elements = append(elements, slices.Repeat([]llvm.Value{elements[0].Type().Poison()}, padded-x.count)...)
+	for lane, row := range x.regroup(x.interleave(elements), padded) {
+		x.write(x.slice(row, 0, x.count), address(x.i32(lane)), llvm.Value{})
+	}
+}

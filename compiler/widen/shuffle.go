@@ -1,0 +1,100 @@
+package widen
+
+import (
+	"slices"
+
+	"trefoil/compiler/llvm"
+)
+
+// slice returns n elements of a vector. Those past its end are poison.
+func (w *widener) slice(v llvm.Value, from, n int) llvm.Value {
+	length := v.Type().Len()
+	if from == 0 && n == length {
+		return v
+	}
+	return w.Shuffle(v, llvm.Value{}, sequence(n, func(i int) int {
+		if from+i >= length {
+			return -1
+		}
+		return from + i
+	}))
+}
+
+// regroup cuts the elements of vectors into vectors of another length. Both are powers of two.
+func (w *widener) regroup(vectors []llvm.Value, length int) []llvm.Value {
+	for n := vectors[0].Type().Len(); n < length; n *= 2 {
+		vectors = sequence(len(vectors)/2, func(i int) llvm.Value {
+			return w.Shuffle(vectors[2*i], vectors[2*i+1], sequence(2*n, func(j int) int { return j }))
+		})
+	}
+	each := vectors[0].Type().Len() / length
+	return sequence(len(vectors)*each, func(i int) llvm.Value { return w.slice(vectors[i/each], i%each*length, length) })
+}
+
+// pick makes a vector whose i-th element is element source(i) of two or more vectors, taken as one.
+func (w *widener) pick(vectors []llvm.Value, source func(i int) int) llvm.Value {
+	n := vectors[0].Type().Len()
+	result := vectors[0]
+	for next := 1; next < len(vectors); next++ {
+		result = w.Shuffle(result, vectors[next], sequence(n, func(i int) int {
+			switch from := source(i) / n; {
+			case from > next:
+				return -1
+			case from == next:
+				return n + source(i)%n
+			case next == 1:
+				return source(i)
+			}
+			return i
+		}))
+	}
+	return result
+}
+
+// deinterleave turns vectors that hold the lanes' records one after another into a vector for each field.
+func (w *widener) deinterleave(pieces []llvm.Value) []llvm.Value {
+	k := len(pieces)
+	if k == 1 {
+		return pieces
+	}
+	if k%2 == 1 {
+		return sequence(k, func(field int) llvm.Value { return w.pick(pieces, func(lane int) int { return lane*k + field }) })
+	}
+	var halves [2][]llvm.Value
+	for parity := range halves {
+		halves[parity] = w.deinterleave(sequence(k/2, func(i int) llvm.Value {
+			return w.pick(pieces[2*i:2*i+2], func(j int) int { return 2*j + parity })
+		}))
+	}
+	return sequence(k, func(field int) llvm.Value { return halves[field%2][field/2] })
+}
+
+// interleave is the inverse of deinterleave.
+func (w *widener) interleave(fields []llvm.Value) []llvm.Value {
+	k, n := len(fields), w.Shapes.Lanes
+	if k == 1 {
+		return fields
+	}
+	if k%2 == 1 {
+		return sequence(k, func(piece int) llvm.Value {
+			return w.pick(fields, func(i int) int { at := piece*n + i; return at%k*n + at/k })
+		})
+	}
+	var halves [2][]llvm.Value
+	for parity := range halves {
+		halves[parity] = w.interleave(sequence(k/2, func(i int) llvm.Value { return fields[2*i+parity] }))
+	}
+	return slices.Concat(sequence(k/2, func(i int) []llvm.Value {
+		return sequence(2, func(half int) llvm.Value {
+			return w.pick([]llvm.Value{halves[0][i], halves[1][i]}, func(j int) int { return j%2*n + half*n/2 + j/2 })
+		})
+	})...)
+}
+
+// permute gives each lane the value of the lane that it names.
+func (w *widener) permute(values, lanes llvm.Value) llvm.Value {
+	if name := w.permutation(values.Type()); name != "" {
+		return w.Intrinsic(name, values.Type(), values, lanes)
+	}
+	return w.assemble(values.Type(), func(i int) llvm.Value { return w.Extract(values, w.Member(lanes, i)) })
+}
