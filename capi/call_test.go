@@ -1,0 +1,39 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+func TestAPanicBecomesAnError(t *testing.T) {
+	var missing *core.Mem
+	err := protect(func() error { return cl.InvalidValue.Because("%d", missing.Size) })
+	if cl.CodeOf(err) != cl.OutOfResources || !strings.Contains(err.Error(), "nil pointer") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSlotsAreReusedOldestFirstAfterTheQuarantine(t *testing.T) {
+	var s slab
+	var handles []uintptr
+	for range 3 * quarantine {
+		object := new(core.Object)
+		if err := s.add(object); err != nil {
+			t.Fatal(err)
+		}
+		handle := object.Handle.Load()
+		if s.lookup(handle) != object || s.lookup(handle+1) != nil {
+			t.Fatalf("wrong lookup at %#x", handle)
+		}
+		s.remove(handle)
+		handles = append(handles, handle)
+	}
+	for i, handle := range handles {
+		if want := handles[0] + uintptr(i%(quarantine+1))*slotSize; handle != want {
+			t.Fatalf("handle %d is %#x, want %#x", i, handle, want)
+		}
+	}
+}
