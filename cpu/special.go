@@ -19,6 +19,14 @@ const (
 	specialLimit = 4
 )
 
+// The choices of TREFOIL_SPECIALIZE. Without it, a variant is specialized when it is hot.
+const (
+	never = iota
+	always
+)
+
+var specializing = sync.OnceValue(func() int { return settings.Choice("TREFOIL_SPECIALIZE", "never", "always") })
+
 var integerTypes = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}
 
 // specializer watches the launches of a variant. When that is hot, it has a special one compiled in the
@@ -86,11 +94,13 @@ func (v *variant) refine(k *binary.Kernel, args *core.Arguments, specials *[]*sp
 // warm accounts for a launch of the variant itself. One launch shows nothing to be steady.
 func (v *variant) warm(e *executable, k *binary.Kernel, cost time.Duration) {
 	needed := v.needed.Load()
-	if needed == 0 {
+	if needed == 0 || specializing() == never {
 		return
 	}
 	heat, launches := v.heat.Add(int64(cost)), v.launches.Add(1)
-	if heat >= needed && launches > 1 && v.needed.CompareAndSwap(needed, 0) {
+	if specializing() == always && v.needed.CompareAndSwap(needed, 0) {
+		v.attempt(e, k, needed)
+	} else if heat >= needed && launches > 1 && v.needed.CompareAndSwap(needed, 0) {
 		go v.attempt(e, k, needed)
 	}
 }
