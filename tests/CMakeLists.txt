@@ -32,9 +32,24 @@ function(add_go_test name)
 endfunction()
 
 # The race detector is for the library: the compiler does its work on one thread, mostly inside LLVM.
-add_go_test(library -race ./api/... ./binary/... ./capi/... ./cl/... ./core/... ./cpu/... ./jit/... ./trace/... ./printf/...)
+file(GLOB library CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../*/*_test.go)
+list(FILTER library EXCLUDE REGEX ^compiler/)
+list(TRANSFORM library REPLACE "(.*)/.*" "./\\1/...")
+list(REMOVE_DUPLICATES library)
+add_go_test(library -race ${library})
 add_go_test(foreign ./tests/foreign)
 add_go_test(compiler ./compiler/... ./cmd/...)
+
+add_go_test(generator ./tests/generated/...)
+
+# Generated kernels, in shards that run side by side. Each kernel gets one of the settings in turn.
+go_target(generated-kernels ${CMAKE_CURRENT_BINARY_DIR}/generated tests/generated)
+add_dependencies(tests generated-kernels)
+foreach(seed RANGE 0 300 100)
+    add_test(NAME generated/${seed} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/generated -seed ${seed} -kernels 100 -rotate)
+    set_tests_properties(generated/${seed} PROPERTIES
+        LABELS generated TIMEOUT 900 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
+endforeach()
 
 foreach(linter clang-format shellcheck flake8 mypy go-vet golangci-lint)
     add_test(NAME lint/${linter} COMMAND ${PROJECT_SOURCE_DIR}/.ci/lint ${linter})

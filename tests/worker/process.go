@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/rpc"
@@ -20,6 +21,7 @@ var ErrHung = errors.New("the worker did not answer in time")
 type Process struct {
 	Env         []string      // what is added to its environment
 	Limit       time.Duration // for each call
+	Output      *os.File      // gets what it prints; by default, standard error
 	Description string        // of its device, once it has started
 
 	command *exec.Cmd
@@ -36,9 +38,10 @@ func (p *Process) Start() error {
 		return err
 	}
 	ours, theirs := os.NewFile(uintptr(ends[0]), "worker"), os.NewFile(uintptr(ends[1]), "parent")
+	output := cmp.Or(p.Output, os.Stderr)
 	command := &exec.Cmd{
 		Path: "/proc/self/exe", Args: []string{programName}, Env: append(os.Environ(), p.Env...),
-		Stdout: os.Stderr, Stderr: os.Stderr, ExtraFiles: []*os.File{theirs},
+		Stdout: output, Stderr: output, ExtraFiles: []*os.File{theirs},
 		SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL},
 	}
 	if err := errors.Join(command.Start(), theirs.Close()); err != nil {

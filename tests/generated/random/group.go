@@ -1,0 +1,70 @@
+package random
+
+import m "trefoil/tests/generated/model"
+
+// exchange has work-items write their own places in the shared array, and then read those of others.
+func (g *generator) exchange(s scope) *m.Node {
+	lid := g.local.node
+	t := lid.Type
+	condition, index := pick(g, m.Number(m.Int, 1), m.Number(m.Int, 1), g.condition(s.any(0))), lid
+	switch g.IntN(7) {
+	case 0:
+		index = m.Sub.Of(m.Sub.Of(g.groupSize.node, m.Number(t, 1)), lid)
+	case 1:
+		index = m.Rem.Of(m.Add.Of(lid, g.trips(t, need{true, 0, s.visible})), g.groupSize.node)
+	case 2:
+		index = pick(g, m.Xor, m.Mul, m.Add).Of(lid, m.Number(t, g.between(1, 4)))
+		condition = m.Less.New(m.Int, index, m.Number(t, g.stretch))
+	case 3:
+		index = g.index(g.stretch, s.any(0))
+		condition = m.Equal.New(m.Int, lid, pick(g, m.Number(t, 0), m.Sub.Of(g.groupSize.node, m.Number(t, 1))))
+	}
+	// What the write needs is computed first, as it may read the array.
+	at, chosen := g.variable("at", index.Type), g.variable("chosen", condition.Type)
+	place := g.numberOf(g.sharedElement(at))
+	value := g.variable("sent", place.Type)
+	return m.Block.Do(
+		m.Assign.Do(value, g.value(place.Type, s.any(1))), m.Assign.Do(at, index), m.Assign.Do(chosen, condition),
+		g.barrier.Do(), when(chosen, m.Assign.Do(place, value)), g.barrier.Do(),
+		g.absorb(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
+}
+
+// tree combines pairs of the shared array in rounds, as reductions, scans and sorts do.
+func (g *generator) tree(s scope) *m.Node {
+	lid, size := g.local.node, g.groupSize.node
+	t := lid.Type
+	gap, one := g.variable("gap", t), m.Number(t, 1)
+	less := func(a, b *m.Node) *m.Node { return m.Less.New(m.Int, a, b) }
+	start, more, next := one, less(gap, size), m.Mul.Of(gap, m.Number(t, 2))
+	own, other, live := lid, m.Add.Of(lid, gap), less(lid, gap)
+	switch g.IntN(5) {
+	case 0:
+		live = m.Both.New(m.Int, m.Equal.New(m.Int, m.Rem.Of(lid, next), m.Number(t, 0)), less(other, size))
+	case 1:
+		own = m.Mul.Of(next, lid)
+		other = m.Add.Of(own, gap)
+		live = less(other, size)
+	case 2:
+		other = m.Xor.Of(lid, gap)
+		live = m.Both.New(m.Int, less(lid, other), less(other, size))
+	default:
+		start, more, next = m.Div.Of(size, m.Number(t, 2)), less(m.Number(t, 0), gap), m.Shr.Of(gap, one)
+	}
+	place, partner := g.sharedElement(own), g.sharedElement(other)
+	if place.Type.Kind == m.Record {
+		place, partner = place.Field(0), partner.Field(0)
+	}
+	round := when(live, m.Assign.Do(place, g.combine(place, partner)))
+	loop := m.For.Do(more, m.Assign.Do(gap, next), m.Block.Do(round, g.barrier.Do()))
+	return m.Block.Do(g.barrier.Do(), m.Assign.Do(gap, start), loop, g.absorb(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
+}
+
+func (g *generator) readTally() *m.Node {
+	array := g.tally.array
+	return m.Block.Do(g.barrier.Do(), g.absorb(array.At(m.Rem.Of(g.item.node, m.Number(g.item.node.Type, array.Length)))), g.barrier.Do())
+}
+
+func (g *generator) collective(s scope) *m.Node {
+	result := g.variable("all", pick(g, m.UInt, m.UInt, m.ULong))
+	return m.Block.Do(m.Assign.Do(result, pick(g, m.Collectives...).Of(g.value(result.Type, s.any(1)))), g.absorb(result))
+}
