@@ -29,7 +29,11 @@ const (
 
 	atomicCapabilities = cl.DeviceAtomicOrderRelaxed | cl.DeviceAtomicOrderAcqRel | cl.DeviceAtomicOrderSeqCst |
 		cl.DeviceAtomicScopeWorkGroup | cl.DeviceAtomicScopeDevice | cl.DeviceAtomicScopeAllDevices
-	svmCapabilities = cl.DeviceSVMCoarseGrainBuffer | cl.DeviceSVMFineGrainBuffer | cl.DeviceSVMFineGrainSystem |
+	floatAtomicCapabilities = cl.DeviceGlobalFPAtomicLoadStoreExt | cl.DeviceGlobalFPAtomicAddExt |
+		cl.DeviceGlobalFPAtomicMinMaxExt | cl.DeviceLocalFPAtomicLoadStoreExt | cl.DeviceLocalFPAtomicAddExt |
+		cl.DeviceLocalFPAtomicMinMaxExt
+	dotProductInputs = cl.DeviceIntegerDotProductInput4x8bitKHR | cl.DeviceIntegerDotProductInput4x8bitPackedKHR
+	svmCapabilities  = cl.DeviceSVMCoarseGrainBuffer | cl.DeviceSVMFineGrainBuffer | cl.DeviceSVMFineGrainSystem |
 		cl.DeviceSVMAtomics
 )
 
@@ -86,6 +90,15 @@ var deviceConstants = map[uint32]any{
 	cl.DevicePreferredPlatformAtomicAlignment: uint32(0),
 	cl.DevicePreferredGlobalAtomicAlignment:   uint32(0),
 	cl.DevicePreferredLocalAtomicAlignment:    uint32(0),
+
+	cl.DeviceHalfFPAtomicCapabilitiesExt:   uint64(floatAtomicCapabilities),
+	cl.DeviceSingleFPAtomicCapabilitiesExt: uint64(floatAtomicCapabilities),
+	cl.DeviceDoubleFPAtomicCapabilitiesExt: uint64(floatAtomicCapabilities),
+
+	// No form of the dot product is faster than the same sum written out.
+	cl.DeviceIntegerDotProductCapabilitiesKHR:                       uint64(dotProductInputs),
+	cl.DeviceIntegerDotProductAccelerationProperties8bitKHR:         [6]uint32{},
+	cl.DeviceIntegerDotProductAccelerationProperties4x8bitPackedKHR: [6]uint32{},
 
 	cl.DeviceImageSupport:              true,
 	cl.DeviceMaxReadImageArgs:          uint32(128),

@@ -27,6 +27,7 @@ const (
 
 var passes = []pass{
 	{name: "isolate", run: (*compilation).isolate},
+	{name: "printf", run: onModule(transform.LowerPrintf)},
 	{name: "division", run: onModule(transform.MakeDivisionTotal)},
 	{name: "link", run: func(c *compilation) error { return c.Library.Link(c.module) }},
 	{name: "features", run: onTarget(transform.AnswerFeatures)},
@@ -34,6 +35,7 @@ var passes = []pass{
 	{name: "item", run: always(func(c *compilation) { c.item = transform.NewItem(c.module, c.Kernel, c.Variant, c.Target) })},
 	{name: "retarget", run: onTarget(transform.Retarget)},
 	{name: "inline", run: pipeline("function(" + promote + "),always-inline,globaldce")},
+	{name: "phases", run: onCode(transform.CountBarriers)},
 	{name: "bind", run: onItem((*transform.Item).Bind)},
 	{name: "simplify", run: itemPipeline(simplify)},
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
