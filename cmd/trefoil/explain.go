@@ -19,6 +19,7 @@ type explainer struct {
 	kernel  string
 	ir, asm bool
 	after   []string
+	json    bool
 }
 
 func explainCommand() *cobra.Command {
@@ -34,6 +35,10 @@ func explainCommand() *cobra.Command {
 	flags.BoolVar(&e.ir, "ir", false, "print the optimized LLVM IR")
 	flags.BoolVar(&e.asm, "asm", false, "print the assembly")
 	flags.StringSliceVar(&e.after, "after", nil, "print the LLVM IR after these passes, or after all")
+	flags.BoolVar(&e.json, "json", false, "print the report as JSON")
+	for _, listing := range []string{"ir", "asm", "after"} {
+		command.MarkFlagsMutuallyExclusive("json", listing)
+	}
 	return command
 }
 
@@ -46,38 +51,56 @@ func (e *explainer) run(path string) error {
 	if len(kernels) == 0 {
 		return errors.Errorf("%s has no kernel %s", path, e.kernel)
 	}
-	for _, kernel := range kernels {
-		if err := e.explain(program, &kernel); err != nil {
+	reports := make([]report, len(kernels))
+	for i, kernel := range kernels {
+		if reports[i], err = e.explain(program, &kernel); err != nil {
 			return errors.Wrap(err, kernel.Name)
 		}
+		if !e.json {
+			reports[i].print(os.Stdout)
+		}
+	}
+	if e.json {
+		return printJSON(reports)
 	}
 	return nil
 }
 
-func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) error {
+func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) (report, error) {
+	r := report{Kernel: kernel.Name, Remarks: []remark{}}
 	variant, err := e.launch.variant(kernel)
 	if err != nil {
-		return err
+		return r, err
 	}
+	// Remarks need source lines, which would clutter a listing.
+	hooks := compiler.Hooks{Remark: r.add}
 	var lastIR string
-	hooks := compiler.Hooks{AfterPass: func(pass string, m llvm.Module) {
-		if slices.Contains(e.after, pass) || slices.Contains(e.after, "all") {
-			fmt.Printf("; %s after %s\n%s\n", kernel.Name, pass, m)
-		}
-		if e.ir {
-			lastIR = m.String()
-		}
-	}}
-	if e.asm {
-		hooks.Assembly = func(text []byte) { os.Stdout.Write(text) }
+	if e.ir || e.asm || len(e.after) > 0 {
+		hooks = e.listing(kernel, &lastIR)
 	}
 	code, err := e.compiler.Generate(&binary.Request{
 		Op: binary.OpCode, Digest: program.Digest, Kernel: kernel, Variant: variant, Target: e.launch.target(),
 	}, hooks)
 	fmt.Print(lastIR)
 	if err != nil {
-		return err
+		return r, err
 	}
-	fmt.Printf("%s: width %d along dimension %d\n", kernel.Name, code.Width, code.VectorDim)
-	return nil
+	r.Width, r.Dimension = code.Width, code.VectorDim
+	r.tidy()
+	return r, nil
+}
+
+func (e *explainer) listing(kernel *binary.Kernel, lastIR *string) compiler.Hooks {
+	hooks := compiler.Hooks{AfterPass: func(pass string, m llvm.Module) {
+		if slices.Contains(e.after, pass) || slices.Contains(e.after, "all") {
+			fmt.Printf("; %s after %s\n%s\n", kernel.Name, pass, m)
+		}
+		if e.ir {
+			*lastIR = m.String()
+		}
+	}}
+	if e.asm {
+		hooks.Assembly = func(text []byte) { fmt.Printf("%s", text) }
+	}
+	return hooks
 }

@@ -1,0 +1,142 @@
+// What the languages, the options and the linker mean for a kernel's result.
+#include "support/test.h"
+
+#include <sys/stat.h>
+
+// Returns what one work-item of the kernel f stores in its only argument.
+static int result_of(cl_program program) {
+    cl_kernel k = CREATE(clCreateKernel, program, "f");
+    cl_mem out = make_buffer(sizeof(int), NULL);
+    SET_ARGS(k, out);
+    run_1d(k, 1, 1);
+    int result;
+    read_buffer(out, sizeof result, &result);
+    return result;
+}
+
+static int run(const char *source, const char *options) { return result_of(build_program(source, options)); }
+
+static cl_program from_source(const char *source) {
+    return CREATE(clCreateProgramWithSource, context, 1, &source, NULL);
+}
+
+TEST(definitions_are_not_shell_words) {
+    const char *source =
+        SOURCE(kernel void f(global int *out){SET(*out, sizeof(TEXT(a b)) + (TYPE)-1 / 0x10000000 + LETTER)});
+    EXPECT_EQ(run(source, "-D TEXT(x)=#x -DSET(to,from)=to=(from); -D TYPE=\"unsigned int\" -D LETTER='a'"),
+              4 + 15 + 'a');
+}
+
+TEST(an_include_path_may_hold_blanks_and_options) {
+    char folder[512], path[600], options[600];
+    snprintf(folder, sizeof folder, "%s/new -D N=1 (copy)", scratch_folder());
+    snprintf(path, sizeof path, "%s/n.h", folder);
+    snprintf(options, sizeof options, "-I\"%s\" -D M=20", folder);
+    EXPECT_EQ(mkdir(folder, 0700), 0);
+    FILE *header = fopen(path, "w");
+    fputs("\xEF\xBB\xBF#define N 3\r\n", header);
+    fclose(header);
+    EXPECT_EQ(run("#include \"n.h\"\nkernel void f(global int *out) { *out = M + N; }", options), 23);
+}
+
+TEST(source_from_a_windows_editor) {
+    EXPECT_EQ(run("\xEF\xBB\xBF/* d\xE9j\xE0 */\r\n#define SUM 10 + \\\r\n __LINE__\r\n"
+                  "kernel void f(global int *out) { *out = SUM; }",
+                  NULL),
+              14);
+}
+
+TEST(single_precision_constants) {
+    const char *source = SOURCE(kernel void f(global int *out) { *out = sizeof(0.1); });
+    EXPECT_EQ(run(source, ""), 8);
+    EXPECT_EQ(run(source, "-cl-single-precision-constant"), 4);
+}
+
+TEST(memory_may_be_read_as_another_type) {
+    const char *source = SOURCE(kernel void f(global int *out) {
+        *out = 0;
+        *(global float *)out = 1;
+        *out >>= 23;
+    });
+    EXPECT_EQ(run(source, ""), 127);
+}
+
+TEST(fast_math_keeps_the_code_around_an_infinity) {
+    const char *source = SOURCE(kernel void f(global int *out) {
+        float least = INFINITY;
+        for (int i = 3; i > *out; i--)
+            least = i < least ? i : least;
+        *out = least;
+    });
+    EXPECT_EQ(run(source, "-cl-fast-relaxed-math"), 1);
+}
+
+TEST(debug_information_changes_no_result) {
+    const char *source = SOURCE(
+        int twice(int x) { return 2 * x; } kernel void f(global int *out) {
+            local int cell;
+            int kept[2] = {*out + 4, 1};
+            cell = twice(kept[get_local_id(0)]);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            *out = cell + kept[1];
+        });
+    EXPECT_EQ(run(source, "-g -cl-opt-disable"), 9);
+}
+
+TEST(variables_live_as_long_as_their_program) {
+    const char *source = SOURCE(constant int steps[] = {1, 10}; constant int *global next = steps;
+                                kernel void f(global int *out) {
+                                    static global int total = 100;
+                                    *out = total += *next;
+                                    next = &steps[1];
+                                });
+    cl_program program = build_program(source, "-cl-std=CL3.0");
+    EXPECT_EQ(result_of(program), 101);
+    EXPECT_EQ(result_of(program), 111);
+    EXPECT_EQ(run(source, "-cl-std=CL3.0"), 101);
+}
+
+TEST(cxx_for_opencl) {
+    const char *source =
+        "struct Counter { int n; Counter(int start) { n = start; } int next() { return ++n; } };"
+        "Counter counter(40);"
+        "template <int N, class F> int repeat(F f) { int sum = 0;"
+        "    for (int i = 0; i < N; i++) sum += f(); return sum; }"
+        "kernel void f(global int *out) { *out = repeat<2>([] { return counter.next(); }); }";
+    EXPECT_EQ(run(source, "-cl-std=CLC++"), 83);
+    EXPECT_EQ(run(source, "-cl-std=CLC++2021"), 83);
+}
+
+TEST(a_function_may_have_the_name_of_a_built_in) {
+    const char *source = "typedef struct { float x; } Box;"
+                         "__attribute__((overloadable)) float sqrt(Box b) { return sqrt(b.x) + 1; }"
+                         "int memset(int x) { return x + 100; }"
+                         "kernel void f(global int *out) { *out = memset(sqrt((Box){*out + 49})); }";
+    EXPECT_EQ(run(source, ""), 108);
+}
+
+TEST(a_library_with_embedded_headers_keeps_its_static_functions) {
+    const char *names[] = {"lib/shape.h", "lib/unit.h"};
+    cl_program headers[] = {from_source("#include \"unit.h\"\nint area(int); extern constant int sides;"),
+                            from_source("#define UNIT 10")};
+    cl_program parts[] = {
+        from_source(
+            "#include \"lib/shape.h\"\nconstant int sides = 4; static int scale(int x) { return UNIT * x; }"
+            "int area(int x) { return scale(x * x); }"),
+        from_source("#include <lib/shape.h>\nstatic int scale(int x) { return x + 1; }"
+                    "kernel void f(global int *out) { *out = area(scale(2)) + sides; }")};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        CHECK(clCompileProgram(parts[i], 0, NULL, NULL, COUNT(headers), headers, names, NULL, NULL));
+    parts[0] = CREATE(clLinkProgram, context, 0, NULL, "-create-library", 1, parts, NULL, NULL);
+    EXPECT_EQ(result_of(CREATE(clLinkProgram, context, 0, NULL, NULL, 2, parts, NULL, NULL)), 94);
+}
+
+TEST(a_build_works_after_one_that_passed_a_limit) {
+    static char deep[200000] = "constant int n = ";
+    memset(deep + strlen(deep), '!', 100000);
+    cl_program program = from_source(deep);
+    EXPECT_ERROR(CL_BUILD_PROGRAM_FAILURE, clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    EXPECT_CONTAINS(build_log(program), "nested past the limit");
+    const char *source = SOURCE(kernel void f(global int *out) { *out = !!7; });
+    EXPECT_EQ(run(source, ""), 1);
+}
