@@ -51,23 +51,23 @@ func (e *explainer) run(path string) error {
 	if len(kernels) == 0 {
 		return errors.Errorf("%s has no kernel %s", path, e.kernel)
 	}
-	reports := make([]report, len(kernels))
+	all := make([]explanation, len(kernels))
 	for i, kernel := range kernels {
-		if reports[i], err = e.explain(program, &kernel); err != nil {
+		if all[i], err = e.explain(program, &kernel); err != nil {
 			return errors.Wrap(err, kernel.Name)
 		}
 		if !e.json {
-			reports[i].print(os.Stdout)
+			all[i].print(os.Stdout)
 		}
 	}
 	if e.json {
-		return printJSON(reports)
+		return printJSON(all)
 	}
 	return nil
 }
 
-func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) (report, error) {
-	r := report{Kernel: kernel.Name, Remarks: []remark{}}
+func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) (explanation, error) {
+	r := explanation{Kernel: kernel.Name, Remarks: []remark{}}
 	variant, err := e.launch.variant(kernel)
 	if err != nil {
 		return r, err

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// A report says how well one kernel was vectorized.
-type report struct {
+// An explanation says how well one kernel was vectorized.
+type explanation struct {
 	Kernel    string   `json:"kernel"`
 	Width     uint32   `json:"width"`
 	Dimension uint32   `json:"dimension"`
@@ -22,25 +22,25 @@ type remark struct {
 	What string `json:"what"`
 }
 
-func (r *report) add(file string, line int, what string) {
-	r.Remarks = append(r.Remarks, remark{file, line, what})
+func (e *explanation) add(file string, line int, what string) {
+	e.Remarks = append(e.Remarks, remark{file, line, what})
 }
 
 // tidy orders the remarks, and drops the repeats that unrolling and inlining make.
-func (r *report) tidy() {
-	slices.SortFunc(r.Remarks, func(a, b remark) int {
+func (e *explanation) tidy() {
+	slices.SortFunc(e.Remarks, func(a, b remark) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.What, b.What))
 	})
-	r.Remarks = slices.Compact(r.Remarks)
+	e.Remarks = slices.Compact(e.Remarks)
 }
 
-func (r *report) print(w io.Writer) {
-	if r.Width > 1 {
-		fmt.Fprintf(w, "%s: width %d, along dimension %d\n", r.Kernel, r.Width, r.Dimension)
+func (e *explanation) print(w io.Writer) {
+	if e.Width > 1 {
+		fmt.Fprintf(w, "%s: width %d, along dimension %d\n", e.Kernel, e.Width, e.Dimension)
 	} else {
-		fmt.Fprintf(w, "%s: width 1\n", r.Kernel)
+		fmt.Fprintf(w, "%s: width 1\n", e.Kernel)
 	}
-	for _, one := range r.Remarks {
+	for _, one := range e.Remarks {
 		if one.Line == 0 {
 			fmt.Fprintf(w, "  %s\n", one.What)
 		} else {
