@@ -1,5 +1,7 @@
 package binary
 
+import "unsafe"
+
 // Image is the descriptor whose address is the value of an image argument. Compiled code knows its
 // layout. The layers of an array lie along the axis after its last dimension.
 type Image struct {
@@ -10,6 +12,9 @@ type Image struct {
 	ChannelOrder         uint32
 	ChannelType          uint32
 }
+
+// ImageSize is the size of an Image in bytes.
+const ImageSize = uint64(unsafe.Sizeof(Image{}))
 
 // Encoding says what the bits of a component mean.
 type Encoding uint8

@@ -146,6 +146,8 @@ func (it *Item) describeParams(body llvm.Value) {
 		it.ByValue = append(it.ByValue, body.ByValueType(i))
 		if !it.ByValue[i].IsNil() {
 			it.describeConstant(int(NumInputs)+i, uint64(arg.Size), binary.BlockAlignment)
+		} else if arg.Kind == binary.ArgImage {
+			it.describeConstant(int(NumInputs)+i, binary.ImageSize, 8)
 		}
 	}
 }
