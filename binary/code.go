@@ -30,6 +30,7 @@ type Launch struct {
 	LocalBytes   uint64 // the size of the local block, with the local arguments
 	ScratchBytes uint64 // the size of the scratch block
 	Printf       uint64 // the address of the printf buffer, for a kernel that uses it
+	Checking     uint64 // the address of a Checking, for checked code
 }
 
 // Code is one variant of one kernel, compiled for one CPU.
@@ -46,6 +47,8 @@ type Code struct {
 	// A kernel without UsesGroups is launched with a local size of the runtime's choice, of any size.
 	// Tile is the size at which the code runs best. A smaller one should be a multiple of Granule.
 	Tile, Granule [3]uint32
+
+	Checks Checks // of checked code
 }
 
 // ScratchSize returns the bytes of scratch memory that work-groups of the given size need.

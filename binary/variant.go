@@ -16,6 +16,8 @@ type Variant struct {
 	Bounded bool
 	// Distinct says that no two global or constant arguments overlap, and that none is an SVM pointer.
 	Distinct bool
+	// Checked asks for code that looks for its own mistakes.
+	Checked bool
 	// Constants holds the arguments whose values the code may assume.
 	Constants Constants
 }

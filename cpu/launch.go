@@ -12,6 +12,7 @@ import (
 // launch is a kernel with its arguments and its range, ready to run any number of times, also at once.
 type launch struct {
 	device     *Device
+	context    *core.Context // nil for a program's initializer
 	executable *executable
 	kernel     *binary.Kernel
 	args       *core.Arguments
@@ -41,7 +42,7 @@ func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (c
 	if err != nil {
 		return nil, err
 	}
-	work, err := d.plan(e, k.Info, args, grid)
+	work, err := d.plan(k.Program.Context, e, k.Info, args, grid)
 	if l, ok := work.(*launch); ok {
 		k.Hint.Store(l)
 	}
@@ -55,7 +56,7 @@ func (l *launch) serves(d *Device, args *core.Arguments, grid *core.Grid) bool {
 // runOnce runs a kernel that has no arguments as one work-item.
 func (d *Device) runOnce(e *executable, k *binary.Kernel) error {
 	one := [3]uint64{1, 1, 1}
-	work, err := d.plan(e, k, &core.Arguments{}, core.Grid{Dims: 1, Global: one, Local: one})
+	work, err := d.plan(nil, e, k, &core.Arguments{}, core.Grid{Dims: 1, Global: one, Local: one})
 	if pending, ok := work.(*pendingLaunch); ok {
 		err = pending.Prepare()
 	}
@@ -65,12 +66,12 @@ func (d *Device) runOnce(e *executable, k *binary.Kernel) error {
 	return work.Run()
 }
 
-func (d *Device) plan(e *executable, k *binary.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
+func (d *Device) plan(c *core.Context, e *executable, k *binary.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
 	if k.PrivateSize > d.threadMemory() {
 		return nil, cl.OutOfResources.Because("kernel %s has %d bytes of private variables; the limit is %d",
 			k.Name, k.PrivateSize, d.threadMemory())
 	}
-	l := &launch{device: d, executable: e, kernel: k, args: args, asked: grid}
+	l := &launch{device: d, context: c, executable: e, kernel: k, args: args, asked: grid}
 	if grid.Local[0] == 0 && usesGroups(k) {
 		grid.Local = d.LocalSize(k, grid.Global)
 	}
@@ -110,6 +111,9 @@ func (l *launch) bind(f *function, grid core.Grid) error {
 		NumGroups: groupCounts(grid.Global, grid.Local), WorkDim: uint64(grid.Dims),
 		LocalBytes: l.block.localSize, ScratchBytes: f.ScratchSize(grid.Local),
 	}
+	if checksKernels() {
+		l.header.LocalBytes = l.historyOffset() + f.Checks.HistorySize(l.historyOffset())
+	}
 	// Inlining can give a frame more than one copy of a function's variables.
 	private := 2 * l.kernel.PrivateSize * uint64(max(f.Width, 1))
 	need := private + l.header.LocalBytes + l.header.ScratchBytes
@@ -140,10 +144,13 @@ func (l *launch) Run() error {
 	if l.kernel.Uses&binary.UsesPrintf != 0 {
 		return l.runPrinting()
 	}
-	return l.run(&l.job)
+	return l.run(&l.job, &l.header)
 }
 
-func (l *launch) run(j *job) error {
+func (l *launch) run(j *job, header *binary.Launch) error {
+	if checksKernels() {
+		return l.runChecked(*header)
+	}
 	expected := l.Cost()
 	cost, fault := l.device.pool.run(j, expected)
 	if fault != nil {

@@ -19,7 +19,7 @@ func (l *launch) runPrinting() error {
 	}
 	header, j := l.header, l.job
 	header.Printf, j.launch = buffer.Address(), heapAddress(&header)
-	err = l.run(&j)
+	err = l.run(&j, &header)
 	runtime.KeepAlive(&header)
 	if lost := buffer.Flush(standardOutput{}); lost != nil {
 		settings.Warnf("kernel %s: %v", l.kernel.Name, lost)

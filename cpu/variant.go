@@ -85,7 +85,9 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 	if v.compiled.Load() == nil {
 		defer trace.Begin("build", "code for "+k.Name, trace.Args{"local size": v.promises.LocalSize})()
 		start := time.Now()
-		entry, code, err := e.Function(k, v.promises)
+		wanted := v.promises
+		wanted.Checked = checksKernels()
+		entry, code, err := e.Function(k, wanted)
 		if err != nil {
 			return nil, err
 		}

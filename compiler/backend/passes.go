@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"trefoil/compiler/check"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 )
@@ -30,6 +31,7 @@ var passes = []pass{
 	{name: "printf", run: onModule(transform.LowerPrintf)},
 	{name: "division", run: onModule(transform.MakeDivisionTotal)},
 	{name: "link", run: func(c *compilation) error { return c.Library.Link(c.module) }},
+	{name: "check", run: (*compilation).addChecks},
 	{name: "features", run: onTarget(transform.AnswerFeatures)},
 	{name: "contract", run: onTarget(transform.DecideContraction)},
 	{name: "item", run: always(func(c *compilation) { c.item = transform.NewItem(c.module, c.Kernel, c.Variant, c.Target) })},
@@ -37,6 +39,7 @@ var passes = []pass{
 	{name: "inline", run: pipeline("function(" + promote + "),always-inline,globaldce")},
 	{name: "phases", run: onCode(transform.CountBarriers)},
 	{name: "bind", run: onItem((*transform.Item).Bind)},
+	{name: "images", run: onItem((*transform.Item).SpecializeImages)},
 	{name: "simplify", run: itemPipeline(simplify)},
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
@@ -85,11 +88,25 @@ func itemPipeline(list string) func(*compilation) error {
 }
 
 func (c *compilation) isolate() error {
-	if c.Remark == nil {
+	if c.Remark == nil && !c.Variant.Checked {
 		c.module.StripDebugInfo()
 	}
 	transform.AllowInlining(c.module)
 	return transform.Isolate(c.module, c.Kernel.Name)
+}
+
+// addChecks runs before any optimization, since those assume that the kernel makes no mistake.
+func (c *compilation) addChecks() error {
+	if !c.Variant.Checked {
+		return nil
+	}
+	transform.Retarget(c.module, c.machine)
+	if err := c.machine.Run(c.module, "function(mem2reg),always-inline,globaldce,function(mem2reg,unreachableblockelim)"); err != nil {
+		return err
+	}
+	c.code.Checks = *check.Instrument(c.module.Function(c.Kernel.Name), c.Kernel)
+	c.module.StripDebugInfo()
+	return c.Library.Link(c.module)
 }
 
 func (c *compilation) placePrivate() error {

@@ -1,0 +1,92 @@
+package check
+
+import (
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+)
+
+// access is an instruction's use of a range of memory.
+type access struct {
+	inst, pointer, bytes llvm.Value
+	action               binary.Action
+	// grain divides both the address and the size.
+	grain uint64
+}
+
+func (c *checker) accessesOf(inst llvm.Value) []access {
+	if pointer := analysis.Address(inst); !pointer.IsNil() {
+		size := c.module.StoreSizeOf(analysis.AccessedType(inst))
+		return []access{{inst, pointer, c.long.Const(int64(size)), actionOf(inst), min(inst.Alignment(), size&-size)}}
+	}
+	name := inst.CalleeName()
+	if !strings.HasPrefix(name, "llvm.mem") {
+		return nil
+	}
+	bytes := c.Before(inst).Resize(inst.Operand(2), c.long, false)
+	write := access{inst, inst.Operand(0), bytes, binary.ActionWrite, 1}
+	if strings.HasPrefix(name, "llvm.memset") {
+		return []access{write}
+	}
+	return []access{{inst, inst.Operand(1), bytes, binary.ActionRead, 1}, write}
+}
+
+func actionOf(inst llvm.Value) binary.Action {
+	switch {
+	case inst.IsAtomic():
+		return binary.ActionAtomic
+	case inst.Opcode() == llvm.Store:
+		return binary.ActionWrite
+	}
+	return binary.ActionRead
+}
+
+// handsOver reports whether an instruction is of the kind from which locks and flags are made.
+func handsOver(inst llvm.Value) bool {
+	op := inst.Opcode()
+	return op == llvm.CmpXchg || op == llvm.AtomicRMW && inst.Update() == llvm.UpdateXchg || op == llvm.Load && inst.IsAtomic()
+}
+
+// hashOfWrite computes a hash of what an access writes.
+func (c *checker) hashOfWrite(a access) llvm.Value {
+	hash := c.long.Zero()
+	switch {
+	case a.action != binary.ActionWrite:
+	case a.inst.Opcode() == llvm.Store:
+		hash = c.mix(hash, a.inst.Operand(0))
+	default: // the byte that is set, or the source of the copy
+		hash = c.mix(hash, a.inst.Operand(1))
+	}
+	return c.Resize(c.Binary(llvm.LShr, hash, c.long.Const(32)), c.int, false)
+}
+
+func (c *checker) mix(hash, v llvm.Value) llvm.Value {
+	const oddScrambler = 0x2545f4914f6cdd1d
+	t := v.Type()
+	switch {
+	case t.IsVector(), t.IsArray(), t.IsStruct():
+		for i := range t.Len() {
+			hash = c.mix(hash, c.part(v, i))
+		}
+		return hash
+	case v.IsUndef():
+		return hash
+	case t.IsPtr():
+		v = c.Cast(llvm.PtrToInt, v, c.long)
+	case t.IsFloat():
+		v = c.Cast(llvm.BitCast, v, t.Context().Int(t.Bits()))
+	}
+	return c.Mul(c.Add(hash, c.Resize(c.Freeze(v), c.long, false)), c.long.Const(oddScrambler))
+}
+
+func (c *checker) part(whole llvm.Value, i int) llvm.Value {
+	switch {
+	case !whole.Type().IsVector():
+		return c.Member(whole, i)
+	case whole.Opcode() == llvm.ShuffleVector && whole.ShuffleIndex(i) < 0: // the padding of three elements
+		return c.long.Poison()
+	}
+	return c.Extract(whole, c.int.Const(int64(i)))
+}
