@@ -60,33 +60,34 @@ file(CONFIGURE OUTPUT ${TREFOIL_VENDORS}/trefoil.icd CONTENT "${TREFOIL_FRONT}\n
 
 # Go must not send SIGURG inside the host, and cannot be unloaded from it.
 # It must not check pointers: the user_data of a callback may hold any bits.
-file(GLOB core_sources CONFIGURE_DEPENDS capi/*.go)
-if(core_sources)
-    set(guest ${PROJECT_BINARY_DIR}/guest-runtime)
-    add_custom_target(guest-runtime
-        COMMAND ${CMAKE_COMMAND} -DGO=${GO} -DFOLDER=${guest} -P cmake/guest-runtime.cmake
-        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-        VERBATIM)
-    go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${guest}/overlay.json
-        "-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1,cgocheck=0,invalidptr=0 -extldflags=-Wl,-Bsymbolic,-z,nodelete"
-        ENVIRONMENT GOROOT=${guest}/go)
-    add_dependencies(core guest-runtime)
-    add_dependencies(build-id core)
-endif()
+set(guest ${PROJECT_BINARY_DIR}/guest-runtime)
+add_custom_target(guest-runtime
+    COMMAND ${CMAKE_COMMAND} -DGO=${GO} -DFOLDER=${guest} -P cmake/guest-runtime.cmake
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
+go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${guest}/overlay.json
+    "-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1,cgocheck=0,invalidptr=0 -extldflags=-Wl,-Bsymbolic,-z,nodelete"
+    ENVIRONMENT GOROOT=${guest}/go)
+add_dependencies(core guest-runtime)
+add_dependencies(build-id core)
 
-file(GLOB tool_sources CONFIGURE_DEPENDS cmd/trefoil/*.go)
-if(tool_sources)
-    go_target(tool ${TREFOIL_TOOL} cmd/trefoil)
-    add_dependencies(build-id tool)
-endif()
+go_target(tool ${TREFOIL_TOOL} cmd/trefoil)
+add_dependencies(build-id tool)
 
-file(GLOB pack_rules CONFIGURE_DEPENDS compiler/builtins/CMakeLists.txt)
-if(pack_rules)
-    add_subdirectory(compiler/builtins)
-    add_dependencies(build-id pack)
-endif()
+add_subdirectory(compiler/builtins)
+add_dependencies(build-id pack)
+
+include(cmake/install.cmake)
+
+# add_client_test(AREA/NAME COMMAND...) runs a program on Trefoil alone, with an empty code cache. Its label is AREA.
+function(add_client_test name)
+    cmake_path(GET name PARENT_PATH area)
+    add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/isolated.sh ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS ${area} TIMEOUT 600 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
+endfunction()
 
 enable_testing()
 add_custom_target(tests)
-add_subdirectory(tests EXCLUDE_FROM_ALL)
-add_subdirectory(bench EXCLUDE_FROM_ALL)
+foreach(folder tests bench examples)
+    add_subdirectory(${folder} EXCLUDE_FROM_ALL)
+endforeach()

@@ -8,7 +8,7 @@ out=$root/build
 build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev clang-22 llvm-22-dev libclang-22-dev
     libclang-cpp22-dev ocl-icd-opencl-dev libsleef-dev)
 test_packages=(libmpfr-dev opencl-clhpp-headers python3-pyopencl default-jdk-headless gdb
-    clang-format-22 shellcheck flake8 mypy)
+    libopenmpi-dev openmpi-bin clang-format-22 shellcheck flake8 mypy)
 deb_packages=(dpkg-dev file)
 
 usage() {
@@ -77,11 +77,24 @@ run_tests() {
         build all "test-${1//\//-}"
         exec "$out/tests/$1" "${@:2}"
     fi
-    need "${build_packages[@]}" "${test_packages[@]}"
+    need "${build_packages[@]}" "${test_packages[@]}" "${deb_packages[@]}"
+    [[ " $* " != *"-L piglit "* ]] || need piglit
     build all tests
     # The outside suites take hours, so they run only when a label asks for them.
     [[ " $* " == *" -L"* ]] || set -- --label-exclude '^(cts|piglit)$' "$@"
     exec ctest --test-dir "$out" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"
+}
+
+# Only the copying is done as root, and only where the user cannot write.
+install_under() {
+    need "${build_packages[@]}"
+    build all
+    umask 022
+    local copy=(cmake --install "$out" --strip --prefix "$1") target=${DESTDIR:-}$1
+    { mkdir -p "$target" 2>/dev/null && [[ -w $target ]]; } || copy=(sudo --preserve-env=DESTDIR "${copy[@]}")
+    rm -f "$out/install_manifest.txt"
+    "${copy[@]}"
+    [[ $1 == /usr || $1 == /usr/local ]] || printf 'To use it: export OCL_ICD_VENDORS=%q\n' "$1/etc/OpenCL/vendors"
 }
 
 command=${1:-build}
@@ -91,16 +104,15 @@ build) build all ;;
 run) run_program "$@" ;;
 test) run_tests "$@" ;;
 bench)
+    need "${build_packages[@]}"
     build all benchmark
     exec "$out/bench/bench" "$@"
     ;;
-install)
-    need "${build_packages[@]}"
-    build all
-    cmake --install "$out" --strip --prefix "$(realpath --canonicalize-missing "${1:-/usr/local}")"
-    ;;
+install) install_under "$(realpath --canonicalize-missing "${1:-/usr/local}")" ;;
 package)
     need "${build_packages[@]}" "${deb_packages[@]}"
+    build all
+    umask 022
     build package
     ;;
 help | -h | --help) usage ;;

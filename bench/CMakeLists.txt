@@ -6,5 +6,4 @@ add_dependencies(benchmark first_result)
 
 # The shortest run of the kernels checks their outputs.
 add_dependencies(tests benchmark)
-add_test(NAME bench/kernels COMMAND ${CMAKE_CURRENT_BINARY_DIR}/bench -quick -alone)
-set_tests_properties(bench/kernels PROPERTIES LABELS bench TIMEOUT 600)
+add_client_test(bench/kernels ${CMAKE_CURRENT_BINARY_DIR}/bench -quick -alone)

@@ -46,10 +46,13 @@ add_go_test(generator ./tests/generated/...)
 go_target(generated-kernels ${CMAKE_CURRENT_BINARY_DIR}/generated tests/generated)
 add_dependencies(tests generated-kernels)
 foreach(seed RANGE 0 300 100)
-    add_test(NAME generated/${seed} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/generated -seed ${seed} -kernels 100 -rotate)
-    set_tests_properties(generated/${seed} PROPERTIES
-        LABELS generated TIMEOUT 900 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
+    add_client_test(generated/${seed} ${CMAKE_CURRENT_BINARY_DIR}/generated -seed ${seed} -kernels 100 -rotate)
 endforeach()
+
+foreach(name prefix package mpi)
+    add_client_test(installed/${name} ${CMAKE_CURRENT_SOURCE_DIR}/installed/${name}.sh ${PROJECT_BINARY_DIR})
+endforeach()
+add_subdirectory(suites)
 
 foreach(linter clang-format shellcheck flake8 mypy go-vet golangci-lint)
     add_test(NAME lint/${linter} COMMAND ${PROJECT_SOURCE_DIR}/.ci/lint ${linter})

@@ -1,0 +1,33 @@
+# What `./build.sh install` and the Debian package hold.
+
+set(completion ${PROJECT_BINARY_DIR}/completion/trefoil)
+add_custom_command(OUTPUT ${completion}
+    COMMAND ${TREFOIL_TOOL} completion bash > ${completion}
+    DEPENDS tool ${TREFOIL_TOOL}
+    COMMENT "Writing the shell completion")
+add_custom_target(shell-completion ALL DEPENDS ${completion})
+
+install(TARGETS front LIBRARY DESTINATION lib)
+install(FILES ${TREFOIL_CORE} ${TREFOIL_PACK} ${TREFOIL_BUILD_ID} DESTINATION lib/trefoil)
+install(PROGRAMS ${TREFOIL_TOOL} DESTINATION bin)
+install(DIRECTORY include/ DESTINATION include)
+install(DIRECTORY docs/ DESTINATION share/doc/trefoil)
+install(FILES ${completion} DESTINATION share/bash-completion/completions)
+install(SCRIPT cmake/register.cmake)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME trefoil)
+set(CPACK_PACKAGE_CONTACT "The Trefoil project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Trefoil runs unmodified OpenCL programs on every core and SIMD lane of the host.")
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are not linked: programs reach Trefoil through the loader, and Trefoil opens SLEEF when it needs it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, libsleef3")
+# CPack stages the files under DESTDIR, so that the prefix in the .icd file is the final one.
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+include(CPack)

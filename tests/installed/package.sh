@@ -1,0 +1,12 @@
+#!/bin/bash
+# usage: package.sh BUILD
+# The Debian package declares what it needs and provides, and its files run a kernel.
+set -euxo pipefail
+build=$1
+
+cpack --config "$build/CPackConfig.cmake" -D CPACK_DEBIAN_COMPRESSION_TYPE=none -B .
+[[ $(dpkg-deb --field trefoil_*.deb Provides) == opencl-icd ]]
+[[ $(dpkg-deb --field trefoil_*.deb Depends) == *libopencl1*libsleef3*libclang-cpp* ]]
+dpkg-deb --extract trefoil_*.deb root
+[[ $(<root/etc/OpenCL/vendors/trefoil.icd) == /usr/lib/libtrefoil.so ]]
+OCL_ICD_VENDORS=$PWD/root/usr/lib/libtrefoil.so "$build/examples/reduce"
