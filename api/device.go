@@ -71,7 +71,10 @@ func partitionEqually(d core.Device, each int64, properties []int64) ([]core.Dev
 		return nil, cl.InvalidValue.Because("a sub-device cannot have %d compute units", each)
 	}
 	if each > units {
-		return nil, cl.DevicePartitionFailed.Because("a sub-device of %d compute units does not fit in %d", each, units)
+		return nil, cl.InvalidDevicePartitionCount.Because("a sub-device of %d compute units does not fit in %d", each, units)
+	}
+	if each == units {
+		return nil, cl.DevicePartitionFailed.Because("sub-devices of %d compute units would leave the device whole", each)
 	}
 	return d.Partition(slices.Repeat([]uint32{uint32(each)}, int(units/each)), properties)
 }
