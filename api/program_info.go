@@ -77,6 +77,9 @@ func GetProgramBuildInfo(p *core.Program, d core.Device, name uint32) (any, erro
 		return nil, cl.InvalidDevice.Because("the device is not one of the program's")
 	}
 	build := p.Build(d)
+	if build.Status == cl.BuildNone {
+		build = p.Inherited(d)
+	}
 	if build.Binary == nil {
 		build.Binary = new(binary.Program)
 	}

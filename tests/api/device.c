@@ -113,6 +113,21 @@ TEST(sub_devices_share_a_context) {
     EXPECT_ERROR(CL_INVALID_DEVICE, clRetainDevice(parts[0]));
 }
 
+TEST(a_sub_device_inherits_its_parents_build) {
+    cl_device_id family[2] = {device};
+    if (compute_units(device) == 1)
+        return;
+    CHECK(clCreateSubDevices(device, PROPERTIES(CL_DEVICE_PARTITION_BY_COUNTS, 1, 0), 1, &family[1], NULL));
+    cl_context c = CREATE(clCreateContext, NULL, 2, family, NULL, NULL);
+    cl_program program = CREATE(clCreateProgramWithSource, c, 1, &(const char *){"kernel void f() {}"}, NULL);
+    CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
+    EXPECT_EQ(QUERY(cl_int, clGetProgramBuildInfo, program, family[1], CL_PROGRAM_BUILD_STATUS),
+              CL_BUILD_SUCCESS);
+    cl_command_queue q = CREATE(clCreateCommandQueue, c, family[1], 0);
+    CHECK(clEnqueueTask(q, CREATE(clCreateKernel, program, "f"), NO_EVENTS));
+    CHECK(clFinish(q));
+}
+
 TEST(context_properties) {
     const intptr_t given[] = {CL_CONTEXT_INTEROP_USER_SYNC, CL_TRUE, CL_CONTEXT_PLATFORM, (intptr_t)platform,
                               0};
