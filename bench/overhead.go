@@ -27,16 +27,22 @@ func incrementJob(items uint64) worker.Job {
 	return jobOf("kernel void increment(global uint *a) { a[get_global_id(0)]++; }", items, 0, "increment")
 }
 
+func recordedJob(launches int) worker.Job {
+	job := incrementJob(256)
+	job.Launches, job.Recorded = slices.Repeat(job.Launches, launches), true
+	return job
+}
+
 var latencies = []struct {
-	name  string
-	items uint64
-	step  worker.Step
-	batch int
+	name string
+	job  worker.Job
+	worker.Timing
 }{
-	{"launch_and_wait_256", 256, worker.RunAndWait, 100},
-	{"launch_and_wait_65536", 65536, worker.RunAndWait, 100},
-	{"launch_back_to_back", 256, worker.RunOnly, 1000},
-	{"blocking_read", 256, worker.ReadWord, 100},
+	{"launch_and_wait_256", incrementJob(256), worker.Timing{Step: worker.RunAndWait, Batch: 100}},
+	{"launch_and_wait_65536", incrementJob(65536), worker.Timing{Step: worker.RunAndWait, Batch: 100}},
+	{"launch_back_to_back", incrementJob(256), worker.Timing{Step: worker.RunOnly, Batch: 1000}},
+	{"blocking_read", incrementJob(256), worker.Timing{Step: worker.ReadWord, Batch: 100}},
+	{"replay_100_launches", recordedJob(100), worker.Timing{Step: worker.RunAndWait, Batch: 10}},
 }
 
 // overheads measures what a runtime costs apart from its kernels.
@@ -44,7 +50,7 @@ func (b *bench) overheads() {
 	results := b.newComparison("Overhead")
 	for _, l := range latencies {
 		if b.filter.MatchString(l.name) {
-			contenders, _ := b.load(l.name, b.runtimes(), incrementJob(l.items), worker.Timing{Step: l.step, Batch: l.batch})
+			contenders, _ := b.load(l.name, b.runtimes(), l.job, l.Timing)
 			b.interleave(l.name, contenders)
 			results.add(l.name, microseconds, seconds(contenders, median))
 		}
@@ -56,7 +62,7 @@ func (b *bench) overheads() {
 		results.add(name, megabytes, b.observe(name, func(pid int) (float64, error) { return statusBytes(pid, "VmRSS") }))
 	}
 	if name := "idle_cpu_in_a_second"; b.filter.MatchString(name) {
-		results.add(name, microseconds, b.observe(name, idleTime))
+		results.add(name, milliseconds, b.observe(name, idleTime))
 	}
 }
 

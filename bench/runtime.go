@@ -41,10 +41,20 @@ func matches(pattern string) []string {
 	return files
 }
 
+// findPeers returns the .icd files of other runtimes. A private installation hides the system's of its name.
+func findPeers() []string {
+	files := slices.Concat(matches(os.ExpandEnv("$HOME/.cache/opencl-peers/*/vendors/*.icd")), matches("/etc/OpenCL/vendors/*.icd"))
+	seen := map[string]bool{"trefoil.icd": true}
+	return slices.DeleteFunc(files, func(file string) bool {
+		hidden := seen[filepath.Base(file)]
+		seen[filepath.Base(file)] = true
+		return hidden
+	})
+}
+
 func peerFiles(given []string) (files []string) {
 	if given == nil {
-		given = append(matches(os.ExpandEnv("$HOME/.cache/opencl-peers/*/vendors")), matches("/etc/OpenCL/vendors/*.icd")...)
-		given = slices.DeleteFunc(given, func(path string) bool { return filepath.Base(path) == "trefoil.icd" })
+		return findPeers()
 	}
 	for _, path := range given {
 		if inside := matches(filepath.Join(path, "*.icd")); inside != nil {

@@ -13,6 +13,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"trefoil/cl"
@@ -20,10 +21,11 @@ import (
 
 // Session is a context and an in-order queue on the first device of the first platform.
 type Session struct {
-	device  C.cl_device_id
-	context C.cl_context
-	queue   C.cl_command_queue
-	owned   []func()
+	platform C.cl_platform_id
+	device   C.cl_device_id
+	context  C.cl_context
+	queue    C.cl_command_queue
+	owned    []func()
 }
 
 // Memory is a buffer or an image.
@@ -42,6 +44,12 @@ type Kernel struct{ handle C.cl_kernel }
 type Range struct {
 	Dimensions            int
 	Offset, Global, Local [3]uint64
+}
+
+// Launch is a kernel and its index space, which must not lie in a struct that holds pointers.
+type Launch struct {
+	Kernel
+	*Range
 }
 
 func check(call string, code C.cl_int) error {
@@ -69,7 +77,7 @@ func Open() (*Session, error) {
 		return nil, err
 	}
 	queue := C.clCreateCommandQueueWithProperties(context, device, nil, &code)
-	return &Session{device: device, context: context, queue: queue}, check("clCreateCommandQueueWithProperties", code)
+	return &Session{platform: platform, device: device, context: context, queue: queue}, check("clCreateCommandQueueWithProperties", code)
 }
 
 // own has Release undo a call, if that succeeded.
@@ -82,7 +90,7 @@ func (s *Session) own(call string, code C.cl_int, release func()) error {
 
 // Release releases the memory, programs and kernels that the session has made.
 func (s *Session) Release() {
-	for _, release := range s.owned {
+	for _, release := range slices.Backward(s.owned) {
 		release()
 	}
 	s.owned = nil
@@ -200,16 +208,17 @@ func (k Kernel) SetMemory(index int, m Memory) error {
 	return k.set(index, int(unsafe.Sizeof(m.handle)), unsafe.Pointer(&m.handle))
 }
 
-// Enqueue launches a kernel without waiting for it.
-func (s *Session) Enqueue(k Kernel, r *Range) error {
-	sizes := func(v *[3]uint64) *C.size_t {
-		if *v == [3]uint64{} {
-			return nil
-		}
-		return (*C.size_t)(&v[0])
+func sizes(v *[3]uint64) *C.size_t {
+	if *v == [3]uint64{} {
+		return nil
 	}
-	return check("clEnqueueNDRangeKernel", C.clEnqueueNDRangeKernel(s.queue, k.handle, C.cl_uint(r.Dimensions),
-		sizes(&r.Offset), sizes(&r.Global), sizes(&r.Local), 0, nil, nil))
+	return (*C.size_t)(&v[0])
+}
+
+// Enqueue launches a kernel without waiting for it.
+func (s *Session) Enqueue(l Launch) error {
+	return check("clEnqueueNDRangeKernel", C.clEnqueueNDRangeKernel(s.queue, l.handle, C.cl_uint(l.Dimensions),
+		sizes(&l.Offset), sizes(&l.Global), sizes(&l.Local), 0, nil, nil))
 }
 
 // Finish waits until the queue is empty.

@@ -13,6 +13,7 @@ type Job struct {
 	Source, Options string
 	Memory          []Memory
 	Launches        []Launch
+	Recorded        bool // the launches go through a command buffer
 }
 
 // Memory is a buffer or an image, with its first contents.

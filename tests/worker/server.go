@@ -32,10 +32,11 @@ func Serve() {
 
 // Server is the worker's side of the methods of Process.
 type Server struct {
-	session *opencl.Session
-	job     Job
-	memory  []opencl.Memory
-	kernels []opencl.Kernel
+	session  *opencl.Session
+	job      Job
+	memory   []opencl.Memory
+	launches []opencl.Launch
+	replay   func() error
 }
 
 // Open starts OpenCL and describes the device.
@@ -91,9 +92,12 @@ func (s *Server) build() error {
 		if err != nil {
 			return err
 		}
-		s.kernels = append(s.kernels, kernel)
+		s.launches = append(s.launches, opencl.Launch{Kernel: kernel, Range: new(launch.Range)})
 	}
-	return nil
+	if s.job.Recorded {
+		s.replay, err = s.session.Record(s.launches)
+	}
+	return err
 }
 
 func (s *Server) setArg(kernel opencl.Kernel, index int, arg Arg) error {
@@ -121,9 +125,11 @@ func (s *Server) run() error {
 			return err
 		}
 	}
-	for i, kernel := range s.kernels {
-		r := s.job.Launches[i].Range // cgo refuses a pointer into a struct that holds pointers
-		if err := s.session.Enqueue(kernel, &r); err != nil {
+	if s.job.Recorded {
+		return s.replay()
+	}
+	for _, launch := range s.launches {
+		if err := s.session.Enqueue(launch); err != nil {
 			return err
 		}
 	}
