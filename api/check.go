@@ -98,3 +98,10 @@ func multiplyAdd(a, b, c uint64) uint64 {
 func unknownQuery(object string, name uint32) error {
 	return cl.InvalidValue.Because("%s is not a query of %s objects", cl.Name(uint64(name)), object)
 }
+
+func bitIf(condition bool, bit uint64) uint64 {
+	if condition {
+		return bit
+	}
+	return 0
+}

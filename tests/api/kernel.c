@@ -24,7 +24,7 @@ struct pair {
 
 static cl_program program(void) {
     static cl_program built;
-    return built ? built : (built = build_program(source, ""));
+    return built ? built : (built = build_program(source, "-cl-kernel-arg-info"));
 }
 
 static cl_kernel kernel(const char *name) { return CREATE(clCreateKernel, program(), name); }
@@ -108,6 +108,8 @@ TEST(argument_queries) {
               CL_KERNEL_ARG_ADDRESS_LOCAL);
     EXPECT_EQ(QUERY(cl_uint, clGetKernelArgInfo, kernel("sample"), 0, CL_KERNEL_ARG_ACCESS_QUALIFIER),
               CL_KERNEL_ARG_ACCESS_READ_ONLY);
+    EXPECT_QUERY_ERROR(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, clGetKernelArgInfo,
+                       build_kernel("kernel void f(int n) {}", ""), 0, CL_KERNEL_ARG_NAME);
     EXPECT_QUERY_ERROR(CL_INVALID_ARG_INDEX, clGetKernelArgInfo, k, 6, CL_KERNEL_ARG_NAME);
     EXPECT_QUERY_ERROR(CL_INVALID_VALUE, clGetKernelArgInfo, k, 0, 0);
 }

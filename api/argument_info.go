@@ -1,0 +1,59 @@
+package api
+
+import (
+	"slices"
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+var addressQualifiers = [...]uint32{
+	binary.ArgValue:    cl.KernelArgAddressPrivate,
+	binary.ArgGlobal:   cl.KernelArgAddressGlobal,
+	binary.ArgConstant: cl.KernelArgAddressConstant,
+	binary.ArgLocal:    cl.KernelArgAddressLocal,
+	binary.ArgImage:    cl.KernelArgAddressGlobal,
+	binary.ArgSampler:  cl.KernelArgAddressPrivate,
+}
+
+var accessQualifiers = [...]uint32{
+	binary.AccessNone:      cl.KernelArgAccessNone,
+	binary.AccessReadOnly:  cl.KernelArgAccessReadOnly,
+	binary.AccessWriteOnly: cl.KernelArgAccessWriteOnly,
+	binary.AccessReadWrite: cl.KernelArgAccessReadWrite,
+}
+
+// GetKernelArgInfo implements clGetKernelArgInfo.
+func GetKernelArgInfo(k *core.Kernel, index, name uint32) (any, error) {
+	a, err := argumentOf(k, index)
+	if err := firstError(err, argumentInfoAvailable(k.Program)); err != nil {
+		return nil, err
+	}
+	switch name {
+	case cl.KernelArgAddressQualifier:
+		return addressQualifiers[a.Kind], nil
+	case cl.KernelArgAccessQualifier:
+		return accessQualifiers[a.Access], nil
+	case cl.KernelArgTypeName:
+		return a.TypeName, nil
+	case cl.KernelArgTypeQualifier:
+		return bitIf(a.Const, cl.KernelArgTypeConst) | bitIf(a.Restrict, cl.KernelArgTypeRestrict) |
+			bitIf(a.Volatile, cl.KernelArgTypeVolatile), nil
+	case cl.KernelArgName:
+		return a.Name, nil
+	}
+	return nil, unknownQuery("kernel argument", name)
+}
+
+// argumentInfoAvailable refuses source that was built without the option. Every binary holds the
+// information, but not the options of its compilation.
+func argumentInfoAvailable(p *core.Program) error {
+	const option = "-cl-kernel-arg-info"
+	asked := func(b core.Build) bool { return slices.Contains(strings.Fields(b.Options), option) }
+	if p.Origin == core.FromSource && !slices.ContainsFunc(p.Builds(), asked) {
+		return cl.KernelArgInfoNotAvailable.Because("the program was built without " + option)
+	}
+	return nil
+}
