@@ -38,15 +38,23 @@ FOR_FLOATS(OF_SCALARS)
         return __builtin_elementwise_sqrt(squares) * unit;                                                   \
     }                                                                                                        \
     OVERLOAD T distance(T##N p, T##N q) { return length(p - q); }                                            \
+    HELPER T inverse_length(T##N p) { return 1 / __relaxed_length(p); }                                      \
+    HELPER T##N normalize_tiny(T##N p) {                                                                     \
+        T##N grown = p * growth;                                                                             \
+        return dot(grown, grown) == 0 ? p : grown * inverse_length(grown);                                   \
+    }                                                                                                        \
+    /* The small elements would underflow if they were scaled first. */                                      \
+    HELPER T##N normalize_huge(T##N p) {                                                                     \
+        T##N axes = __builtin_elementwise_abs(p) == (T)INFINITY ? SPLAT(T, N, 1) : SPLAT(T, N, 0);           \
+        return dot(axes, axes) > 0 ? __builtin_elementwise_copysign(axes, p) * inverse_length(axes)          \
+                                   : p * inverse_length(p / growth) / growth;                                \
+    }                                                                                                        \
     OVERLOAD T##N normalize(T##N p) {                                                                        \
         T squares = dot(p, p);                                                                               \
-        if (__builtin_expect(squares < tiny | squares == INFINITY, 0)) {                                     \
-            p *= squares < tiny ? growth : 1 / growth;                                                       \
-            T##N axes = __builtin_elementwise_abs(p) == (T)INFINITY ? SPLAT(T, N, 1) : SPLAT(T, N, 0);       \
-            p = dot(p, p) == INFINITY ? __builtin_elementwise_copysign(axes, p) : p;                         \
-            squares = dot(p, p) == 0 ? 1 : dot(p, p);                                                        \
-        }                                                                                                    \
-        return p * (1 / __builtin_elementwise_sqrt(squares));                                                \
+        T##N unit = p * inverse_length(p);                                                                   \
+        if (__builtin_expect(squares < tiny | squares == INFINITY, 0))                                       \
+            unit = squares < tiny ? normalize_tiny(p) : normalize_huge(p);                                   \
+        return unit;                                                                                         \
     }
 FOR_POINTS(OF_POINTS, float, 0x1p-100f, 0x1p100f)
 FOR_POINTS(OF_POINTS, double, 0x1p-900, 0x1p600)
