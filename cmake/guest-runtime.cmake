@@ -30,11 +30,18 @@ patch(runtime/signal_unix.go
     "if !blockableSig(uint32(i)) {" "if false {"
     # Handle faults alone, and leave the host's other handlers as they are.
     " && sig != _SIGPIPE && sig != sigPreempt {" " {"
-    "setsigstack(i)" "// no SA_ONSTACK")
+    "setsigstack(i)" "// no SA_ONSTACK"
+    # Outside Go code, a fault has the effect that it would have without Go.
+    "if atomic.Load(&handlingSig[sig]) == 0 || !signalsOK {"
+    "if getg() == nil || getg().m.curg == nil || getg().m.isExtraInC || getg().m.incgo || !signalsOK {")
 
 # A handler without SA_ONSTACK runs on the stack of the goroutine that it interrupts. Leave it room
 # there, as Go does on systems that have no signal stacks.
 patch(runtime/stack.go "stackSystem = " "stackSystem = 96<<10 + ")
+
+# The first free on a thread gives it an arena of the C library's, which takes 64 MiB of address space.
+# Go's threads seldom end, so each keeps the few bytes that started it.
+patch(runtime/cgo/gcc_linux_amd64.c "free(v)" "(void)v")
 
 # Leave the host's limit on open files alone.
 patch(syscall/rlimit.go "lim.Cur < lim.Max-1 {" "false {")
