@@ -1,12 +1,5 @@
 package binary
 
-import (
-	"bufio"
-	"encoding/gob"
-	"io"
-	"sync"
-)
-
 // Op is what a Request asks for.
 type Op uint8
 
@@ -57,8 +50,8 @@ const (
 	StatusNeedBitcode
 )
 
-// Reply answers a Request. Replies come in any order. When the process dies, the last that it wrote
-// to standard error is the cause.
+// Reply answers a Request. Replies come in any order. When the process dies, what it wrote to
+// standard error is the cause.
 type Reply struct {
 	ID     uint64
 	Status Status
@@ -91,32 +84,4 @@ type File struct {
 	Path   string // absolute, or relative to Request.Dir
 	State  FileState
 	Digest Digest // of the content, for FileRead
-}
-
-// Conn is one end of the pipes between a library and its compiler process. It sends values of type
-// Out and receives values of type In.
-type Conn[Out, In any] struct {
-	sending sync.Mutex
-	encoder *gob.Encoder
-	decoder *gob.Decoder
-}
-
-const pipeCapacity = 64 << 10
-
-// NewConn returns a Conn that reads from r and writes to w.
-func NewConn[Out, In any](r io.Reader, w io.Writer) *Conn[Out, In] {
-	return &Conn[Out, In]{encoder: gob.NewEncoder(w), decoder: gob.NewDecoder(bufio.NewReaderSize(r, pipeCapacity))}
-}
-
-// Send writes one message. It may be called from several goroutines.
-func (c *Conn[Out, In]) Send(message *Out) error {
-	c.sending.Lock()
-	defer c.sending.Unlock()
-	return c.encoder.Encode(message)
-}
-
-// Receive waits for the next message. It returns io.EOF when the other end has closed the pipe.
-func (c *Conn[Out, In]) Receive() (*In, error) {
-	message := new(In)
-	return message, c.decoder.Decode(message)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -55,6 +56,11 @@ func compilerEnvironment() []string {
 		if value := settings.Getenv(name); value != "" {
 			variables = append(variables, name+"="+value)
 		}
+	}
+	// The process inherits the limit, and each arena of the C library's would take 64 MiB of it.
+	var space syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) == nil && space.Cur != math.MaxUint64 {
+		variables = append(variables, "MALLOC_ARENA_MAX=1")
 	}
 	return variables
 }
@@ -119,7 +125,8 @@ func (p *process) listen() string {
 	}
 	words, _ := io.ReadAll(io.LimitReader(io.TeeReader(p.stderr, rest), lastWordsLimit))
 	_, _ = io.Copy(rest, p.stderr) // However it ends, there is no more to hear.
-	return strings.TrimSpace(string(words))
+	paragraph, _, _ := strings.Cut(strings.TrimSpace(string(words)), "\n\n") // Stack traces follow.
+	return paragraph
 }
 
 type debugLog struct{}

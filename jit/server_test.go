@@ -37,7 +37,7 @@ func pretendToCompile() {
 			fmt.Fprintln(os.Stderr, "last words", strings.Repeat("!", 1<<20))
 			os.Exit(2)
 		case "babble":
-			fmt.Println("\x02this is no reply")
+			fmt.Println("this is no reply")
 		default:
 			_ = conn.Send(&binary.Reply{ID: request.ID, Log: request.Options})
 		}
