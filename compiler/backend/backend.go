@@ -46,6 +46,8 @@ type compilation struct {
 	regions transform.Regions
 	entry   llvm.Value
 	code    binary.Code
+
+	debugging *transform.Debugging // or nil, without -g
 }
 
 // Compile consumes a module for spir64 that holds the kernel.
@@ -68,7 +70,7 @@ func Compile(m llvm.Module, job Job) (*binary.Code, error) {
 }
 
 func (c *compilation) apply(p pass) error {
-	if c.Passes.Off[p.name] {
+	if c.Passes.Off[p.name] || p.optional && c.debugging != nil {
 		return nil
 	}
 	if err := p.run(c); err != nil {
@@ -77,7 +79,7 @@ func (c *compilation) apply(p pass) error {
 	if c.AfterPass != nil {
 		c.AfterPass(p.name, c.module)
 	}
-	if c.Passes.Verify && c.Remark == nil {
+	if c.Passes.Verify && c.Remark == nil && c.debugging == nil {
 		return c.module.Verify()
 	}
 	return nil

@@ -42,7 +42,6 @@ func (c *compilation) buildEntry() {
 		region.Func.SetLinkage(llvm.Internal)
 	}
 	c.item.Func.SetLinkage(llvm.Internal)
-	c.module.StripDebugInfo()
 	d.describeCode()
 }
 

@@ -38,6 +38,7 @@ var passes = []pass{
 	{name: "retarget", run: onTarget(transform.Retarget)},
 	{name: "inline", run: pipeline("function(" + promote + "),always-inline,globaldce")},
 	{name: "phases", run: onCode(transform.CountBarriers)},
+	{name: "marks", run: onModule(transform.RepeatMarks)},
 	{name: "bind", run: onItem((*transform.Item).Bind)},
 	{name: "images", run: onItem((*transform.Item).SpecializeImages)},
 	{name: "simplify", run: itemPipeline(simplify)},
@@ -48,6 +49,7 @@ var passes = []pass{
 	{name: "private", run: (*compilation).placePrivate},
 	{name: "barriers", run: (*compilation).splitAtBarriers},
 	{name: "loops", run: always((*compilation).buildEntry)},
+	{name: "describe", run: always((*compilation).describe)},
 	{name: "math", run: onTarget(transform.LowerMath)},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
 }
@@ -88,11 +90,23 @@ func itemPipeline(list string) func(*compilation) error {
 }
 
 func (c *compilation) isolate() error {
-	if c.Remark == nil && !c.Variant.Checked {
+	transform.AllowInlining(c.module)
+	if err := transform.Isolate(c.module, c.Kernel.Name); err != nil || c.Variant.Checked {
+		return err
+	}
+	if c.debugging = transform.MarkVariables(c.module.Function(c.Kernel.Name)); c.debugging == nil && c.Remark == nil {
 		c.module.StripDebugInfo()
 	}
-	transform.AllowInlining(c.module)
-	return transform.Isolate(c.module, c.Kernel.Name)
+	return nil
+}
+
+// describe keeps the debug information only of a kernel that was built with -g.
+func (c *compilation) describe() {
+	if c.debugging != nil {
+		c.debugging.Describe(c.entry)
+	} else {
+		c.module.StripDebugInfo()
+	}
 }
 
 // addChecks runs before any optimization, since those assume that the kernel makes no mistake.

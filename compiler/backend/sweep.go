@@ -127,7 +127,7 @@ func (s sweep) job(shapes *analysis.Shapes, at position) widen.Job {
 		}
 	}
 	return widen.Job{
-		Shapes: shapes, Roots: s.roots, Machine: s.machine, Remark: s.remark,
+		Shapes: shapes, Roots: s.roots, Machine: s.machine, Remark: s.remark, KeepLines: s.debugging != nil,
 		Memory: func(root llvm.Value) widen.Memory { return s.memories[root] },
 		Param:  func(param llvm.Value, part int) llvm.Value { return values[part][param] },
 	}

@@ -117,7 +117,7 @@ func (o *options) clangArgs() []string {
 		args = append(args, "-relaxed-aliasing")
 	}
 	if o.has(debugInfo) {
-		return append(args, "-debug-info-kind=standalone")
+		return append(args, "-debug-info-kind=standalone", "-default-function-attr", "trefoil-debug")
 	}
 	return append(args, "-debug-info-kind=line-tables-only")
 }

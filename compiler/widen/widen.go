@@ -29,6 +29,8 @@ type Job struct {
 	Machine llvm.Machine
 	// Remark, if not nil, is told of each instruction that has to be done the slow way.
 	Remark func(inst llvm.Value, what string)
+	// KeepLines asks for code that a debugger can follow.
+	KeepLines bool
 }
 
 // A form is one part of a value.
@@ -82,6 +84,12 @@ func newWidener(b llvm.Builder, job Job) *widener {
 func (w *widener) remark(inst llvm.Value, what string) {
 	if w.Remark != nil {
 		w.Remark(inst, what)
+	}
+}
+
+func (w *widener) locate(inst llvm.Value) {
+	if w.KeepLines {
+		w.Locate(inst.Location())
 	}
 }
 

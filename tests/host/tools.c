@@ -49,12 +49,19 @@ TEST(cache_shows_and_clears) {
 // Other cases run this one under a tool.
 TEST(debuggee) {
     set_up();
-    cl_kernel kernel = build_kernel("kernel void scale(global int *a) {\n"
-                                    "    int tripled = 3 * a[get_global_id(0)];\n"
-                                    "    a[get_global_id(0)] = tripled;\n"
+    cl_kernel kernel = build_kernel("int triple(int n) {\n"
+                                    "    return 3 * n;\n"
+                                    "}\n"
+                                    "kernel void scale(global int *a) {\n"
+                                    "    int id = get_global_id(0), pair[2] = {a[id], triple(a[id])};\n"
+                                    "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+                                    "    a[id] = pair[1];\n"
                                     "}\n",
                                     "-g");
-    expect_scales(kernel, 3);
+    cl_mem numbers = BUFFER_OF(((int[]){1, 2, 3}));
+    SET_ARGS(kernel, numbers);
+    run_1d(kernel, 3, 3);
+    EXPECT_BUFFER(numbers, ((int[]){3, 6, 9}));
 }
 
 TEST(run_needs_no_registration) {
@@ -72,10 +79,17 @@ TEST(perf_gets_the_kernels_name) {
     unlink(map);
 }
 
-TEST(gdb_stops_on_a_line_and_prints_a_variable) {
-    setenv("TREFOIL_THREADS", "1", 1);
+TEST(gdb_stops_on_lines_and_prints_variables) {
+    write_file(scratch("commands"), "set breakpoint pending on\n"
+                                    "tbreak <source>:2\n"
+                                    "run\n"
+                                    "print n\n"
+                                    "break <source>:7 if id == 1\n"
+                                    "continue\n"
+                                    "print pair\n"
+                                    "print a[2]\n");
     const char *session =
-        OUTPUT_OF(0, "gdb", "-batch", "-nx", "-ex", "set breakpoint pending on", "-ex", "break <source>:3",
-                  "-ex", "run", "-ex", "print tripled", "--args", this_program(), "debuggee");
-    EXPECT_CONTAINS(session, "$1 = 3");
+        OUTPUT_OF(0, "gdb", "-batch", "-nx", "-x", scratch("commands"), "--args", this_program(), "debuggee");
+    EXPECT_CONTAINS(session, "$1 = 1\n");
+    EXPECT_CONTAINS(session, "$2 = {2, 6}\n$3 = 3\n");
 }
