@@ -58,7 +58,8 @@ target_link_options(front PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)
 add_dependencies(build-id front)
 file(CONFIGURE OUTPUT ${TREFOIL_VENDORS}/trefoil.icd CONTENT "${TREFOIL_FRONT}\n")
 
-# Go must not send SIGURG inside the host, and cannot be unloaded from it.
+# Go must not send SIGURG inside the host, and cannot be unloaded from it. Its debug information would
+# only draw warnings from gdb and Valgrind in those who debug their own programs.
 # It must not check pointers: the user_data of a callback may hold any bits.
 set(guest ${PROJECT_BINARY_DIR}/guest-runtime)
 add_custom_target(guest-runtime
@@ -66,7 +67,7 @@ add_custom_target(guest-runtime
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     VERBATIM)
 go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${guest}/overlay.json
-    "-ldflags=-X=runtime.godebugDefault=asyncpreemptoff=1,cgocheck=0,invalidptr=0 -extldflags=-Wl,-Bsymbolic,-z,nodelete"
+    "-ldflags=-w -X=runtime.godebugDefault=asyncpreemptoff=1,cgocheck=0,invalidptr=0 -extldflags=-Wl,-Bsymbolic,-z,nodelete"
     ENVIRONMENT GOROOT=${guest}/go)
 add_dependencies(core guest-runtime)
 add_dependencies(build-id core)

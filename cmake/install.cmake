@@ -12,6 +12,7 @@ install(FILES ${TREFOIL_CORE} ${TREFOIL_PACK} ${TREFOIL_BUILD_ID} DESTINATION li
 install(PROGRAMS ${TREFOIL_TOOL} DESTINATION bin)
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/trefoil)
+install(FILES icd/valgrind.supp DESTINATION share/trefoil)
 install(FILES ${completion} DESTINATION share/bash-completion/completions)
 install(SCRIPT cmake/register.cmake)
 

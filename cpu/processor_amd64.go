@@ -71,6 +71,10 @@ func chooseCPU(hostLevels int) (name string, index int) {
 	if choice := settings.Choice("TREFOIL_CPU", append(valid, "host")...); choice >= 0 && choice < len(valid) {
 		return valid[choice], indices[choice]
 	}
+	// Valgrind emulates a lesser CPU than the one that the compiler process finds.
+	if strings.Contains(settings.Getenv("LD_PRELOAD"), "vgpreload") {
+		return strings.Fields(levels[hostLevels-1].cpus)[0], hostLevels - 1
+	}
 	return "host", hostLevels - 1
 }
 

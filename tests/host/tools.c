@@ -93,3 +93,9 @@ TEST(gdb_stops_on_lines_and_prints_variables) {
     EXPECT_CONTAINS(session, "$1 = 1\n");
     EXPECT_CONTAINS(session, "$2 = {2, 6}\n$3 = 3\n");
 }
+
+TEST(valgrind_finds_nothing) {
+    EXPECT_STRING(OUTPUT_OF(0, "valgrind", "--quiet", "--leak-check=full", "--child-silent-after-fork=yes",
+                            "--suppressions=" SOURCE_DIR "/icd/valgrind.supp", this_program(), "debuggee"),
+                  "");
+}
