@@ -66,6 +66,8 @@ func SetKernelArg(k *core.Kernel, index uint32, v Value) error {
 		return a.setLocal(v)
 	case binary.ArgSampler:
 		return a.setSampler(v)
+	case binary.ArgQueue:
+		return a.setQueue(v)
 	}
 	return a.setMem(v)
 }
@@ -104,7 +106,7 @@ func (a argument) setMem(v Value) error {
 		return err
 	}
 	var m *core.Mem
-	if handle := v.handle(); handle != 0 || a.Kind == binary.ArgImage {
+	if handle := v.handle(); handle != 0 || a.Kind == binary.ArgImage || a.Kind == binary.ArgPipe {
 		m, _ = v.Object(handle).(*core.Mem)
 		if m == nil {
 			return a.refuse(cl.InvalidMemObject, "is given %#x, which is not a live memory object", handle)
@@ -131,8 +133,11 @@ var memTypes = map[string]uint32{
 
 func (a argument) accepts(m *core.Mem) error {
 	wanted := uint32(cl.MemObjectBuffer)
-	if a.Kind == binary.ArgImage {
+	switch a.Kind {
+	case binary.ArgImage:
 		wanted = memTypes[a.BaseType]
+	case binary.ArgPipe:
+		wanted = cl.MemObjectPipe
 	}
 	switch {
 	case m.Context != a.kernel.Program.Context:
@@ -159,6 +164,18 @@ func (a argument) setSampler(v Value) error {
 		return a.refuse(cl.InvalidContext, "is given a sampler of another context")
 	}
 	a.kernel.SetWord(a.index, s.Bits())
+	return nil
+}
+
+func (a argument) setQueue(v Value) error {
+	if err := a.hasSize(v, wordSize); err != nil {
+		return err
+	}
+	q, _ := v.Object(v.handle()).(*core.Queue)
+	if q == nil || q.Number == 0 || q.Context != a.kernel.Program.Context {
+		return a.refuse(cl.InvalidDeviceQueue, "is given %#x, which is not an on-device queue of its context", v.handle())
+	}
+	a.kernel.SetWord(a.index, uint64(q.Number))
 	return nil
 }
 

@@ -16,6 +16,8 @@ var addressQualifiers = [...]uint32{
 	binary.ArgLocal:    cl.KernelArgAddressLocal,
 	binary.ArgImage:    cl.KernelArgAddressGlobal,
 	binary.ArgSampler:  cl.KernelArgAddressPrivate,
+	binary.ArgPipe:     cl.KernelArgAddressPrivate,
+	binary.ArgQueue:    cl.KernelArgAddressPrivate,
 }
 
 var accessQualifiers = [...]uint32{
@@ -40,7 +42,7 @@ func GetKernelArgInfo(k *core.Kernel, index, name uint32) (any, error) {
 		return a.TypeName, nil
 	case cl.KernelArgTypeQualifier:
 		return bitIf(a.Const, cl.KernelArgTypeConst) | bitIf(a.Restrict, cl.KernelArgTypeRestrict) |
-			bitIf(a.Volatile, cl.KernelArgTypeVolatile), nil
+			bitIf(a.Volatile, cl.KernelArgTypeVolatile) | bitIf(a.Kind == binary.ArgPipe, cl.KernelArgTypePipe), nil
 	case cl.KernelArgName:
 		return a.Name, nil
 	}

@@ -22,6 +22,9 @@ func firstError(errs ...error) error {
 // command gives a command its type, and checks its wait list.
 func command(q *core.Queue, c *core.Command, commandType uint32) error {
 	c.Type = commandType
+	if err := onHost(q); err != nil {
+		return err
+	}
 	for i, e := range c.Wait {
 		if e.Context != q.Context {
 			return cl.InvalidContext.Because("event %d of the wait list belongs to another context than the queue", i)

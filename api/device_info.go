@@ -20,6 +20,8 @@ const (
 	maxImageArraySize  = 2048
 	maxImageBufferSize = 1 << 27
 
+	preferredDeviceQueueSize = 32 << 20
+
 	hostQueueProperties = cl.QueueOutOfOrderExecModeEnable | cl.QueueProfilingEnable
 )
 
@@ -131,17 +133,17 @@ var deviceConstants = map[uint32]any{
 	cl.DeviceLUIDKHR:      make([]byte, cl.LUIDSizeKHR),
 	cl.DeviceNodeMaskKHR:  uint32(0),
 
-	cl.DeviceDeviceEnqueueCapabilities:  uint64(0),
-	cl.DeviceQueueOnDeviceProperties:    uint64(0),
-	cl.DeviceQueueOnDevicePreferredSize: uint32(0),
-	cl.DeviceQueueOnDeviceMaxSize:       uint32(0),
-	cl.DeviceMaxOnDeviceQueues:          uint32(0),
-	cl.DeviceMaxOnDeviceEvents:          uint32(0),
+	cl.DeviceDeviceEnqueueCapabilities:  uint64(cl.DeviceQueueSupported | cl.DeviceQueueReplaceableDefault),
+	cl.DeviceQueueOnDeviceProperties:    uint64(hostQueueProperties),
+	cl.DeviceQueueOnDevicePreferredSize: uint32(preferredDeviceQueueSize),
+	cl.DeviceQueueOnDeviceMaxSize:       uint32(core.MaxDeviceQueueSize),
+	cl.DeviceMaxOnDeviceQueues:          uint32(binary.MaxDeviceQueues - 1),
+	cl.DeviceMaxOnDeviceEvents:          uint32(binary.MaxDeviceEvents),
 
-	cl.DevicePipeSupport:               false,
-	cl.DeviceMaxPipeArgs:               uint32(0),
-	cl.DevicePipeMaxActiveReservations: uint32(0),
-	cl.DevicePipeMaxPacketSize:         uint32(0),
+	cl.DevicePipeSupport:               true,
+	cl.DeviceMaxPipeArgs:               uint32(128),
+	cl.DevicePipeMaxActiveReservations: uint32(16),
+	cl.DevicePipeMaxPacketSize:         uint32(maxPipePacketSize),
 }
 
 // GetDeviceInfo implements clGetDeviceInfo.

@@ -64,6 +64,9 @@ func memType(m *core.Mem) uint32 {
 	if m.Image != nil {
 		return m.Image.Type
 	}
+	if m.Pipe != nil {
+		return cl.MemObjectPipe
+	}
 	return cl.MemObjectBuffer
 }
 
@@ -118,16 +121,6 @@ func GetMemObjectInfo(m *core.Mem, name uint32) (any, error) {
 // SetMemObjectDestructorCallback implements clSetMemObjectDestructorCallback.
 func SetMemObjectDestructorCallback(m *core.Mem, notify func(core.Counted)) error {
 	return onDestroy(m, &m.Destructors, notify)
-}
-
-// CreatePipe implements clCreatePipe.
-func CreatePipe(*core.Context) (*core.Mem, error) {
-	return nil, cl.InvalidOperation.Because("no device of the context supports pipes")
-}
-
-// GetPipeInfo implements clGetPipeInfo.
-func GetPipeInfo(m *core.Mem) (any, error) {
-	return nil, cl.InvalidMemObject.Because("pipe is a %s, not a pipe", cl.Name(uint64(memType(m))))
 }
 
 // EnqueueMapBuffer implements clEnqueueMapBuffer.

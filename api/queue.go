@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+
 	"trefoil/cl"
 	"trefoil/core"
 )
@@ -19,8 +21,15 @@ func CreateCommandQueue(c *core.Context, d core.Device, properties uint64) (*cor
 func CreateCommandQueueWithProperties(c *core.Context, d core.Device, list []uint64) (*core.Queue, error) {
 	values, err := parseProperties(list, cl.InvalidValue, cl.QueueProperties, cl.QueueSize)
 	properties := values[cl.QueueProperties]
-	if err := firstError(deviceOf(c, d), err, hostQueueBits(properties)); err != nil {
+	if err := firstError(deviceOf(c, d), err, queueBits(properties)); err != nil {
 		return nil, err
+	}
+	if properties&cl.QueueOnDevice != 0 {
+		size := cmp.Or(values[cl.QueueSize], preferredDeviceQueueSize)
+		if size > core.MaxDeviceQueueSize {
+			return nil, cl.InvalidValue.Because("CL_QUEUE_SIZE is %d, but the limit is %d", size, core.MaxDeviceQueueSize)
+		}
+		return core.NewDeviceQueue(c, d, properties, list, uint32(size))
 	}
 	if size, given := values[cl.QueueSize]; given {
 		return nil, cl.InvalidValue.Because("CL_QUEUE_SIZE is %d, but only an on-device queue has a size", size)
@@ -28,7 +37,7 @@ func CreateCommandQueueWithProperties(c *core.Context, d core.Device, list []uin
 	return core.NewQueue(c, d, properties, list)
 }
 
-func hostQueueBits(properties uint64) error {
+func queueBits(properties uint64) error {
 	const onDevice = cl.QueueOnDevice | cl.QueueOutOfOrderExecModeEnable
 	err := knownBits("properties", properties, hostQueueProperties|deviceQueueProperties)
 	switch {
@@ -38,12 +47,41 @@ func hostQueueBits(properties uint64) error {
 		return cl.InvalidValue.Because("properties %#x asks for an on-device queue, "+
 			"which needs both CL_QUEUE_ON_DEVICE and CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE", properties)
 	}
-	return cl.InvalidQueueProperties.Because("properties %#x asks for an on-device queue, which the device lacks", properties)
+	return nil
+}
+
+func hostQueueBits(properties uint64) error {
+	if err := queueBits(properties); err != nil || properties&deviceQueueProperties == 0 {
+		return err
+	}
+	return cl.InvalidQueueProperties.Because("properties %#x asks for an on-device queue, "+
+		"which only clCreateCommandQueueWithProperties makes", properties)
+}
+
+func onHost(q *core.Queue) error {
+	if q.Number != 0 {
+		return cl.InvalidCommandQueue.Because("the queue is an on-device queue, which only kernels can use")
+	}
+	return nil
+}
+
+// Flush implements clFlush.
+func Flush(q *core.Queue) error {
+	q.Flush()
+	return onHost(q)
+}
+
+// Finish implements clFinish.
+func Finish(q *core.Queue) error {
+	if err := onHost(q); err != nil {
+		return err
+	}
+	return q.Finish()
 }
 
 // SetCommandQueueProperty implements clSetCommandQueueProperty, and returns the properties from before.
 func SetCommandQueueProperty(q *core.Queue, properties uint64, enable bool) (uint64, error) {
-	if err := hostQueueBits(properties); err != nil {
+	if err := firstError(onHost(q), hostQueueBits(properties)); err != nil {
 		return 0, err
 	}
 	const order = cl.QueueOutOfOrderExecModeEnable
@@ -56,8 +94,15 @@ func SetCommandQueueProperty(q *core.Queue, properties uint64, enable bool) (uin
 }
 
 // SetDefaultDeviceCommandQueue implements clSetDefaultDeviceCommandQueue.
-func SetDefaultDeviceCommandQueue(c *core.Context, d core.Device) error {
-	return firstError(deviceOf(c, d), cl.InvalidOperation.Because("the device has no on-device queues"))
+func SetDefaultDeviceCommandQueue(c *core.Context, d core.Device, q *core.Queue) error {
+	if err := deviceOf(c, d); err != nil {
+		return err
+	}
+	if q.Number == 0 || q.Context != c || q.Device != d {
+		return cl.InvalidCommandQueue.Because("command_queue is not an on-device queue of this context and device")
+	}
+	q.MakeDefault()
+	return nil
 }
 
 // GetCommandQueueInfo implements clGetCommandQueueInfo.
@@ -74,8 +119,11 @@ func GetCommandQueueInfo(q *core.Queue, name uint32) (any, error) {
 	case cl.QueuePropertiesArray:
 		return q.PropertyList, nil
 	case cl.QueueDeviceDefault:
-		return (*core.Queue)(nil), nil
+		return q.Context.DefaultQueue(q.Device), nil
 	case cl.QueueSize:
+		if q.Number != 0 {
+			return q.Size, nil
+		}
 		return nil, cl.InvalidCommandQueue.Because("CL_QUEUE_SIZE is a query of on-device queues, and this is a host queue")
 	}
 	return nil, unknownQuery("command-queue", name)

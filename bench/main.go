@@ -98,6 +98,7 @@ func (b *bench) measure(o options, beyondKernels bool) error {
 	}
 	if beyondKernels {
 		b.overheads()
+		b.children()
 		b.scaling()
 	}
 	if b.failed {

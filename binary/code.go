@@ -31,6 +31,7 @@ type Launch struct {
 	ScratchBytes uint64 // the size of the scratch block
 	Printf       uint64 // the address of the printf buffer, for a kernel that uses it
 	Checking     uint64 // the address of a Checking, for checked code
+	Outbox       uint64 // the address of the Outbox, for a kernel with UsesEnqueue
 }
 
 // Code is one variant of one kernel, compiled for one CPU.

@@ -26,6 +26,7 @@ const (
 	UsesGroups Uses = 1 << iota
 	UsesSubGroups
 	UsesPrintf
+	UsesEnqueue // or device events
 )
 
 // ArgKind says what clSetKernelArg takes for an argument, and what its slot in the block holds.
@@ -39,9 +40,11 @@ const (
 	ArgLocal                   // the slot holds an offset into the group's local memory
 	ArgImage                   // the slot holds the address of an image descriptor
 	ArgSampler                 // the slot holds the sampler's CLK_* bits
+	ArgPipe                    // the slot holds the address of a Pipe
+	ArgQueue                   // the slot holds a queue_t; see Family
 )
 
-// Access is an image argument's access qualifier.
+// Access is an image's or a pipe's access qualifier.
 type Access uint8
 
 // The access qualifiers.

@@ -27,6 +27,7 @@ type Program struct {
 	// Only an executable has the fields below.
 
 	Kernels []Kernel // in the order of their definitions
+	Blocks  []Kernel // the kernels of the blocks that are enqueued
 	// VariableSize is the size of the program-scope and static variables in the global address space.
 	VariableSize uint64
 	// HasData says that those variables exist. They are defined by the object that OpData gives, and

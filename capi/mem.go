@@ -37,12 +37,15 @@ func clCreateSubBuffer(buffer C.cl_mem, flags C.cl_mem_flags, createType C.cl_bu
 func clCreatePipe(context C.cl_context, flags C.cl_mem_flags, packetSize, maxPackets C.cl_uint, properties *C.cintptr_t,
 	code *C.cl_int,
 ) C.cl_mem {
-	return create(&mems, context, code, func() (*core.Mem, error) { return api.CreatePipe(contexts.get(context)) })
+	return create(&mems, context, code, func() (*core.Mem, error) {
+		shape := core.Pipe{PacketSize: uint32(packetSize), MaxPackets: uint32(maxPackets)}
+		return api.CreatePipe(contexts.get(context), uint64(flags), shape, properties != nil)
+	})
 }
 
 //export clGetPipeInfo
-func clGetPipeInfo(pipe C.cl_mem, _ C.cl_pipe_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t) C.cl_int {
-	return query(pipe, answer{size, value, sizeRet}, func() (any, error) { return api.GetPipeInfo(mems.get(pipe)) })
+func clGetPipeInfo(pipe C.cl_mem, name C.cl_pipe_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t) C.cl_int {
+	return query(pipe, answer{size, value, sizeRet}, func() (any, error) { return api.GetPipeInfo(mems.get(pipe), uint32(name)) })
 }
 
 //export clRetainMemObject

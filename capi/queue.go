@@ -42,9 +42,9 @@ func clSetCommandQueueProperty(queue C.cl_command_queue, properties C.cl_command
 }
 
 //export clSetDefaultDeviceCommandQueue
-func clSetDefaultDeviceCommandQueue(context C.cl_context, device C.cl_device_id, _ C.cl_command_queue) C.cl_int {
+func clSetDefaultDeviceCommandQueue(context C.cl_context, device C.cl_device_id, queue C.cl_command_queue) C.cl_int {
 	return call(context, func() error {
-		return api.SetDefaultDeviceCommandQueue(contexts.get(context), devices.get(device))
+		return api.SetDefaultDeviceCommandQueue(contexts.get(context), devices.get(device), queues.get(queue))
 	})
 }
 
@@ -70,15 +70,12 @@ func clGetCommandQueueInfo(queue C.cl_command_queue, name C.cl_command_queue_inf
 
 //export clFlush
 func clFlush(queue C.cl_command_queue) C.cl_int {
-	return call(queue, func() error {
-		queues.get(queue).Flush()
-		return nil
-	})
+	return call(queue, func() error { return api.Flush(queues.get(queue)) })
 }
 
 //export clFinish
 func clFinish(queue C.cl_command_queue) C.cl_int {
-	return call(queue, func() error { return queues.get(queue).Finish() })
+	return call(queue, func() error { return api.Finish(queues.get(queue)) })
 }
 
 //export clEnqueueMarkerWithWaitList

@@ -26,9 +26,8 @@ func (v Version) Minor() int { return int(v >> 12 & 1023) }
 // String returns the version as "major.minor".
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major(), v.Minor()) }
 
-// Languages lists the versions of OpenCL C that a device reports. Listing 2.0 would promise pipes
-// and device-side enqueue.
-var Languages = []Version{V1_0, V1_1, V1_2, V3_0}
+// Languages lists the versions of OpenCL C that a device reports.
+var Languages = []Version{V1_0, V1_1, V1_2, V2_0, V3_0}
 
 // MaxSourceBytes is the most source that one build takes, with every header.
 const MaxSourceBytes = 64 << 20
@@ -78,11 +77,13 @@ var Features = []Feature{
 	{"__opencl_c_atomic_order_seq_cst", V3_0, V3_0},
 	{"__opencl_c_atomic_scope_all_devices", V3_0, V3_0},
 	{"__opencl_c_atomic_scope_device", V3_0, V3_0},
+	{"__opencl_c_device_enqueue", V3_0, V3_0},
 	{"__opencl_c_fp16", V3_0, V3_0},
 	{"__opencl_c_fp64", V3_0, V3_0},
 	{"__opencl_c_generic_address_space", V3_0, V3_0},
 	{"__opencl_c_images", V3_0, V3_0},
 	{"__opencl_c_int64", V3_0, V3_0},
+	{"__opencl_c_pipes", V3_0, V3_0},
 	{"__opencl_c_program_scope_global_variables", V3_0, V3_0},
 	{"__opencl_c_read_write_images", V3_0, V3_0},
 	{"__opencl_c_subgroups", V3_0, V3_0},

@@ -17,8 +17,9 @@ type Context struct {
 	// Notify, if not nil, is told the reason for each failure.
 	Notify func(reason string)
 
-	svm    svmTable
-	queues sync.Map // a set of *Queue
+	svm          svmTable
+	queues       sync.Map // a set of *Queue
+	deviceQueues deviceQueues
 }
 
 // NewContext returns a context on devices that have one root.

@@ -36,7 +36,8 @@ type Device interface {
 	Fill(Fill) error
 	// LocalSize returns the work-group size that the device chooses for a range that is not empty.
 	LocalSize(k *binary.Kernel, global [3]uint64) [3]uint64
-	// Launch returns the work of running a kernel over a grid that is not empty.
+	// Launch returns the work of running a kernel over a grid that is not empty. For a kernel that
+	// can enqueue, that is a Founder.
 	Launch(*Kernel, *Arguments, Grid) (Work, error)
 
 	// Backlog returns the list of queues that the device's threads serve, starting them if need be.

@@ -26,6 +26,7 @@ type Event struct {
 
 	task
 	sequence uint64
+	kin      *kinship // nil outside a family
 
 	// mu is the queue's, and guards the rest.
 	mu         *sync.Mutex
@@ -39,6 +40,11 @@ type Event struct {
 
 // Times holds the five profiling times, in the order of their CL_PROFILING_COMMAND_* values.
 type Times [5]uint64
+
+// Durations returns the time from the start to the end, and to the end of the last descendant.
+func (t Times) Durations() [2]uint64 {
+	return [2]uint64{t[timeEnd] - t[timeStart], t[timeComplete] - t[timeStart]}
+}
 
 const (
 	timeQueued = iota

@@ -1,6 +1,9 @@
 package core
 
-import "trefoil/cl"
+import (
+	"trefoil/binary"
+	"trefoil/cl"
+)
 
 // Range is the range of a launch, as the application gives it. Each slice is nil or has Dims elements.
 type Range struct {
@@ -25,6 +28,10 @@ func (q *Queue) EnqueueKernel(c Command, k *Kernel, grid Grid) (*Event, error) {
 	if grid.Items() == 0 {
 		return q.enqueue(c, task{})
 	}
+	enqueues := k.Info.Uses&binary.UsesEnqueue != 0
+	if enqueues && c.Into != nil {
+		return nil, cl.InvalidOperation.Because("kernel %s can enqueue, so it cannot be recorded", k.Info.Name)
+	}
 	if !k.Hold() {
 		return nil, released(cl.InvalidKernel, "kernel")
 	}
@@ -34,5 +41,9 @@ func (q *Queue) EnqueueKernel(c Command, k *Kernel, grid Grid) (*Event, error) {
 		k.Drop()
 		return nil, err
 	}
-	return q.enqueue(c, task{work: work, uses: args.Mems, held: k})
+	t := task{work: work, uses: args.Mems, held: k, name: k.Info.Name}
+	if enqueues {
+		t.founded = newFamily(q, work.(Founder))
+	}
+	return q.enqueue(c, t)
 }

@@ -18,6 +18,7 @@ type Mem struct {
 	HostPtr    unsafe.Pointer // with CL_MEM_USE_HOST_PTR, the application's address of the first byte
 
 	Image  *Image // nil for a buffer
+	Pipe   *Pipe  // nil for anything but a pipe
 	Parent *Mem   // the object whose storage this one views, or nil
 	Offset uint64 // from the start of Parent
 

@@ -14,6 +14,7 @@ type Queue struct {
 	Context      *Context
 	Device       Device
 	PropertyList []uint64 // as given, for CL_QUEUE_PROPERTIES_ARRAY
+	Number, Size uint32   // of an on-device queue: its queue_t, and its bytes. A host queue has zeros.
 
 	properties atomic.Uint64
 	backlog    *Backlog
@@ -61,6 +62,9 @@ func NewQueue(c *Context, d Device, properties uint64, list []uint64) (*Queue, e
 // Destroy implements Destroyer.
 func (q *Queue) Destroy() {
 	q.Context.queues.Delete(q)
+	if q.Number != 0 {
+		q.Context.deviceQueues.remove(q)
+	}
 	q.Context.Drop()
 }
 
@@ -109,6 +113,9 @@ func (q *Queue) enqueue(c Command, t task) (*Event, error) {
 	e, err := q.newEvent(c, t)
 	if err != nil {
 		return nil, err
+	}
+	if t.founded != nil {
+		e.kin = &kinship{family: t.founded, visible: true}
 	}
 	e.link(c.Wait)
 	if e.satisfy(ordered) {

@@ -23,8 +23,8 @@ func (e *Event) beginStory() {
 		return
 	}
 	e.story = &story{Span: trace.Span{Category: "command", Name: cl.Name(uint64(e.Type))}, number: stories.Add(1)}
-	if k, ok := e.held.(*Kernel); ok {
-		e.story.Name = k.Info.Name
+	if e.name != "" {
+		e.story.Name = e.name
 	}
 	if e.times == nil {
 		e.times = &Times{timeQueued: Now()}

@@ -14,6 +14,8 @@ type task struct {
 	work    Work    // nil for a command that only takes its place in the order
 	uses    []*Mem  // may have nil entries
 	held    Counted // a kernel or a replay that is held already, or nil
+	name    string  // of the kernel, if it is one
+	founded *Family // or nil
 	bounded bool    // whether the work's cost is certain
 	scope   scope
 }
@@ -36,11 +38,14 @@ func (t *task) hold() error {
 }
 
 func (t *task) drop() {
+	if t.founded != nil {
+		t.founded.close()
+	}
 	dropAll(t.uses)
 	if t.held != nil {
 		t.held.Header().Drop()
 	}
-	t.work, t.uses, t.held = nil, nil, nil
+	t.work, t.uses, t.held, t.founded = nil, nil, nil, nil
 }
 
 // share returns a copy, with references of its own, of a task that holds its objects.

@@ -66,7 +66,9 @@ func (e *Event) await(earlier bool) {
 		return
 	}
 	earlier = earlier || e.scope&afterEarlier != 0
-	needed := func(other *Event) bool { return other == e || earlier && other.sequence < e.sequence }
+	needed := func(other *Event) bool {
+		return other == e || other.isChild() || earlier && other.sequence < e.sequence
+	}
 	for !e.ended.isSet() {
 		next := q.claim(needed)
 		if next == nil {
@@ -78,11 +80,10 @@ func (e *Event) await(earlier bool) {
 	q.callbacks.settle()
 }
 
-// runChain runs e, and then each command of its queue that the one before sets free, while wanted.
+// runChain runs e, and then each command of its queue or family that the one before sets free, while wanted.
 func runChain(e *Event, wanted func(*Event) bool) {
 	for e != nil {
-		e.execute()
-		if e = e.finish(true); e != nil && !wanted(e) {
+		if e = e.run(true); e != nil && !wanted(e) {
 			e.Queue.offer(e, true)
 			return
 		}

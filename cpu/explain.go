@@ -80,7 +80,7 @@ func (l *launch) replay(f *fault, tile [3]uint64) (string, *fault) {
 	}
 	j := l.job
 	j.launch, j.units = heapAddress(&header), 1
-	for n := uint64(0); n < product(counts) && l.kernel.Uses&binary.UsesPrintf == 0 && !checksKernels(); n++ {
+	for n := uint64(0); n < product(counts) && l.kernel.Uses&(binary.UsesPrintf|binary.UsesEnqueue) == 0 && !checksKernels(); n++ {
 		id := groupID(n, counts)
 		for dim := range id {
 			id[dim] += first[dim]

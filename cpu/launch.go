@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"runtime"
 	"time"
 
 	"trefoil/binary"
@@ -35,6 +36,15 @@ type pendingLaunch struct {
 
 // Launch implements core.Device.
 func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
+	work, err := d.recall(k, args, grid)
+	if err == nil && k.Info.Uses&binary.UsesEnqueue != 0 {
+		work = found(work)
+	}
+	return work, err
+}
+
+// recall is plan, unless the kernel's last launch was the same.
+func (d *Device) recall(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
 	if last, ok := k.Hint.Load().(*launch); ok && last.serves(d, args, &grid) {
 		return last, nil
 	}
@@ -56,14 +66,21 @@ func (l *launch) serves(d *Device, args *core.Arguments, grid *core.Grid) bool {
 // runOnce runs a kernel that has no arguments as one work-item.
 func (d *Device) runOnce(e *executable, k *binary.Kernel) error {
 	one := [3]uint64{1, 1, 1}
-	work, err := d.plan(nil, e, k, &core.Arguments{}, core.Grid{Dims: 1, Global: one, Local: one})
-	if pending, ok := work.(*pendingLaunch); ok {
-		err = pending.Prepare()
-	}
+	l, err := d.planNow(nil, e, k, &core.Arguments{}, core.Grid{Dims: 1, Global: one, Local: one})
 	if err != nil {
 		return err
 	}
-	return work.Run()
+	return l.Run()
+}
+
+// planNow is plan for a caller that can wait for the compiler.
+func (d *Device) planNow(c *core.Context, e *executable, k *binary.Kernel, args *core.Arguments, grid core.Grid) (*launch, error) {
+	work, err := d.plan(c, e, k, args, grid)
+	if pending, ok := work.(*pendingLaunch); ok {
+		return pending.launch, pending.Prepare()
+	}
+	l, _ := work.(*launch)
+	return l, err
 }
 
 func (d *Device) plan(c *core.Context, e *executable, k *binary.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
@@ -114,17 +131,15 @@ func (l *launch) bind(f *function, grid core.Grid) error {
 	if checksKernels() {
 		l.header.LocalBytes = l.historyOffset() + f.Checks.HistorySize(l.historyOffset())
 	}
-	// Inlining can give a frame more than one copy of a function's variables.
-	private := 2 * l.kernel.PrivateSize * uint64(max(f.Width, 1))
-	need := private + l.header.LocalBytes + l.header.ScratchBytes
+	need := l.header.LocalBytes + l.header.ScratchBytes
 	if need > l.device.threadMemory() {
 		return cl.OutOfResources.Because("a work-group of kernel %s needs %d bytes of private and local memory; "+
 			"the limit is %d", l.kernel.Name, need, l.device.threadMemory())
 	}
 	l.job = job{
 		name:  l.kernel.Name,
-		entry: f.entry, args: l.block.address(), launch: heapAddress(&l.header), units: product(l.header.NumGroups),
-		stack: baseStack + private, local: l.header.LocalBytes, scratch: l.header.ScratchBytes,
+		entry: f.entry, args: l.block.address(), units: product(l.header.NumGroups),
+		local: l.header.LocalBytes, scratch: l.header.ScratchBytes,
 		threadLimit: l.device.threadMemory() / max(need, 1),
 	}
 	return nil
@@ -140,19 +155,23 @@ func (l *launch) Cost() time.Duration {
 }
 
 // Run implements core.Work.
-func (l *launch) Run() error {
+func (l *launch) Run() error { return l.runWith(&l.header) }
+
+func (l *launch) runWith(header *binary.Launch) error {
 	if l.kernel.Uses&binary.UsesPrintf != 0 {
-		return l.runPrinting()
+		return l.runPrinting(*header)
 	}
-	return l.run(&l.job, &l.header)
+	return l.run(header)
 }
 
-func (l *launch) run(j *job, header *binary.Launch) error {
+func (l *launch) run(header *binary.Launch) error {
 	if checksKernels() {
 		return l.runChecked(*header)
 	}
-	expected := l.Cost()
-	cost, fault := l.device.pool.run(j, expected)
+	j, expected := l.job, l.Cost()
+	j.launch = heapAddress(header)
+	cost, fault := l.device.pool.run(&j, expected)
+	runtime.KeepAlive(header)
 	if fault != nil {
 		return l.explain(fault)
 	}

@@ -89,12 +89,9 @@ type job struct {
 	entry, args, launch uintptr
 	first, units        uint64
 
-	stack, local, scratch uint64 // bytes for each thread
-	threadLimit           uint64
+	local, scratch uint64 // bytes for each thread
+	threadLimit    uint64
 }
-
-// baseStack is for the frames of everything but a kernel's private variables.
-const baseStack = 8 << 20
 
 // What it costs to share work, as times on one thread.
 const (
@@ -109,7 +106,7 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 	c := C.struct_job{
 		entry: C.uintptr_t(j.entry), args: C.uintptr_t(j.args), launch: C.uintptr_t(j.launch),
 		first: C.uint64_t(j.first), units: C.uint64_t(j.units),
-		stack_size: C.uint64_t(j.stack), local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
+		local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
 	}
 	share(&c, min(p.size, j.units, j.threadLimit), cost)
 	if c.urgency != C.WAKE && c.threads > 1 {

@@ -18,7 +18,7 @@ struct job {
     uintptr_t entry, args, launch;
     uintptr_t logs; // the address of a shift_log for each thread, or zero
     uint64_t first, units;
-    uint64_t stack_size, local_size, scratch_size; // what each thread needs
+    uint64_t local_size, scratch_size; // what each thread needs
 
     uint32_t threads;                 // the most that may take part, with the caller
     uint64_t least_chunk, most_chunk; // the units that a thread takes at once

@@ -5,22 +5,20 @@ import "C"
 
 import (
 	"os"
-	"runtime"
 
+	"trefoil/binary"
 	"trefoil/printf"
 	"trefoil/settings"
 )
 
 // runPrinting runs a launch with a printf buffer of its own, and writes the text even after a fault.
-func (l *launch) runPrinting() error {
+func (l *launch) runPrinting(header binary.Launch) error {
 	buffer, err := printf.NewBuffer()
 	if err != nil {
 		return err
 	}
-	header, j := l.header, l.job
-	header.Printf, j.launch = buffer.Address(), heapAddress(&header)
-	err = l.run(&j, &header)
-	runtime.KeepAlive(&header)
+	header.Printf = buffer.Address()
+	err = l.run(&header)
 	if lost := buffer.Flush(standardOutput{}); lost != nil {
 		settings.Warnf("kernel %s: %v", l.kernel.Name, lost)
 	}

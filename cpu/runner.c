@@ -12,6 +12,7 @@ typedef void entry_point(const void *args, const void *launch, void *local, void
 
 enum {
     GUARD_SIZE = 64 << 10,
+    STACK_SIZE = 8 << 20, // Private variables are in scratch memory, so this only takes spilled registers.
     // Programs that other runtimes accept read a little way outside their local arrays. The margins also
     // keep local and scratch memory from having the same low address bits.
     LOCAL_MARGIN = 4096 + 1024,
@@ -65,7 +66,7 @@ struct runner *runner_acquire(const struct job *job) {
             return NULL;
         pthread_setspecific(owner_key, current);
     }
-    if (grow(&current->stack, job->stack_size) && grow(&current->local, job->local_size + 2 * LOCAL_MARGIN) &&
+    if (grow(&current->stack, STACK_SIZE) && grow(&current->local, job->local_size + 2 * LOCAL_MARGIN) &&
         grow(&current->scratch, job->scratch_size + 2 * SCRATCH_MARGIN))
         return current;
     runner_release(current);

@@ -53,7 +53,7 @@ func (d *Device) transfer(t *C.struct_transfer, extent core.Extent) error {
 	t.uncached = extent.Size() > d.info.CacheSize/2
 	_, fault := d.pool.run(&job{
 		name: "transfer", entry: uintptr(C.transfer_pieces), args: heapAddress(t), units: pieces * extent[1] * extent[2],
-		stack: baseStack, threadLimit: maxUnits,
+		threadLimit: maxUnits,
 	}, extent.Cost())
 	runtime.KeepAlive(t)
 	if fault != nil {

@@ -67,6 +67,9 @@ func (p *Program) Log() string {
 	return p.log
 }
 
+// Block returns the kernel of a block that the program enqueues.
+func (p *Program) Block(index uint32) *binary.Kernel { return &p.binary.Blocks[index] }
+
 // Release unmaps the program's code and variables, which nothing may be using.
 func (p *Program) Release() {
 	p.mutex.Lock()

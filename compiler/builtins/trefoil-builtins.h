@@ -24,3 +24,18 @@ __BLOCK_COPIES(__global, __local)
 #define vstorea_half_rtz vstore_half_rtz
 #define vstorea_half_rtp vstore_half_rtp
 #define vstorea_half_rtn vstore_half_rtn
+
+// Clang's own definitions of these make constants that LLVM cannot represent, or that enqueue_kernel refuses.
+#ifdef CLK_NULL_EVENT
+#undef CLK_NULL_EVENT
+#undef CLK_NULL_QUEUE
+#undef CLK_NULL_RESERVE_ID
+#define CLK_NULL_EVENT __null_event()
+#define CLK_NULL_QUEUE __null_queue()
+#define CLK_NULL_RESERVE_ID __null_reserve_id()
+#ifdef __opencl_c_device_enqueue
+clk_event_t __null_event(void);
+queue_t __null_queue(void);
+reserve_id_t __null_reserve_id(void);
+#endif
+#endif

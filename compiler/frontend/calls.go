@@ -43,6 +43,20 @@ var facilities = []struct {
 	{"get_num_sub_groups", binary.UsesGroups | binary.UsesSubGroups},
 	{"get_enqueued_num_sub_groups", binary.UsesGroups | binary.UsesSubGroups},
 	{"printf", binary.UsesPrintf},
+	{"__work_group_", binary.UsesGroups},
+	{"__sub_group_", binary.UsesGroups | binary.UsesSubGroups},
+	{"__read_pipe_2", binary.UsesGroups | binary.UsesSubGroups},
+	{"__write_pipe_2", binary.UsesGroups | binary.UsesSubGroups},
+	{"__enqueue_kernel_", binary.UsesEnqueue},
+	{"__get_kernel_", binary.UsesEnqueue},
+	{"enqueue_marker", binary.UsesEnqueue},
+	{"get_default_queue", binary.UsesEnqueue},
+	{"create_user_event", binary.UsesEnqueue},
+	{"set_user_event_status", binary.UsesEnqueue},
+	{"is_valid_event", binary.UsesEnqueue},
+	{"retain_event", binary.UsesEnqueue},
+	{"release_event", binary.UsesEnqueue},
+	{"capture_event_profiling_info", binary.UsesEnqueue},
 }
 
 // A walker visits each function and constant of a module once.

@@ -82,7 +82,8 @@ func (j *job) tidy(m llvm.Module) {
 	relaxed := j.context.TextAttribute(pack.RelaxedMath, "")
 	for _, f := range m.Functions() {
 		// Programs write inline as a hint, and give no external definition.
-		if f.IsInlineOnly() {
+		// The kernels of blocks may have the same names in different sources.
+		if f.IsInlineOnly() || isBlockKernel(f) {
 			f.SetLinkage(llvm.Internal)
 		}
 		if j.options.has(relaxedMath) && !f.IsDeclaration() {

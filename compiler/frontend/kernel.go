@@ -13,9 +13,9 @@ import (
 
 const slotSize = 8
 
-func describeKernel(f llvm.Value, n *needs) binary.Kernel {
+func describeKernel(f llvm.Value, args []binary.Arg, n *needs) binary.Kernel {
 	k := binary.Kernel{
-		Name: f.Name(), Attributes: attributes(f), Args: describeArgs(f),
+		Name: f.Name(), Attributes: attributes(f), Args: args,
 		RequiredSize: sizeAttribute(f, "reqd_work_group_size"), PrivateSize: n.private, Uses: n.uses,
 	}
 	var end uint64
@@ -63,6 +63,10 @@ func describeArgs(f llvm.Value) []binary.Arg {
 			Const: has("const"), Restrict: has("restrict"), Volatile: has("volatile"),
 		}
 		switch {
+		case has("pipe"):
+			arg.Kind = binary.ArgPipe
+		case arg.BaseType == "queue_t":
+			arg.Kind = binary.ArgQueue
 		case arg.Access != binary.AccessNone:
 			arg.Kind = binary.ArgImage
 		case arg.BaseType == "sampler_t":

@@ -55,7 +55,7 @@ func join(modules []llvm.Module) (llvm.Module, error) {
 
 // finish makes an executable of a module, and describes it in program.
 func finish(m llvm.Module, program *binary.Program, builtins *pack.Pack) error {
-	initializer := addInitializer(m)
+	initializer, blocks := addInitializer(m), numberBlocks(m)
 	graph, err := checkCalls(m, builtins)
 	if err != nil {
 		return err
@@ -64,12 +64,16 @@ func finish(m llvm.Module, program *binary.Program, builtins *pack.Pack) error {
 		if !f.IsKernel() || f.IsDeclaration() {
 			continue
 		}
-		kernel := describeKernel(f, graph[f])
+		args, list := describeArgs(f), &program.Kernels
+		if next := len(program.Blocks); next < len(blocks) && f == blocks[next] {
+			args, list = blockArgs(f), &program.Blocks
+		}
+		kernel := describeKernel(f, args, graph[f])
 		kernel.NonUniform = program.NonUniform
 		if f == initializer {
 			program.Initializer = &kernel
 		} else {
-			program.Kernels = append(program.Kernels, kernel)
+			*list = append(*list, kernel)
 		}
 	}
 	program.VariableSize = variableSize(m)

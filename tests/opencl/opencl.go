@@ -130,6 +130,22 @@ func (s *Session) Buffer(data []byte) (Memory, error) {
 	return s.memory("clCreateBuffer", code, handle, len(data))
 }
 
+// Pipe makes a pipe for packets of four bytes.
+func (s *Session) Pipe(packets int) (Memory, error) {
+	var code C.cl_int
+	handle := C.clCreatePipe(s.context, 0, 4, C.cl_uint(packets), nil, &code)
+	return s.memory("clCreatePipe", code, handle, 0)
+}
+
+// DeviceQueue makes the default on-device queue.
+func (s *Session) DeviceQueue(size int) error {
+	const bits = C.CL_QUEUE_ON_DEVICE | C.CL_QUEUE_ON_DEVICE_DEFAULT | C.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+	properties := []C.cl_queue_properties{C.CL_QUEUE_PROPERTIES, bits, C.CL_QUEUE_SIZE, C.cl_queue_properties(size), 0}
+	var code C.cl_int
+	queue := C.clCreateCommandQueueWithProperties(s.context, s.device, &properties[0], &code)
+	return s.own("clCreateCommandQueueWithProperties", code, func() { C.clReleaseCommandQueue(queue) })
+}
+
 // SubBuffer makes a sub-buffer that runs from origin to the end of its parent.
 func (s *Session) SubBuffer(parent Memory, origin int) (Memory, error) {
 	var code C.cl_int

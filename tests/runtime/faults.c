@@ -84,8 +84,12 @@ TEST(the_report_names_kernel_group_address_and_buffer) {
 }
 
 TEST(an_address_beyond_the_address_space) {
-    cl_kernel k = stray_kernel("get_global_id(0)");
-    SET_ARGS(k, make_buffer(ITEMS, NULL), (cl_long)1 << 60);
+    cl_kernel k = build_kernel(SOURCE(kernel void f(long a) {
+                                   if (get_global_id(0) == 777)
+                                       *(global int *)a = 1;
+                               }),
+                               "");
+    SET_ARGS(k, (cl_long)1 << 60);
     EXPECT_CONTAINS(report_of(k, ITEMS, GROUP, true), "work-group 12 ");
 }
 
@@ -99,7 +103,7 @@ TEST(a_trap) {
     EXPECT_CONTAINS(report_of(k, ITEMS, GROUP, true), "work-group 200 (global ids 12800 to 12863): trapped");
 }
 
-TEST(a_private_index_that_runs_off_the_stack) {
+TEST(a_private_index_that_runs_off_its_memory) {
     cl_kernel k = build_kernel(SOURCE(kernel void f(global int *out, long step) {
                                    volatile int a[4];
                                    for (long i = 0; i < out[0]; i++)

@@ -12,14 +12,16 @@ import (
 type Job struct {
 	Source, Options string
 	Memory          []Memory
+	DeviceQueueSize int // in bytes, if the job needs a default on-device queue
 	Launches        []Launch
 	Recorded        bool // the launches go through a command buffer
 }
 
-// Memory is a buffer or an image, with its first contents.
+// Memory is a pipe, or a buffer or an image with its first contents.
 type Memory struct {
 	Data       []byte
 	ImageWidth int  // in pixels of four bytes; zero for a buffer
+	Packets    int  // of four bytes, for a pipe
 	Restored   bool // each run starts from Data
 	Output     bool // Outputs returns it
 }

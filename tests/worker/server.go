@@ -67,14 +67,20 @@ func (s *Server) Load(job Job, elapsed *time.Duration) error {
 func (s *Server) allocate() (err error) {
 	s.memory = make([]opencl.Memory, len(s.job.Memory))
 	for i, m := range s.job.Memory {
-		if m.ImageWidth > 0 {
+		switch {
+		case m.ImageWidth > 0:
 			s.memory[i], err = s.session.Image(m.Data, m.ImageWidth)
-		} else {
+		case m.Packets > 0:
+			s.memory[i], err = s.session.Pipe(m.Packets)
+		default:
 			s.memory[i], err = s.session.Buffer(m.Data)
 		}
 		if err != nil {
 			return err
 		}
+	}
+	if s.job.DeviceQueueSize > 0 {
+		return s.session.DeviceQueue(s.job.DeviceQueueSize)
 	}
 	return nil
 }

@@ -1,0 +1,84 @@
+package binary
+
+// A kernel enqueues by leaving records in an Outbox, which the library reads when the kernel has ended.
+// compiler/builtins/enqueue/family.h declares the same types for compiled code.
+
+// The limits of a family: a kernel that the host has enqueued, with all its descendants.
+const (
+	MaxDeviceQueues = 16 // in a context, with the default one
+	MaxDeviceEvents = 1 << 15
+)
+
+// Family is what the kernels of a family share.
+type Family struct {
+	// A queue_t is one more than an index into these.
+	QueueExists  [MaxDeviceQueues]bool
+	QueueRoom    [MaxDeviceQueues]int64 // bytes
+	DefaultQueue uint64
+
+	NonUniform     uint64
+	MaxGroupSize   uint64
+	SubGroupSize   uint64
+	MaxLocalMemory uint64
+
+	EventsAlive int64
+	EventCursor uint64
+	Events      [MaxDeviceEvents]EventSlot
+}
+
+// EventSlot gives a name to an event for as long as kernels may use it. A clk_event_t has the value
+// that EventCursor had when the slot was taken, so its remainder is the slot's index.
+type EventSlot struct {
+	Name    uint64
+	Counts  uint64 // the kernels' references times 1<<32, plus one for each unread record that names it
+	Status  int32  // of a user event; CL_QUEUED for a command's
+	Awaited uint32 // whether it has been in a wait list
+
+	Timed     uint64 // the name of the complete command whose Durations these are
+	Durations [2]uint64
+}
+
+// Outbox is followed by the records of one launch.
+type Outbox struct {
+	Family         uint64 // its address
+	Capacity, Used uint64
+	Overflowed     uint64 // whether a record was lost, and the kernel could not be told
+}
+
+// RecordKind says what a kernel asks for.
+type RecordKind uint32
+
+// The kinds of record.
+const (
+	RecordKernel RecordKind = iota
+	RecordMarker
+	RecordStatus  // a user event has been set
+	RecordCapture // an event's times are wanted at Address
+)
+
+// Record is followed by words for the wait list, words for the sizes of the local arguments, and the
+// block literal.
+type Record struct {
+	Size          uint32 // with what follows; a multiple of 8
+	Kind          RecordKind
+	Queue, Block  uint32 // Block is an index into Program.Blocks
+	Waits, Locals uint32
+	Event         uint64 // or zero
+	Address       uint64
+	Range         NDRange
+}
+
+// NDRange is an ndrange_t.
+type NDRange struct {
+	Dims                  uint32
+	Offset, Global, Local [3]uint64
+}
+
+// Pipe is followed by room for Mask+1 packets. Its address is the value of a pipe argument.
+// compiler/builtins/pipe.cl declares it for compiled code.
+type Pipe struct {
+	PacketSize, MaxPackets uint32
+	Mask                   uint64
+	_                      [14]uint64
+	Sides                  [2][32]uint64 // zeros for an empty pipe
+}

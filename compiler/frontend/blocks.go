@@ -1,0 +1,45 @@
+package frontend
+
+import (
+	"slices"
+	"strings"
+
+	"trefoil/binary"
+	"trefoil/compiler/llvm"
+)
+
+// Clang gives each block a function, whose address is in the block's literal but is never called. For a
+// block that is enqueued it adds a kernel, whose address it passes to the built-in.
+
+func isBlockKernel(f llvm.Value) bool { return f.IsKernel() && len(addressesOf(f)) > 0 }
+
+func addressesOf(f llvm.Value) []llvm.Value {
+	return slices.DeleteFunc(f.Users(), func(user llvm.Value) bool {
+		return user.IsInstruction() || !user.Type().IsPtr() || !strings.Contains(f.Name(), "_block_invoke")
+	})
+}
+
+// numberBlocks puts an index in place of the address of each block's kernel, and returns those kernels.
+// Without the addresses, a kernel no longer contains its children, and one that enqueues itself is not
+// recursive.
+func numberBlocks(m llvm.Module) (kernels []llvm.Value) {
+	b := m.Context().NewBuilder()
+	defer b.Dispose()
+	for _, f := range m.Functions() {
+		index := b.Int(64).Zero()
+		if isBlockKernel(f) {
+			index, kernels = b.Int(64).Const(int64(len(kernels))), append(kernels, f)
+		}
+		for _, address := range addressesOf(f) {
+			address.ReplaceUses(b.Cast(llvm.IntToPtr, index, address.Type()))
+		}
+	}
+	return kernels
+}
+
+// blockArgs describes the arguments of a block's kernel: the address of the literal, then local memory.
+func blockArgs(f llvm.Value) []binary.Arg {
+	args := slices.Repeat([]binary.Arg{{Name: "local memory", Kind: binary.ArgLocal, Size: slotSize}}, len(f.Params()))
+	args[0].Name, args[0].Kind = "the block's variables", binary.ArgGlobal
+	return args
+}

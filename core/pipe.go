@@ -1,0 +1,28 @@
+package core
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"trefoil/binary"
+)
+
+// Pipe is the shape of a memory object that is a pipe.
+type Pipe struct{ PacketSize, MaxPackets uint32 }
+
+// NewPipe returns an empty pipe.
+func NewPipe(c *Context, flags uint64, shape Pipe) (*Mem, error) {
+	header := binary.Pipe{PacketSize: shape.PacketSize, MaxPackets: shape.MaxPackets, Mask: 1<<bits.Len32(shape.MaxPackets-1) - 1}
+	headerSize := uint64(unsafe.Sizeof(header))
+	m, err := NewBuffer(c, flags, headerSize+(header.Mask+1)*uint64(shape.PacketSize), nil)
+	if err != nil {
+		return nil, err
+	}
+	m.Pipe = &shape
+	empty := Copy{To: Place{Mem: m}, From: Place{Host: unsafe.Pointer(&header)}, Extent: Bytes(headerSize)}
+	if err := c.Devices[0].Copy(empty); err != nil {
+		m.Release()
+		return nil, err
+	}
+	return m, nil
+}

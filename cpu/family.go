@@ -1,0 +1,151 @@
+package cpu
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+	"trefoil/settings"
+)
+
+// family is a launch that can enqueue, with what it shares with its descendants.
+type family struct {
+	parent
+	queues *core.Family
+	shared *binary.Family
+
+	mu     sync.Mutex
+	events map[uint64]namedEvent // by the index of the slot
+	unset  map[*core.Event]bool  // the user events that commands are waiting for
+}
+
+// namedEvent is the event that a slot's name stands for. It holds a reference.
+type namedEvent struct {
+	name uint64
+	*core.Event
+}
+
+// pendingFamily is a family whose first kernel has yet to be compiled or loaded.
+type pendingFamily struct {
+	*family
+	core.Preparer
+}
+
+// spareFamilies holds zeroed tables, which are too large to make for each launch.
+var spareFamilies = sync.Pool{New: func() any { return new(binary.Family) }}
+
+// found returns the work of a kernel that can enqueue, given that of the kernel alone.
+func found(work core.Work) core.Work {
+	f := &family{events: map[uint64]namedEvent{}, unset: map[*core.Event]bool{}}
+	f.family = f
+	if pending, ok := work.(*pendingLaunch); ok {
+		f.launch = pending.launch
+		return pendingFamily{f, pending}
+	}
+	f.launch = work.(*launch)
+	return f
+}
+
+// Found implements core.Founder.
+func (f *family) Found(queues *core.Family) {
+	s := spareFamilies.Get().(*binary.Family)
+	f.queues, f.shared = queues, s
+	s.MaxGroupSize, s.MaxLocalMemory, s.NonUniform, s.DefaultQueue = binary.MaxGroupSize, localMemSize, 0, 0
+	s.SubGroupSize = uint64(f.device.info.SubGroupSize)
+	if f.kernel.NonUniform {
+		s.NonUniform = 1
+	}
+	if queues.Default != nil {
+		s.DefaultQueue = uint64(queues.Default.Number)
+	}
+	for i, q := range queues.Queues {
+		if s.QueueExists[i] = q != nil; q != nil {
+			s.QueueRoom[i] = int64(q.Size)
+		}
+	}
+}
+
+// Abandon implements core.Founder.
+func (f *family) Abandon() {
+	f.mu.Lock()
+	unset := f.unset
+	f.unset = nil
+	f.mu.Unlock()
+	if len(unset) > 0 {
+		settings.Warnf("kernel %s: its descendants wait for %d user events that no kernel is left to set", f.kernel.Name, len(unset))
+	}
+	for e := range unset {
+		e.SetStatus(int32(cl.OutOfResources))
+		e.Drop()
+	}
+}
+
+// Close implements core.Founder.
+func (f *family) Close() {
+	for _, e := range f.events {
+		e.Release()
+	}
+	s := f.shared
+	clear(s.Events[:min(s.EventCursor+1, binary.MaxDeviceEvents)])
+	s.EventsAlive, s.EventCursor = 0, 0
+	spareFamilies.Put(s)
+}
+
+func (f *family) slot(name uint64) *binary.EventSlot {
+	return &f.shared.Events[name%binary.MaxDeviceEvents]
+}
+
+// forget notes that a record which names an event has been read.
+func (f *family) forget(name uint64) {
+	if atomic.AddUint64(&f.slot(name).Counts, ^uint64(0)) == 0 {
+		atomic.AddInt64(&f.shared.EventsAlive, -1)
+	}
+}
+
+// time lets kernels read the durations of a complete command, if its slot still has its name.
+func (f *family) time(name uint64, t core.Times) {
+	slot := f.slot(name)
+	for counts := atomic.LoadUint64(&slot.Counts); counts != 0; counts = atomic.LoadUint64(&slot.Counts) {
+		if atomic.CompareAndSwapUint64(&slot.Counts, counts, counts+1) {
+			if atomic.LoadUint64(&slot.Name) == name {
+				slot.Durations = t.Durations()
+				atomic.StoreUint64(&slot.Timed, name)
+			}
+			f.forget(name)
+			return
+		}
+	}
+}
+
+// name makes a slot stand for an event, whose reference it takes. The caller holds mu.
+func (f *family) name(name uint64, e *core.Event) {
+	if before, ok := f.events[name%binary.MaxDeviceEvents]; ok {
+		before.Release()
+	}
+	f.events[name%binary.MaxDeviceEvents] = namedEvent{name, e}
+}
+
+// event returns what a name stands for. A user event is made when it is first needed, and gets the status
+// that a kernel has given it. The caller holds mu.
+func (f *family) event(c *core.Context, name uint64) (*core.Event, error) {
+	e, status := f.events[name%binary.MaxDeviceEvents], atomic.LoadInt32(&f.slot(name).Status)
+	if e.name != name {
+		if status == cl.Queued {
+			return nil, cl.InvalidEvent.Because("a kernel uses the event of a command whose parent is still running")
+		}
+		var err error
+		if e.Event, err = core.NewUserEvent(c); err != nil {
+			return nil, err
+		}
+		f.name(name, e.Event)
+		f.unset[e.Event] = e.Hold()
+	}
+	if status <= cl.Complete && f.unset[e.Event] {
+		delete(f.unset, e.Event)
+		e.SetStatus(status)
+		e.Drop()
+	}
+	return e.Event, nil
+}
