@@ -81,9 +81,7 @@ func (d *Device) Allocate(size, alignment uint64) (core.Storage, error) {
 	}
 	b := &block{size: size, heap: h}
 	if size < leastMapped {
-		if headroom.Take(size) == nil {
-			b.host = C.aligned_alloc(C.size_t(alignment), C.size_t(roundUp(size, alignment)))
-		}
+		b.host = allocateSmall(size, alignment)
 	} else if b.mapping = h.obtain(roundUp(size+staggerRoom+alignment, pageSize)); b.mapping.start != nil {
 		b.host = alignUp(unsafe.Add(b.mapping.start, (1+h.serial.Add(1)%staggerCount)*staggerStep), alignment)
 	}
@@ -92,6 +90,19 @@ func (d *Device) Allocate(size, alignment uint64) (core.Storage, error) {
 		return nil, cl.MemObjectAllocationFailure.Because("the system has no room for %d bytes", size)
 	}
 	return b, nil
+}
+
+// allocateSmall returns zeros, or nil. Programs written for GPUs, such as FFmpeg's tone mapping, count on
+// that for buffers of counters.
+func allocateSmall(size, alignment uint64) unsafe.Pointer {
+	if headroom.Take(size) != nil {
+		return nil
+	}
+	start := C.aligned_alloc(C.size_t(alignment), C.size_t(roundUp(size, alignment)))
+	if start != nil {
+		clear(unsafe.Slice((*byte)(start), size))
+	}
+	return start
 }
 
 func (b *block) Host() unsafe.Pointer { return b.host }

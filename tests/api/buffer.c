@@ -23,6 +23,13 @@ TEST(bad_buffers) {
                         ((cl_mem_properties[]){1, 1, 0}), 0, 4, NULL);
 }
 
+TEST(a_small_buffer_starts_as_zeros) {
+    for (int i = 0; i < 4; i++) {
+        CHECK(clReleaseMemObject(BUFFER_OF(((int[100]){[0 ... 99] = -1}))));
+        EXPECT_BUFFER(CREATE(clCreateBuffer, context, 0, sizeof(int[100]), NULL), ((int[100]){0}));
+    }
+}
+
 TEST(queries) {
     cl_mem_flags flags = CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY;
     cl_mem parent =
