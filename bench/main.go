@@ -100,6 +100,9 @@ func (b *bench) measure(o options, beyondKernels bool) error {
 		b.overheads()
 		b.children()
 		b.scaling()
+		if err := b.checked(!o.alone); err != nil {
+			return err
+		}
 	}
 	if b.failed {
 		return fmt.Errorf("%s failed a measure", b.trefoil.name)
