@@ -36,7 +36,7 @@ var passes = []pass{
 	{name: "contract", run: onTarget(transform.DecideContraction)},
 	{name: "item", run: always(func(c *compilation) { c.item = transform.NewItem(c.module, c.Kernel, c.Variant, c.Target) })},
 	{name: "retarget", run: onTarget(transform.Retarget)},
-	{name: "inline", run: pipeline("function(" + promote + "),always-inline,globaldce")},
+	{name: "inline", run: pipeline("function(" + promote + "),always-inline,globaldce,function(lower-constant-intrinsics)")},
 	{name: "phases", run: onCode(transform.CountBarriers)},
 	{name: "marks", run: onModule(transform.RepeatMarks)},
 	{name: "bind", run: onItem((*transform.Item).Bind)},

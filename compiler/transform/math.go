@@ -8,8 +8,11 @@ import (
 	"trefoil/compiler/llvm"
 )
 
-// A mathEmitter applies one operation to vectors that fill a register.
-type mathEmitter func(b llvm.Builder, args []llvm.Value) llvm.Value
+// A mathOperation is applied to vectors whose size, in bits, is a power of two in some range.
+type mathOperation struct {
+	narrowest, widest int
+	emit              func(b llvm.Builder, args []llvm.Value) llvm.Value
+}
 
 // LowerMath replaces the calls of __cpu_OPERATION_TYPE by instructions, and those of __sleef_FUNCTION_TYPE
 // by calls of SLEEF. They may be scalar, or vectors of any length.
@@ -17,51 +20,44 @@ func LowerMath(m llvm.Module, machine llvm.Machine) {
 	b := m.Context().NewBuilder()
 	defer b.Dispose()
 	for _, f := range m.Functions() {
-		emit, registerBits := mathEmitterFor(f, machine)
-		if emit == nil {
+		operation := mathOperationOf(f, machine)
+		if operation.emit == nil {
 			continue
 		}
 		for _, call := range f.Users() {
-			call.Replace(emitByRegisters(b.Before(call), call.Args(), registerBits, emit))
+			call.Replace(operation.apply(b.Before(call), call.Args()))
 		}
 		f.Delete()
 	}
 }
 
-// mathEmitterFor returns how to lower a function, and the widest vector that this takes; or else nil.
-func mathEmitterFor(f llvm.Value, machine llvm.Machine) (mathEmitter, int) {
+func mathOperationOf(f llvm.Value, machine llvm.Machine) mathOperation {
 	words := strings.Split(f.Name(), "_")
-	if !f.IsDeclaration() || len(words) < 5 || words[0]+words[1] != "" {
-		return nil, 0
+	switch {
+	case !f.IsDeclaration():
+	case strings.HasPrefix(f.Name(), "__cpu_"):
+		return avx512Operations[words[3]]
+	case strings.HasPrefix(f.Name(), "__sleef_"):
+		return sleefFamilyOf(machine).operation(words[3])
 	}
-	switch instruction, known := avx512Instructions[words[3]]; {
-	case words[2] == "cpu" && known:
-		return instruction.emit, 512
-	case words[2] == "sleef":
-		family := sleefFamilyOf(machine)
-		return func(b llvm.Builder, args []llvm.Value) llvm.Value { return family.call(b, words[3], args) }, family.widest()
-	}
-	return nil, 0
+	return mathOperation{}
 }
 
-// emitByRegisters cuts the arguments into vectors of at least 128 bits, and joins the results.
-func emitByRegisters(b llvm.Builder, args []llvm.Value, registerBits int, emit mathEmitter) llvm.Value {
+// apply pads or cuts the arguments to a size that the operation takes, and joins the results.
+func (o mathOperation) apply(b llvm.Builder, args []llvm.Value) llvm.Value {
 	t := args[0].Type()
 	if !t.IsVector() {
 		for i, arg := range args {
-			args[i] = b.Splat(arg, 128/t.Bits())
+			args[i] = b.Splat(arg, o.narrowest/t.Bits())
 		}
-		return b.Member(emit(b, args), 0)
+		return b.Member(o.emit(b, args), 0)
 	}
 	size, length := t.Elem().Bits(), t.Len()
-	lanes := min(max(1<<bits.Len(uint(length-1)), 128/size), registerBits/size)
-	if length > lanes {
-		lanes = 1 << (bits.Len(uint(length-1)) - 1)
-		low := emitByRegisters(b, laneRanges(b, args, 0, lanes), registerBits, emit)
-		high := emitByRegisters(b, laneRanges(b, args, lanes, lanes), registerBits, emit)
-		return b.Shuffle(low, high, laneIndices(0, length, length))
+	lanes, all := max(1<<bits.Len(uint(length-1)), o.narrowest/size), laneIndices(0, length, length)
+	if lanes*size <= o.widest {
+		return b.Shuffle(o.emit(b, laneRanges(b, args, 0, lanes)), llvm.Value{}, all)
 	}
-	return b.Shuffle(emit(b, laneRanges(b, args, 0, lanes)), llvm.Value{}, laneIndices(0, length, length))
+	return b.Shuffle(o.apply(b, laneRanges(b, args, 0, lanes/2)), o.apply(b, laneRanges(b, args, lanes/2, lanes/2)), all)
 }
 
 // laneRanges returns count lanes of each vector. Its last lane is repeated where it is too short.
@@ -81,19 +77,23 @@ func laneIndices(first, count, length int) []int {
 	return indices
 }
 
+var avx512Operations = map[string]mathOperation{
+	"scale":      {128, 512, avx512Instruction{name: "mask.scalef", rounds: true}.emit},
+	"exponent":   {128, 512, avx512Instruction{name: "mask.getexp", rounds: true}.emit},
+	"mantissa":   {128, 512, avx512Instruction{name: "mask.getmant", rounds: true, immediate: aroundOne}.emit},
+	"reciprocal": {128, 512, avx512Instruction{name: "rcp14"}.emit},
+	"rsqrt":      {128, 512, avx512Instruction{name: "rsqrt14"}.emit},
+	"lookup":     {512, 512, emitLookup},
+}
+
+// aroundOne asks for a mantissa from 3/4 to 3/2, and for a NaN if the number is negative.
+const aroundOne = 0b1111
+
 // avx512Instruction describes a masked intrinsic of LLVM.
 type avx512Instruction struct {
 	name      string
 	immediate int64 // none if zero
 	rounds    bool  // whether its form for 512 bits takes a rounding mode
-}
-
-var avx512Instructions = map[string]avx512Instruction{
-	"scale":      {"mask.scalef", 0, true},
-	"exponent":   {"mask.getexp", 0, true},
-	"mantissa":   {"mask.getmant", 0b1111, true}, // from 3/4 to 3/2, and a NaN for a negative number
-	"reciprocal": {"rcp14", 0, false},
-	"rsqrt":      {"rsqrt14", 0, false},
 }
 
 func (i avx512Instruction) emit(b llvm.Builder, args []llvm.Value) llvm.Value {
@@ -109,6 +109,17 @@ func (i avx512Instruction) emit(b llvm.Builder, args []llvm.Value) llvm.Value {
 	}
 	element := map[int]string{32: "ps", 64: "pd"}[size]
 	return b.Intrinsic(fmt.Sprintf("llvm.x86.avx512.%s.%s.%d", i.name, element, t.Len()*size), t, args...)
+}
+
+// emitLookup takes an index and a table of 16 doubles, each of which is the same in every lane.
+func emitLookup(b llvm.Builder, args []llvm.Value) llvm.Value {
+	t := args[0].Type()
+	halves := []llvm.Value{t.Poison(), t.Poison()}
+	for i, entry := range args[1:] {
+		halves[i/8] = b.WithMember(halves[i/8], b.Member(entry, 0), i%8)
+	}
+	index := b.Cast(llvm.BitCast, args[0], t.Context().Int(64).Vector(8))
+	return b.Intrinsic("llvm.x86.avx512.vpermi2var.pd.512", t, halves[0], index, halves[1])
 }
 
 // sleefFamily is a set of SLEEF's functions that give the same bits, whatever the other lanes hold.
@@ -132,7 +143,10 @@ func sleefFamilyOf(machine llvm.Machine) sleefFamily {
 	return sleefFamily{"sse2", "cinz", []string{"sse2"}}
 }
 
-func (f sleefFamily) widest() int { return 64 << len(f.suffixes) }
+func (f sleefFamily) operation(function string) mathOperation {
+	emit := func(b llvm.Builder, args []llvm.Value) llvm.Value { return f.call(b, function, args) }
+	return mathOperation{128, 64 << len(f.suffixes), emit}
+}
 
 // call calls the form of a function of one argument that is accurate to one ULP.
 func (f sleefFamily) call(b llvm.Builder, function string, args []llvm.Value) llvm.Value {

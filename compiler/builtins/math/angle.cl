@@ -7,7 +7,7 @@
 // Returns asin|x| if |x| is at most 1/2, and otherwise acos|x| / 2.
 HELPER real reduced_asin(real x, T half_turn) {
     real a = magnitude(x), z = choose(a > 0.5f, multiply_add(a, -0.5, 0.5), a * a);
-    real s = choose(a > 0.5f, square_root(z), a);
+    real s = choose(a > 0.5f, loose_root(z), a);
     return multiply_add(s * z, POLYNOMIAL(ASIN, z), s) * RADIAN(half_turn);
 }
 

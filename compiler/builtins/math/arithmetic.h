@@ -48,6 +48,20 @@ HELPER real quotient(real a, real b) {
     return multiply_add(multiply_add(-estimate, b, a), inverse, estimate);
 }
 
+// Returns c for which (1 - e)^(-1/2) = 1 + c e, where e is the error of an estimate of 14 bits.
+HELPER real root_correction(real e) {
+    return BY_TYPE(0.5f, multiply_add(e, multiply_add(e, 5.0 / 16, 3.0 / 8), 0.5));
+}
+
+// Returns sqrt(x) within an ulp, unless x is infinite or denormal.
+HELPER real loose_root(real x) {
+    if (!__has_avx512() || __has_fast_division())
+        return square_root(x);
+    real inverse = at_most(LOWERED(__cpu_rsqrt)(x), 1 / SMALLEST_NORMAL), estimate = x * inverse;
+    real step = inverse * root_correction(multiply_add(-estimate, inverse, 1));
+    return multiply_add(multiply_add(-estimate, estimate, x), step, estimate);
+}
+
 // Returns the integer nearest to a b, which must be small.
 HELPER real nearest_product(real a, T b) { return multiply_add(a, b, ROUNDER) - ROUNDER; }
 

@@ -57,6 +57,30 @@
     ADD_PRODUCT(0x1.16e4df63442fbp-04, x2, \
     ADD_PRODUCT(0x1.4898b58adece5p-08, x2, 0x1.f9951550ae40ep-13))))))
 
+// EXP, for a sixteenth of the range
+#define FINE_EXP_double(x, x2) /* error 2^-57.0 */ \
+    ADD_PRODUCT(0x1.000000000000ap+00, x, \
+    ADD_PRODUCT(0x1.fffffffffffc2p-02, x, \
+    ADD_PRODUCT(0x1.5555555404dc3p-03, x, \
+    ADD_PRODUCT(0x1.5555555812e5ep-05, x, \
+    ADD_PRODUCT(0x1.11126f3cfcef8p-07, x, 0x1.6c15a494056efp-10)))))
+
+// EXP2, for a sixteenth of the range
+#define FINE_EXP2_double(x, x2) /* error 2^-57.0 */ \
+    ADD_PRODUCT(0x1.62e42fefa39fdp-01, x, \
+    ADD_PRODUCT(0x1.ebfbdff82c552p-03, x, \
+    ADD_PRODUCT(0x1.c6b08d6e8809fp-05, x, \
+    ADD_PRODUCT(0x1.3b2ab6fe2f488p-07, x, \
+    ADD_PRODUCT(0x1.5d89bf980dfc6p-10, x, 0x1.430815bc9187fp-13)))))
+
+// EXP10, for a sixteenth of the range
+#define FINE_EXP10_double(x, x2) /* error 2^-57.0 */ \
+    ADD_PRODUCT(0x1.26bb1bbb55521p+01, x, \
+    ADD_PRODUCT(0x1.53524c73cea3fp+01, x, \
+    ADD_PRODUCT(0x1.0470591ce20f4p+01, x, \
+    ADD_PRODUCT(0x1.2bd760a241d4dp+00, x, \
+    ADD_PRODUCT(0x1.142b61f69544bp-01, x, 0x1.a7ec24dbe2ae9p-03)))))
+
 // e^x - 1 = x + x^2 P(x)
 #define EXPM1_float(x, x2) /* error 2^-26.2 */ \
     ADD_PRODUCT(0x1.fffffep-02, x, \
@@ -300,3 +324,22 @@
     ADD_PRODUCT(0x1.5cdddefae082ap-06, x2, \
     ADD_PRODUCT(-0x1.33e1d6f500dcfp-04, x2, \
     ADD_PRODUCT(0x1.5192ad8eed5ddp-04, x2, -0x1.353b607ad830fp-05))))))))))))
+
+// 2^(i/16)
+#define SIXTEENTHS \
+    REAL(0x1p+00), \
+    REAL(0x1.0b5586cf9890fp+00), \
+    REAL(0x1.172b83c7d517bp+00), \
+    REAL(0x1.2387a6e756238p+00), \
+    REAL(0x1.306fe0a31b715p+00), \
+    REAL(0x1.3dea64c123422p+00), \
+    REAL(0x1.4bfdad5362a27p+00), \
+    REAL(0x1.5ab07dd485429p+00), \
+    REAL(0x1.6a09e667f3bcdp+00), \
+    REAL(0x1.7a11473eb0187p+00), \
+    REAL(0x1.8ace5422aa0dbp+00), \
+    REAL(0x1.9c49182a3f09p+00), \
+    REAL(0x1.ae89f995ad3adp+00), \
+    REAL(0x1.c199bdd85529cp+00), \
+    REAL(0x1.d5818dcfba487p+00), \
+    REAL(0x1.ea4afa2a490dap+00)

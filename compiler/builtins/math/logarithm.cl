@@ -34,13 +34,13 @@ OVERLOAD real log1p(real x) { return choose(x == 0, x, log_above_one(x, REAL(-0.
 
 OVERLOAD real asinh(real x) {
     real a = magnitude(x), z = a * a;
-    real excess = quotient(z, 1 + square_root(z + 1));
+    real excess = quotient(z, 1 + loose_root(z + 1));
     mask huge = a > HUGE_ARGUMENT;
     return with_sign(log_above_one(a + choose(huge, -1, excess), choose(huge, 1, 0)), x);
 }
 
 OVERLOAD real acosh(real x) {
-    real t = x - 1, root = square_root(multiply_add(t, t, 2 * t));
+    real t = x - 1, root = loose_root(multiply_add(t, t, 2 * t));
     mask huge = x > HUGE_ARGUMENT;
     return choose(x < 1, NAN, log_above_one(choose(huge, t, t + root), choose(huge, 1, 0)));
 }

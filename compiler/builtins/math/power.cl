@@ -25,55 +25,66 @@ HELPER real long_reduced_log2(real f, private real *low) {
     // Exponents reach 1024, which magnifies even the cubic term's rounding errors too much.
     real cube_error = multiply_add(s, exact_multiply_add(s, s, -z), exact_multiply_add(s, z, -cube));
     real factor_error = multiply_add(z, tail, CUBIC_HIGH - factor) + CUBIC_LOW;
-    error += multiply_add(cube_error, factor, cube * factor_error);
+    error = multiply_add(cube_error, factor, multiply_add(cube, factor_error, error));
 #endif
     *low = error + exact_multiply_add(cube, factor, linear - high);
     return high;
 }
 
-// Returns |x|^y, or a NaN where y log2|x| is one. The exponent may have a second part, y_low.
-HELPER real positive_power(real x, real y, private const real *y_low) {
+// Returns |x|^y, unless n, which is near y log2|x|, is extreme. The exponent may have a second part, y_low.
+HELPER real moderate_power(real x, real y, private const real *y_low, private real *n) {
     real e, f = split(magnitude(x), &e) - 1;
     real low, reduced = long_reduced_log2(f, &low), high = e + reduced;
     low += (e - high) + reduced;
 
-    real t = high * y, n = nearest(t);
-    real rest = multiply_add(y, low, exact_multiply_add(high, y, -n));
+    *n = nearest_step(high, y);
+    real r = multiply_add(y, low, exact_multiply_add(high, y, -*n));
     if (y_low)
-        rest = multiply_add(*y_low, high, rest);
-    real result = scale(reduced_exp2(rest), n);
-    mask extreme = !(magnitude(t) < EXP2_LIMIT);
-    if (RARELY(extreme))
-        result = choose(extreme, choose(t < 0, 0, t * INFINITY), result);
-    return result;
+        r = multiply_add(*y_low, high, r);
+    return scale_by_steps(r, STEP_POLYNOMIAL(EXP2, r), *n);
+}
+
+HELPER mask is_extreme(real n) { return !(magnitude(n) < EXP2_LIMIT); }
+
+HELPER real saturated(real power, real n) {
+    return choose(is_extreme(n), choose(n < 0, 0, n * INFINITY), power);
+}
+
+// Returns |x|^y, or a NaN where y log2|x| is one.
+HELPER real positive_power(real x, real y, private const real *y_low) {
+    real n, power = moderate_power(x, y, y_low, &n);
+    return saturated(power, n);
 }
 
 HELPER mask is_odd(real y) { return (truncated(y) == y) & (truncated(0.5f * y) != 0.5f * y); }
 
-// Squares, cubes and fourth powers are common, and their exponent is mostly a constant or uniform.
-HELPER mask is_low_power(real y) { return (y == 2) | (y == 3) | (y == 4); }
-
-HELPER real low_power(real x, real y) {
-    real square = x * x;
-    return choose(y == 2, square, square * choose(y == 3, x, square));
+// Reports whether the source gives a power that a few multiplications reach within the limit of error.
+// The backend answers before it knows any argument, so every variant of a kernel has the same bits.
+HELPER bool is_simple(real y) {
+    bool simple = ALL((y >= -6) & (y <= 12) & (truncated(2 * y) == 2 * y));
+    return __builtin_constant_p(simple) && simple;
 }
 
-HELPER real general_power(real x, real y) {
-    real result = positive_power(x, y, NULL);
-    if (RARELY(has_sign_bit(x) | (result != result))) {
-        result = choose((y == 0) | ((x == -1) & (y == y)) | (x == 1), 1, result);
-        result = choose(is_odd(y), with_sign(result, x), result);
-        result = choose((x < 0) & (x > -INFINITY) & (truncated(y) != y), NAN, result);
-    }
-    return result;
+HELPER real simple_power(real x, real y) {
+    real whole = truncated(magnitude(y));
+    mask has_root = whole != magnitude(y);
+    x = choose(has_root, choose(x == -INFINITY, INFINITY, x + 0), x);
+    real power = choose(has_root, choose(y < 0, rsqrt(x), sqrt(x)), 1), square = choose(y < 0, 1 / x, x);
+    for (int bit = 0; bit < 4; bit++, square *= square)
+        power *= choose(is_odd(truncated(whole / (1 << bit))), square, 1);
+    return power;
 }
 
 OVERLOAD real pow(real x, real y) {
-    mask low = is_low_power(y);
-    real result = ALL(low) ? x : general_power(x, y);
-    if (RARELY(low))
-        result = choose(low, low_power(x, y), result);
-    return result;
+    if (is_simple(y))
+        return simple_power(x, y);
+    real n, power = moderate_power(x, y, NULL, &n);
+    if (RARELY(is_extreme(n) | has_sign_bit(x))) {
+        power = choose((y == 0) | (x == 1) | ((x == -1) & (y == y)), 1, saturated(power, n));
+        power = choose(is_odd(y), with_sign(power, x), power);
+        power = choose((x < 0) & (x > -INFINITY) & (truncated(y) != y), NAN, power);
+    }
+    return power;
 }
 
 OVERLOAD real powr(real x, real y) { return choose(x < 0, NAN, positive_power(x, y, NULL)); }
@@ -94,9 +105,9 @@ HELPER real signed_if_odd(real power, real x, integer n) {
 
 OVERLOAD real pown(real x, integer n) {
     real y = CONVERT(T, N, n), y_low = conversion_error(y, n);
-    mask low = is_low_power(y);
-    real result = ALL(low) ? x : signed_if_odd(positive_power(x, y, &y_low), x, n);
-    return choose(y == 0, 1, choose(low, low_power(x, y), result));
+    if (is_simple(y))
+        return simple_power(x, y);
+    return choose(y == 0, 1, signed_if_odd(positive_power(x, y, &y_low), x, n));
 }
 
 OVERLOAD real rootn(real x, integer n) {
@@ -110,11 +121,12 @@ OVERLOAD real rootn(real x, integer n) {
 OVERLOAD real __relaxed_powr(real x, real y) { return exponential2(y * at_least(logarithm2(x), -FLT_MAX)); }
 
 OVERLOAD real __relaxed_pow(real x, real y) {
-    mask low = is_low_power(y);
-    real result = ALL(low) ? x : __relaxed_powr(magnitude(x), y);
-    if (RARELY(low | (x < 0)))
-        result = choose(low, low_power(x, y), choose(is_odd(y), with_sign(result, x), result));
-    return result;
+    if (is_simple(y))
+        return simple_power(x, y);
+    real power = __relaxed_powr(magnitude(x), y);
+    if (RARELY(x < 0))
+        power = choose(is_odd(y), with_sign(power, x), power);
+    return power;
 }
 
 OVERLOAD real __relaxed_pown(real x, integer n) { return __relaxed_pow(x, CONVERT(T, N, n)); }

@@ -3,14 +3,17 @@
 
 OVERLOAD real sqrt(real x) { return square_root(x); }
 
+#if IS_FLOAT
+OVERLOAD real __relaxed_sqrt(real x) { return choose(x == INFINITY, x, loose_root(x)); }
+#endif
+
 OVERLOAD real rsqrt(real x) {
     if (!__has_avx512())
         return 1 / square_root(x);
     real estimate = LOWERED(__cpu_rsqrt)(x), error = multiply_add(-x * estimate, estimate, 1);
     // At zero and infinity the error is a NaN, and the estimate is right.
     error = choose(error < 1, error, 1);
-    real factor = BY_TYPE(0.5f, multiply_add(error, multiply_add(error, 5.0 / 16, 3.0 / 8), 0.5));
-    return multiply_add(factor * estimate, error, estimate);
+    return multiply_add(root_correction(error) * estimate, error, estimate);
 }
 
 OVERLOAD real cbrt(real x) {
@@ -30,7 +33,7 @@ OVERLOAD real cbrt(real x) {
 HELPER real sum_of_squares(real x, real y) { return multiply_add(x, x, y * y); }
 
 OVERLOAD real hypot(real x, real y) {
-    real sum = sum_of_squares(x, y), result = square_root(sum);
+    real sum = sum_of_squares(x, y), result = loose_root(sum);
     mask extreme = !((sum >= SMALLEST_NORMAL * 0x1p10f) & (sum < INFINITY));
     if (RARELY(extreme)) {
         real n = choose(sum < 1, BY_TYPE(100, 600), BY_TYPE(-100, -600)), factor = power_of_two(n);

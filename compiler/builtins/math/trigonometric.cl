@@ -75,29 +75,21 @@ OVERLOAD real tan(real x) {
     return result;
 }
 
-// Returns sinpi(x) and cospi(x). Adding zero makes a zero positive.
-HELPER real sine_and_cosine_of_turns(real x, private real *cosine) {
-    real a = magnitude(x), turn = multiply_add(nearest(0.5f * a), -2, a);
-    real rounded = multiply_add(turn, 2, ROUNDER);
-    real sine = rotate(multiply_add(rounded - ROUNDER, -0.5, turn) * PI_HIGH, rounded, cosine);
-    *cosine += 0;
-    return flipped(sine + 0, bits_of(x));
-}
+// Returns x less the nearest even integer.
+HELPER real within_turn(real x) { return multiply_add(nearest(0.5f * x), -2, x); }
 
+// Adding zero makes a zero positive.
 OVERLOAD real sinpi(real x) {
-    real cosine;
-    return sine_and_cosine_of_turns(x, &cosine);
+    real t = within_turn(magnitude(x)), folded = at_least(at_most(t, 1 - t), -1 - t);
+    return flipped(half_wave(multiply_add(folded, PI_HIGH, 0)), bits_of(x));
 }
 
-OVERLOAD real cospi(real x) {
-    real cosine;
-    sine_and_cosine_of_turns(x, &cosine);
-    return cosine;
-}
+OVERLOAD real cospi(real x) { return half_wave((0.5f - magnitude(within_turn(x))) * PI_HIGH); }
 
 OVERLOAD real tanpi(real x) {
-    real cosine, sine = sine_and_cosine_of_turns(x, &cosine);
-    return sine / cosine;
+    real t = within_turn(magnitude(x)), rounded = multiply_add(t, 2, ROUNDER), cosine;
+    real sine = rotate(multiply_add(rounded - ROUNDER, -0.5, t) * PI_HIGH, rounded, &cosine);
+    return flipped((sine + 0) / (cosine + 0), bits_of(x));
 }
 
 SECOND_RESULT_IN_ANY_SPACE(sincos, real, (real x), (x))

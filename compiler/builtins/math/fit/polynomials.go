@@ -15,6 +15,7 @@ type polynomial struct {
 // The ranges of reduced arguments. They have room for a quotient that rounding has moved by one.
 const (
 	halfLn2    = math.Ln2 / 2 * 1.001
+	halfLog2   = halfLn2 / math.Ln10
 	halfPi     = math.Pi / 2 * 1.004
 	quarterPi  = math.Pi / 4 * 1.016
 	logSquared = 0.04 // ((m - 1) / (m + 1))², for m from 3/4 to 3/2
@@ -23,7 +24,10 @@ const (
 var polynomials = []polynomial{
 	{"EXP", "e^x = 1 + x P(x)", 5, 11, -halfLn2, halfLn2, expRatio, afterOne},
 	{"EXP2", "2^x = 1 + x P(x)", 5, 11, -0.501, 0.501, powerRatio(ln2), afterOne},
-	{"EXP10", "10^x = 1 + x P(x)", 6, 11, -halfLn2 / math.Ln10, halfLn2 / math.Ln10, powerRatio(ln10), afterOne},
+	{"EXP10", "10^x = 1 + x P(x)", 6, 11, -halfLog2, halfLog2, powerRatio(ln10), afterOne},
+	{"FINE_EXP", "EXP, for a sixteenth of the range", 0, 6, -halfLn2 / 16, halfLn2 / 16, expRatio, afterOne},
+	{"FINE_EXP2", "EXP2, for a sixteenth of the range", 0, 6, -0.501 / 16, 0.501 / 16, powerRatio(ln2), afterOne},
+	{"FINE_EXP10", "EXP10, for a sixteenth of the range", 0, 6, -halfLog2 / 16, halfLog2 / 16, powerRatio(ln10), afterOne},
 	{"EXPM1", "e^x - 1 = x + x^2 P(x)", 5, 10, -halfLn2, halfLn2, tail(expRatio), afterOne},
 	{"SINH", "sinh(x) = x + x^3 P(x^2)", 2, 5, 0, halfLn2 * halfLn2, tail(sinhRatio), afterOne},
 	{"COSH", "cosh(x) = 1 + x^2 P(x^2)", 3, 5, 0, halfLn2 * halfLn2, tail(cosh), afterOne},
