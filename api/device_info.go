@@ -49,8 +49,8 @@ var deviceConstants = map[uint32]any{
 	cl.DeviceAvailable:                      true,
 	cl.DeviceCompilerAvailable:              true,
 	cl.DeviceLinkerAvailable:                true,
-	cl.DeviceILVersion:                      "",
-	cl.DeviceILsWithVersion:                 []cl.Feature{},
+	cl.DeviceILVersion:                      ilVersions(),
+	cl.DeviceILsWithVersion:                 intermediateLanguages(),
 	cl.DeviceBuiltInKernels:                 "",
 	cl.DeviceBuiltInKernelsWithVersion:      []cl.Feature{},
 

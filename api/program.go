@@ -75,14 +75,6 @@ func CreateProgramWithBuiltInKernels(c *core.Context, devices []core.Device, nam
 		cl.InvalidValue.Because("the device has no built-in kernels, so none named %q", names))
 }
 
-// CreateProgramWithIL implements clCreateProgramWithIL.
-func CreateProgramWithIL(*core.Context) (*core.Program, error) { return nil, errNoIL }
-
-// SetProgramSpecializationConstant implements clSetProgramSpecializationConstant.
-func SetProgramSpecializationConstant(*core.Program) error { return errNoIL }
-
-var errNoIL = cl.InvalidOperation.Because("the device supports no intermediate language")
-
 // SetProgramReleaseCallback implements clSetProgramReleaseCallback.
 func SetProgramReleaseCallback(*core.Program) error {
 	return cl.InvalidOperation.Because("the device runs no destructors of program-scope variables")

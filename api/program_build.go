@@ -24,7 +24,7 @@ type Header struct {
 
 // BuildProgram implements clBuildProgram.
 func BuildProgram(p *core.Program, b BuildParameters) error {
-	jobs, err := b.jobs("program", p.Devices, binary.Request{Op: binary.OpBuild, Source: p.Source})
+	jobs, err := b.jobs("program", p.Devices, p.Request(binary.OpBuild))
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func BuildProgram(p *core.Program, b BuildParameters) error {
 		for i, job := range jobs {
 			jobs[i].Request.Inputs = []*binary.Program{p.Build(job.Device).Binary}
 		}
-	case core.FromSource:
+	case core.FromSource, core.FromIL:
 	}
 	return p.Run(jobs, b.Notify)
 }
@@ -46,12 +46,14 @@ func CompileProgram(p *core.Program, b BuildParameters, headers []Header) error 
 	if err != nil {
 		return err
 	}
-	jobs, err := b.jobs("program", p.Devices, binary.Request{Op: binary.OpCompile, Source: p.Source, Headers: embedded})
+	request := p.Request(binary.OpCompile)
+	request.Headers = embedded
+	jobs, err := b.jobs("program", p.Devices, request)
 	if err != nil {
 		return err
 	}
-	if p.Origin != core.FromSource {
-		return cl.InvalidOperation.Because("the program has no source")
+	if p.Origin != core.FromSource && p.Origin != core.FromIL {
+		return cl.InvalidOperation.Because("the program has neither source nor SPIR-V")
 	}
 	return p.Run(jobs, b.Notify)
 }

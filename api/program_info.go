@@ -23,7 +23,7 @@ func GetProgramInfo(p *core.Program, name uint32) (any, error) {
 	case cl.ProgramSource:
 		return string(p.Source), nil
 	case cl.ProgramIL:
-		return []byte{}, nil
+		return p.Request(binary.OpBuild).IL, nil
 	case cl.ProgramBinarySizes:
 		return binarySizes(p), nil
 	}

@@ -24,6 +24,10 @@ type Request struct {
 	Headers []Header
 	Inputs  []*Program
 
+	// A module of SPIR-V takes the place of Source.
+	IL        []byte
+	Constants []Specialization
+
 	// The compiler remembers the executables that it met last. So a client first sends Digest alone,
 	// and adds Bitcode if the answer is StatusNeedBitcode.
 	Digest  Digest
@@ -31,6 +35,12 @@ type Request struct {
 	Kernel  *Kernel
 	Variant Variant
 	Target  Target
+}
+
+// Specialization is the value of a specialization constant of SPIR-V.
+type Specialization struct {
+	ID   uint32
+	Bits uint64
 }
 
 // Header is an embedded header of clCompileProgram.

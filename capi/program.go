@@ -70,7 +70,7 @@ func clCreateProgramWithBuiltInKernels(context C.cl_context, count C.cl_uint, li
 //export clCreateProgramWithIL
 func clCreateProgramWithIL(context C.cl_context, il *C.cvoid, length C.size_t, code *C.cl_int) C.cl_program {
 	return create(&programs, context, code, func() (*core.Program, error) {
-		return api.CreateProgramWithIL(contexts.get(context))
+		return api.CreateProgramWithIL(contexts.get(context), bytesAt(unsafe.Pointer(il), length))
 	})
 }
 
@@ -87,7 +87,9 @@ func clSetProgramReleaseCallback(program C.cl_program, notify C.program_callback
 
 //export clSetProgramSpecializationConstant
 func clSetProgramSpecializationConstant(program C.cl_program, id C.cl_uint, size C.size_t, value *C.cvoid) C.cl_int {
-	return call(program, func() error { return api.SetProgramSpecializationConstant(programs.get(program)) })
+	return call(program, func() error {
+		return api.SetProgramSpecializationConstant(programs.get(program), uint32(id), bytesAt(unsafe.Pointer(value), size))
+	})
 }
 
 func buildParameters(count C.cl_uint, list *C.cdevice, options *C.cchar, notify C.program_callback,

@@ -17,6 +17,7 @@ const (
 	FromSource Origin = iota
 	FromBinary
 	FromLink
+	FromIL
 )
 
 // Program is source or a binary, with what has been built from it for each of its devices.
@@ -27,6 +28,7 @@ type Program struct {
 	Devices []Device
 	Origin  Origin
 	Source  []byte
+	IL      *IL // for FromIL
 
 	// builds has an element for each device. It is replaced, not changed, so that a launch needs no lock.
 	builds atomic.Pointer[[]Build]

@@ -73,6 +73,7 @@ static const struct {
 } extension_functions[] = {
     {"clIcdGetPlatformIDsKHR", clGetPlatformIDs},
     {"clGetPlatformInfo", clGetPlatformInfo}, // loaders look for it this way before they have a platform
+    {"clCreateProgramWithILKHR", clCreateProgramWithIL},
     {"clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties},
     {"clGetKernelSuggestedLocalWorkSizeKHR", clGetKernelSuggestedLocalWorkSize},
     {"clSetKernelArgMemPointerINTEL", clSetKernelArgSVMPointer},

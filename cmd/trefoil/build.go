@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/pkg/errors"
 	"github.com/spf13/cobra"
@@ -35,6 +36,9 @@ func (b *builder) build(path string) (program *binary.Program, err error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if filepath.Ext(path) == ".spv" {
+		request.IL, request.Source = request.Source, nil
 	}
 	if b.compiler, err = compiler.New(); err != nil {
 		return nil, err

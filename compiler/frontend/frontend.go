@@ -1,7 +1,7 @@
 // Package frontend turns source into programs: it reads options, runs Clang, links, finds what cannot
 // run, and describes the kernels. It also takes an executable apart again for the backend.
 //
-// It may import binary, cl, compiler/clang, compiler/llvm and compiler/pack.
+// It may import binary, cl, compiler/clang, compiler/llvm, compiler/pack and compiler/spirv.
 package frontend
 
 import (
@@ -73,6 +73,8 @@ func (j *job) run() (*binary.Program, error) {
 	load := j.compile
 	if len(j.Inputs) > 0 {
 		load = j.link
+	} else if len(j.IL) > 0 {
+		load = j.translate
 	}
 	u, err := load()
 	if err != nil {

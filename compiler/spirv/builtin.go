@@ -1,0 +1,148 @@
+package spirv
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// call calls the overload of a built-in function that the types of the arguments choose.
+func (r *reader) call(result *typ, name string, args ...value) value {
+	var m mangler
+	symbol := fmt.Sprint("_Z", len(name), name)
+	for _, arg := range args {
+		r.require(isPassable(arg.t), "no built-in function takes a %s", arg.t)
+		_, short := m.mangle(arg.t)
+		symbol += short
+	}
+	if len(args) == 0 {
+		symbol += "v"
+	}
+	return r.callSymbol(result, symbol, args...)
+}
+
+func (r *reader) callSymbol(result *typ, symbol string, args ...value) value {
+	r.declare(symbol, result, list(args, func(v value) string { return v.t.text }))
+	return r.emit(result, "call spir_func %s @%s(%s)", result, quote(symbol), list(args, value.String))
+}
+
+func isPassable(t *typ) bool {
+	if t.kind == pointerKind && t.element != nil {
+		t = t.element
+	}
+	return t.scalar().isNumber() || t.kind == handleKind || t.kind == voidKind
+}
+
+// enumerator returns a value of one of OpenCL C's enumerations.
+func enumerator(name string, n int) value {
+	return intOf(n).as(&typ{kind: handleKind, text: intType.text, name: name})
+}
+
+// readOnly returns a pointer as a pointer to const.
+func readOnly(p value) value {
+	t := *p.t
+	t.readOnly = true
+	return p.as(&t)
+}
+
+// A mangler encodes the types of parameters as the Itanium ABI does: one that is not a scalar is written
+// once, and then referred to by its number.
+type mangler struct{ seen []string }
+
+var scalarCodes = map[string]string{
+	"void": "v", "bool": "b", "char": "c", "uchar": "h", "short": "s", "ushort": "t", "int": "i", "uint": "j",
+	"long": "l", "ulong": "m", "half": "Dh", "float": "f", "double": "d",
+}
+
+// mangle returns a type's code in full, and as it is written at this point.
+func (m *mangler) mangle(t *typ) (full, short string) {
+	switch t.kind {
+	case vectorKind:
+		full, short = m.mangle(t.element)
+		return m.prefix(fmt.Sprintf("Dv%d_", t.length), full, short)
+	case pointerKind:
+		full, short = m.mangle(t.element)
+		if qualifiers := t.qualifierCodes(); qualifiers != "" {
+			full, short = m.prefix(qualifiers, full, short)
+		}
+		return m.prefix("P", full, short)
+	case handleKind:
+		name := t.name + accessCodes[t.image.access]
+		if t.text != intType.text {
+			name = "ocl_" + name
+		}
+		return m.prefix(fmt.Sprint(len(name), name), "", "")
+	}
+	return scalarCodes[t.sourceName()], scalarCodes[t.sourceName()]
+}
+
+func (t *typ) qualifierCodes() (codes string) {
+	if t.space != privateSpace {
+		codes = fmt.Sprint("U3AS", t.space)
+	}
+	if t.readOnly {
+		codes += "K"
+	}
+	return codes
+}
+
+func (m *mangler) prefix(prefix, full, short string) (string, string) {
+	switch i := slices.Index(m.seen, prefix+full); {
+	case i == 0:
+		return prefix + full, "S_"
+	case i > 0:
+		return prefix + full, "S" + strings.ToUpper(strconv.FormatInt(int64(i-1), 36)) + "_"
+	}
+	m.seen = append(m.seen, prefix+full)
+	return prefix + full, prefix + short
+}
+
+// builtInVariables gives the function that stands for each variable, and the type of its result.
+var builtInVariables = map[string]struct {
+	function     string
+	result       *typ
+	perDimension bool
+}{
+	"GlobalSize":                {"get_global_size", sizeType, true},
+	"GlobalInvocationId":        {"get_global_id", sizeType, true},
+	"GlobalOffset":              {"get_global_offset", sizeType, true},
+	"WorkgroupSize":             {"get_local_size", sizeType, true},
+	"EnqueuedWorkgroupSize":     {"get_enqueued_local_size", sizeType, true},
+	"LocalInvocationId":         {"get_local_id", sizeType, true},
+	"NumWorkgroups":             {"get_num_groups", sizeType, true},
+	"WorkgroupId":               {"get_group_id", sizeType, true},
+	"GlobalLinearId":            {"get_global_linear_id", sizeType, false},
+	"LocalInvocationIndex":      {"get_local_linear_id", sizeType, false},
+	"WorkDim":                   {"get_work_dim", intType, false},
+	"SubgroupSize":              {"get_sub_group_size", intType, false},
+	"SubgroupMaxSize":           {"get_max_sub_group_size", intType, false},
+	"NumSubgroups":              {"get_num_sub_groups", intType, false},
+	"NumEnqueuedSubgroups":      {"get_enqueued_num_sub_groups", intType, false},
+	"SubgroupId":                {"get_sub_group_id", intType, false},
+	"SubgroupLocalInvocationId": {"get_sub_group_local_id", intType, false},
+	"SubgroupEqMask":            {"get_sub_group_eq_mask", ballotType, false},
+	"SubgroupGeMask":            {"get_sub_group_ge_mask", ballotType, false},
+	"SubgroupGtMask":            {"get_sub_group_gt_mask", ballotType, false},
+	"SubgroupLeMask":            {"get_sub_group_le_mask", ballotType, false},
+	"SubgroupLtMask":            {"get_sub_group_lt_mask", ballotType, false},
+}
+
+// builtInVariable makes a private variable in each function that uses it, so that its address is an
+// ordinary one.
+func (r *reader) builtInVariable(name string, pointer *typ) onceInFunction {
+	variable, known := builtInVariables[name]
+	r.require(known, "the built-in variable %s is not supported", name)
+	return func() value {
+		var parts []value
+		if !variable.perDimension {
+			parts = r.elements(r.call(variable.result, variable.function))
+		}
+		for dimension := 0; variable.perDimension && dimension < 3; dimension++ {
+			parts = append(parts, r.call(variable.result, variable.function, intOf(dimension).as(uintType)))
+		}
+		address := r.allocate(pointer.element)
+		r.do("store %s, %s", r.resize(r.vector(parts), pointer.element, false), address)
+		return r.toSpace(address, pointer.space)
+	}
+}

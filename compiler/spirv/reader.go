@@ -1,0 +1,205 @@
+package spirv
+
+import (
+	"fmt"
+
+	"github.com/pkg/errors"
+
+	"trefoil/binary/il"
+)
+
+// Constants that share parts can stand for a text of any size, so its size is limited.
+const (
+	baseTextLimit    = 16 << 20
+	textLimitPerByte = 64
+)
+
+// A reader holds what is known of a module so far, and a place in one instruction.
+type reader struct {
+	Options
+	lines []line
+	room  int // in bytes of text
+
+	// What an id stands for: a *typ, a value, a onceInFunction, a *function, a string or an instructionSet.
+	meanings    map[uint32]any
+	names       map[uint32]string
+	decorations map[uint32]decorations
+	entryPoints entryPoints
+	structs     map[string]string // names, by body
+	symbols     map[string]bool
+	hasModel    bool
+	serial      int
+
+	*body // of the current function
+	cursor
+}
+
+// A cursor is an instruction, with the operands that have not been read.
+type cursor struct {
+	instruction *il.Instruction
+	operands    []uint32
+	resultType  *typ
+	resultID    uint32
+}
+
+func newReader(options Options, moduleSize int) *reader {
+	return &reader{
+		Options: options, lines: []line{{text: preamble}}, room: baseTextLimit + textLimitPerByte*moduleSize,
+		meanings: map[uint32]any{}, names: map[uint32]string{}, decorations: map[uint32]decorations{},
+		structs: map[string]string{}, symbols: map[string]bool{}, entryPoints: newEntryPoints(),
+	}
+}
+
+func (r *reader) refuse(format string, args ...any) {
+	panic(refusal{errors.Errorf("%s: %s", describe(r.instruction), fmt.Sprintf(format, args...))})
+}
+
+func (r *reader) require(condition bool, format string, args ...any) {
+	if !condition {
+		r.refuse(format, args...)
+	}
+}
+
+// enter moves to an instruction, and reads its result's type and id.
+func (r *reader) enter(instruction *il.Instruction) {
+	r.cursor = cursor{instruction: instruction, operands: instruction.Operands}
+	op := opcodes[uint32(instruction.Opcode)]
+	if op.hasType {
+		r.resultType = r.typ()
+	}
+	if op.hasResult {
+		r.resultID = r.word()
+	}
+}
+
+func (r *reader) define(id uint32, meaning any) {
+	r.require(r.meanings[id] == nil, "%%%d is defined twice", id)
+	r.meanings[id] = meaning
+}
+
+// lookUp returns the meaning of an id, which must be of the kind T.
+func lookUp[T any](r *reader, id uint32, kind string) T {
+	meaning, is := r.meanings[id].(T)
+	if !is {
+		r.refuse("%%%d is not %s that is defined before this", id, kind)
+	}
+	return meaning
+}
+
+// These read the next operands.
+
+func (r *reader) more() bool { return len(r.operands) > 0 }
+
+func (r *reader) word() uint32 {
+	r.require(r.more(), "it has too few operands")
+	word := r.operands[0]
+	r.operands = r.operands[1:]
+	return word
+}
+
+func (r *reader) optionalWord() uint32 {
+	if !r.more() {
+		return 0
+	}
+	return r.word()
+}
+
+func (r *reader) text() string {
+	var text []byte
+	for {
+		for word, i := r.word(), 0; i < 4; word, i = word>>8, i+1 {
+			if byte(word) == 0 {
+				return string(text)
+			}
+			text = append(text, byte(word))
+		}
+	}
+}
+
+// literal reads a number as wide as the type.
+func (r *reader) literal(t *typ) uint64 {
+	bits := uint64(r.word())
+	if t.bits > 32 {
+		bits |= uint64(r.word()) << 32
+	}
+	return bits
+}
+
+func (r *reader) enumerant(names map[uint32]string) string {
+	number := r.word()
+	if name := names[number]; name != "" {
+		return name
+	}
+	return fmt.Sprint("number ", number)
+}
+
+func (r *reader) typ() *typ { return lookUp[*typ](r, r.word(), "a type") }
+
+func (r *reader) value() value { return r.valueOf(r.word()) }
+
+func (r *reader) values() (all []value) {
+	for r.more() {
+		all = append(all, r.value())
+	}
+	return all
+}
+
+func (r *reader) valueOf(id uint32) value {
+	if create, is := r.meanings[id].(onceInFunction); is && r.body != nil {
+		return r.inPrologue(id, create)
+	}
+	v := lookUp[value](r, id, "a value")
+	r.spend(len(v.text) + len(v.t.text))
+	return v
+}
+
+func (r *reader) number() uint64 {
+	v := r.value()
+	r.require(v.isNumber, "an operand that must be a constant is not one")
+	return v.bits
+}
+
+func (r *reader) pointer() value {
+	p := r.value()
+	r.require(p.t.kind == pointerKind && p.t.element != nil, "an operand that must be a pointer is not one")
+	return p
+}
+
+// These write the text.
+
+func (r *reader) spend(bytes int) {
+	r.room -= bytes
+	r.require(r.room >= 0, "the module expands to more than the limit of %d times its size", textLimitPerByte)
+}
+
+func (r *reader) format(format string, args ...any) line {
+	text := fmt.Sprintf(format, args...)
+	r.spend(len(text))
+	return line{text, r.instruction}
+}
+
+// global adds a line outside any function.
+func (r *reader) global(format string, args ...any) {
+	r.lines = append(r.lines, r.format(format, args...))
+}
+
+// do adds an instruction without a result.
+func (r *reader) do(format string, args ...any) value {
+	r.code = append(r.code, r.format(format, args...))
+	return value{t: voidType}
+}
+
+// emit adds an instruction whose result has the type t.
+func (r *reader) emit(t *typ, format string, args ...any) value {
+	if t.kind == voidKind {
+		return r.do(format, args...)
+	}
+	result := r.fresh(t)
+	r.do("%s = %s", result.text, fmt.Sprintf(format, args...))
+	return result
+}
+
+func (r *reader) fresh(t *typ) value {
+	r.serial++
+	return value{t: t, text: fmt.Sprintf("%%v%d", r.serial)}
+}
