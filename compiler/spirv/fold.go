@@ -94,10 +94,10 @@ var folders = map[string]folder{
 const halfSign, halfInfinity, halfFraction = 0x8000, 0x7c00, 0x3ff
 
 func (v value) float() float64 {
-	switch {
-	case v.t.bits == 64:
+	switch v.t.bits {
+	case 64:
 		return math.Float64frombits(v.bits)
-	case v.t.bits == 32:
+	case 32:
 		return float64(math.Float32frombits(uint32(v.bits)))
 	}
 	// The bits of a half, moved to their places in a float, differ from it only in the exponent's bias.

@@ -23,9 +23,17 @@ OVERLOAD real erfc(real x) {
 // Gamma is negative on every other interval below zero.
 HELPER mask has_negative_gamma(real x) { return (x < 0) & (2 * floor(0.5f * floor(x)) != floor(x)); }
 
-// SLEEF loses the sign of a result that underflows, if x is beyond the range of an int.
+// Where the result nears underflow, SLEEF loses accuracy, and then the sign. There the recurrence
+// gamma(x) = gamma(x + 1) / x moves the argument up.
 OVERLOAD real tgamma(real x) {
-    real result = LOWERED(__sleef_tgamma)(x);
+    mask low = x < BY_TYPE(-32, -167);
+    real result = LOWERED(__sleef_tgamma)(choose(low, x + 16, x));
+    if (RARELY(low)) {
+        real product = x;
+        for (int i = 1; i < 16; i++)
+            product *= x + i;
+        result = choose(low, result / product, result);
+    }
     return choose(x < 0, with_sign(result, choose(has_negative_gamma(x), -1, 1)), result);
 }
 
