@@ -18,7 +18,7 @@ type Node struct {
 	Step         *Step // in that loop
 }
 
-// Graph is the control flow of a function, which must be reducible.
+// Graph is the control flow of a function.
 type Graph struct {
 	Func  llvm.Value
 	Nodes []*Node // the reachable blocks, in reverse postorder
@@ -28,8 +28,16 @@ type Graph struct {
 	byBlock map[llvm.Block]*Node
 }
 
-// NewGraph takes a picture of a function. It does not follow later changes.
+// NewGraph takes a picture of a function, which must be reducible. It does not follow later changes.
 func NewGraph(f llvm.Value) *Graph {
+	g := NewFlowGraph(f)
+	g.findDominators()
+	g.findLoops()
+	return g
+}
+
+// NewFlowGraph is NewGraph for any function, without dominators and loops.
+func NewFlowGraph(f llvm.Value) *Graph {
 	g := &Graph{Func: f, byBlock: map[llvm.Block]*Node{}}
 	g.visit(f.Entry())
 	slices.Reverse(g.Nodes)
@@ -39,8 +47,6 @@ func NewGraph(f llvm.Value) *Graph {
 			succ.Preds = append(succ.Preds, n)
 		}
 	}
-	g.findDominators()
-	g.findLoops()
 	return g
 }
 
@@ -96,4 +102,13 @@ func commonDominator(a, b *Node) *Node {
 		}
 	}
 	return a
+}
+
+// IsUnlikely reports whether the only way to a block is an edge that is annotated as rare.
+func (n *Node) IsUnlikely() bool {
+	if len(n.Preds) != 1 || len(n.Preds[0].Succs) != 2 {
+		return false
+	}
+	target := n.Preds[0].Block.Terminator().UnlikelyTarget()
+	return target >= 0 && n.Preds[0].Succs[target] == n
 }

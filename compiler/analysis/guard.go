@@ -30,7 +30,7 @@ func (s *Shapes) isEarly(v llvm.Value) bool {
 }
 
 func (s *Shapes) tryGuard(inst llvm.Value) {
-	if len(s.Guardable) == 0 || inst.Opcode() == llvm.Phi || !inst.IsSpeculatable() && !isInvariantLoad(inst) {
+	if len(s.Guardable) == 0 || !isRepeatable(inst) {
 		return
 	}
 	for _, operand := range inst.Operands() {
@@ -60,8 +60,10 @@ func (s *Shapes) tryGuard(inst llvm.Value) {
 // long as the function runs.
 const Invariant = "trefoil.invariant"
 
-func isInvariantLoad(inst llvm.Value) bool {
-	return inst.Opcode() == llvm.Load && inst.IsAnnotated(Invariant)
+// isRepeatable reports whether an instruction gives the same result wherever its operands are known.
+func isRepeatable(inst llvm.Value) bool {
+	op := inst.Opcode()
+	return op != llvm.Phi && inst.IsSpeculatable() || op == llvm.Load && inst.IsAnnotated(Invariant)
 }
 
 var swapped = map[llvm.Predicate]llvm.Predicate{

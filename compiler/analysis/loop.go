@@ -142,3 +142,11 @@ func (g *Graph) findExits() {
 		}
 	}
 }
+
+// Latch returns the block that branches back to the header, of a loop that has only one.
+func (l *Loop) Latch() *Node { return l.Header.Preds[len(l.Header.Preds)-1] }
+
+// IsInnermost reports whether the loop holds no other.
+func (l *Loop) IsInnermost() bool {
+	return !slices.ContainsFunc(l.Steps, func(s *Step) bool { return s.Inner != nil })
+}

@@ -166,8 +166,13 @@ func (r rule) masked(op llvm.Opcode, mask int64) Axis {
 	}
 	switch low := (int64(1)<<n - 1) &^ (x.Stride&-x.Stride - 1); {
 	case kept&low == low:
+		r.UsesAlignment = true
 		return x.weakened(kind)
+	case kept&low == 0 && op == llvm.Xor && x.Stride&(x.Stride-1) == 0:
+		r.UsesAlignment = true
+		return x.times(-1).weakened(kind) // a subtraction from a number of all ones
 	case kept&low == 0 && op != llvm.Xor:
+		r.UsesAlignment = true
 		return Axis{}.weakened(max(kind, x.Kind))
 	}
 	return Irregular
@@ -179,6 +184,7 @@ func (r rule) quotient(op llvm.Opcode) Axis {
 	if x.Kind == Varying || x.Stride <= 0 || !r.operand(1).Uniform() {
 		return r.opaque()
 	}
+	r.UsesAlignment = true
 	amount, constant := r.operands[1].Int()
 	if shift := op == llvm.LShr || op == llvm.AShr; shift && constant {
 		if result, ok := r.shifted(uint64(amount)); ok {

@@ -20,6 +20,8 @@ type Shapes struct {
 	Block
 	// Guards must all hold for the shapes to be true.
 	Guards []Guard
+	// UsesAlignment says that some shape rests on where vectors start, and may not hold for longer ones.
+	UsesAlignment bool
 
 	module     llvm.Module
 	shapes     map[llvm.Value]Shape

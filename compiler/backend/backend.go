@@ -10,6 +10,7 @@ import (
 	"trefoil/binary"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+	"trefoil/compiler/widen"
 )
 
 // Library defines the built-in functions that a module calls.
@@ -40,6 +41,7 @@ type compilation struct {
 	Job
 	module  llvm.Module
 	machine llvm.Machine
+	cpu     widen.CPU
 	item    *transform.Item
 	layout  layout
 	frame   transform.Frame
@@ -57,7 +59,7 @@ func Compile(m llvm.Module, job Job) (*binary.Code, error) {
 		return nil, err
 	}
 	defer machine.Dispose()
-	c := &compilation{Job: job, module: m, machine: machine, layout: layout{lanes: 1}}
+	c := &compilation{Job: job, module: m, machine: machine, cpu: widen.Describe(machine, int(job.Target.VectorBytes)), layout: layout{lanes: 1}}
 	for _, p := range passes {
 		if err := c.apply(p); err != nil {
 			return nil, errors.Wrapf(err, "in pass %s", p.name)
@@ -69,8 +71,11 @@ func Compile(m llvm.Module, job Job) (*binary.Code, error) {
 	return &c.code, nil
 }
 
+// skips reports whether an optional pass is off.
+func (c *compilation) skips(name string) bool { return c.Passes.Off[name] || c.debugging != nil }
+
 func (c *compilation) apply(p pass) error {
-	if c.Passes.Off[p.name] || p.optional && c.debugging != nil {
+	if p.run == nil || p.optional && c.skips(p.name) {
 		return nil
 	}
 	if err := p.run(c); err != nil {

@@ -20,9 +20,10 @@ const (
 	simplify = promote + "," + combine + ",simplifycfg"
 	optimize = "loop-mssa(loop-rotate,licm)," + combine + ",loop(indvars,loop-deletion,loop-unroll-full)," +
 		"sroa,gvn,sccp," + combine + ",dse,loop-mssa(licm),adce,simplifycfg," + combine
-	scalarize = "scalarizer,early-cse,adce"
-	normalize = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
-	finish    = "mem2reg,simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
+	scalarize    = "scalarizer,early-cse,adce"
+	normalize    = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
+	unrollMarked = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg," + normalize
+	finish       = "mem2reg,simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
 		"early-cse<memssa>,loop(indvars,loop-deletion)," + combine + ",adce,simplifycfg"
 )
 
@@ -45,13 +46,22 @@ var passes = []pass{
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
 	{name: "copies", run: onCode(transform.DropHints, transform.ExpandCopies)},
+	{name: "bundle", optional: true}, // a part of the next
+	{name: "scalar", optional: true}, // likewise: the choice of width 1 for speed
 	{name: "widen", optional: true, run: (*compilation).chooseLanes},
 	{name: "private", run: (*compilation).placePrivate},
 	{name: "barriers", run: (*compilation).splitAtBarriers},
+	{name: "tiles", optional: true}, // a part of the next
+	{name: "reach", optional: true}, // likewise: loops that stop at the last work-item with anything to do
 	{name: "loops", run: always((*compilation).buildEntry)},
 	{name: "describe", run: always((*compilation).describe)},
 	{name: "math", run: onTarget(transform.LowerMath)},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
+	{name: "masks", optional: true, run: always(func(c *compilation) {
+		if !c.cpu.HasMaskRegisters() {
+			transform.StretchMasks(c.entry)
+		}
+	})},
 }
 
 func always(run func(*compilation)) func(*compilation) error {

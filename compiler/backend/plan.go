@@ -1,35 +1,89 @@
 package backend
 
 import (
-	"math"
 	"math/bits"
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+	"trefoil/compiler/widen"
 )
 
-// chooseLanes decides which work-items share a vector, and splits source vectors if any do.
+// A wrong choice of scalar code costs more than a wrong choice of vectors.
+const scalarHandicap = 1.3
+
+// chooseLanes decides which work-items share a vector, and prepares the item for that. It goes back to
+// the kernel as it was, with its own vectors, if running one work-item at a time looks faster.
 func (c *compilation) chooseLanes() error {
-	f := c.item.Func
-	if err := c.machine.RunOnFunction(f, normalize); err != nil {
+	if err := c.machine.RunOnFunction(c.item.Func, normalize); err != nil {
 		return err
 	}
-	if reason := c.reasonToStayScalar(analysis.NewGraph(f)); reason != "" {
+	g := analysis.NewGraph(c.item.Func)
+	if reason := c.reasonToStayScalar(g); reason != "" {
 		c.remark(llvm.Value{}, "work-items run one at a time: "+reason)
 		return nil
 	}
+	alone, unchanged := c.estimate(c.shapes(g, c.layout.single(), true)).Cycles(1, 1), c.module.Clone()
 	if err := c.splitVectors(); err != nil {
 		return err
 	}
-	g, best := analysis.NewGraph(f), math.Inf(1)
-	for _, l := range c.layouts() {
-		if cost := c.estimate(analysis.FindShapes(g, c.block(f, l.single(), true))) / c.usefulLanes(l); cost < best {
-			c.layout, best = l, cost
-		}
+	estimate, err := c.chooseLayout()
+	if err != nil {
+		return err
+	}
+	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone+estimate.Mispredictions)*scalarHandicap < c.cycles(estimate, c.layout) {
+		c.remark(llvm.Value{}, "work-items run one at a time: gathers, or the kernel's own vectors, make that faster")
+		c.module, c.item.Func, c.layout = unchanged, unchanged.Function(c.item.Func.Name()), layout{lanes: 1}
 	}
 	return nil
+}
+
+// chooseLayout takes the cheapest, and bundles the accesses that it leaves scattered.
+func (c *compilation) chooseLayout() (*widen.Estimate, error) {
+	var shapes *analysis.Shapes
+	var estimate *widen.Estimate
+	g := analysis.NewGraph(c.item.Func)
+	for _, l := range c.layouts() {
+		s := c.shapes(g, l.single(), true)
+		if e := c.estimate(s); estimate == nil || c.cycles(e, l) < 0.9*c.cycles(estimate, c.layout) {
+			c.layout, shapes, estimate = l, s, e
+		}
+	}
+	if c.skips("bundle") || !transform.HasScatteredAccess(shapes) {
+		return estimate, nil
+	}
+	if transform.MarkRowLoops(shapes) {
+		if err := c.machine.RunOnFunction(c.item.Func, unrollMarked); err != nil {
+			return nil, err
+		}
+		transform.DropHints(c.item.Func)
+		shapes = c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), true)
+	}
+	memories := c.memory(c.item.Func)
+	c.item.Bundle(shapes, func(root llvm.Value) bool { return memories[root].Bounded })
+	return c.estimate(c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), true)), nil
+}
+
+// cycles returns the time for a work-item, counting the lanes that a short row leaves empty.
+func (c *compilation) cycles(e *widen.Estimate, l layout) float64 {
+	return e.Cycles(l.lanes, 1) * float64(l.lanes) / c.usefulLanes(l)
+}
+
+func (c *compilation) shapes(g *analysis.Graph, t tile, aligned bool) *analysis.Shapes {
+	return analysis.FindShapes(g, c.block(g.Func, t, aligned))
+}
+
+func (c *compilation) widenJob(s *analysis.Shapes) widen.Job {
+	memories := c.memory(s.Func)
+	return widen.Job{
+		Shapes: s, Roots: analysis.FindRoots(s.Graph), CPU: c.cpu, Remark: c.remark, KeepLines: c.debugging != nil,
+		Memory: func(root llvm.Value) widen.Memory { return memories[root] },
+	}
+}
+
+func (c *compilation) estimate(s *analysis.Shapes) *widen.Estimate {
+	return widen.NewEstimate(c.widenJob(s))
 }
 
 func (c *compilation) splitVectors() error {
@@ -48,8 +102,6 @@ func (c *compilation) reasonToStayScalar(g *analysis.Graph) string {
 		return "a work-group has only one"
 	case analysis.MaySpin(g):
 		return "a loop may wait for another work-item"
-	case c.vectorShare(g) > 0.5:
-		return "the kernel's own vectors fill the registers"
 	}
 	return ""
 }
@@ -95,69 +147,4 @@ func (c *compilation) usefulLanes(l layout) float64 {
 		return float64(l.lanes)
 	}
 	return float64(size) / float64((size+l.lanes-1)/l.lanes)
-}
-
-// A schedule says how one region runs: in whole tiles while its guards hold, and else vector by vector.
-type schedule struct {
-	tile
-	whole  *analysis.Shapes // nil if single vectors do as well
-	single *analysis.Shapes
-}
-
-// Past this many instructions, a second copy of a region takes longer to compile than it is likely to save.
-const largestCopiedRegion = 3000
-
-func (c *compilation) schedule(f llvm.Value) schedule {
-	g := analysis.NewGraph(f)
-	single := c.layout.single()
-	s := schedule{tile: single, single: analysis.FindShapes(g, c.block(f, single, c.startsAligned(c.layout)))}
-	if c.layout.lanes == 1 || countInstructions(g) > largestCopiedRegion {
-		return s
-	}
-	best := math.Inf(1)
-	for _, t := range c.tiles(s.single) {
-		block := c.block(f, t, c.startsAligned(c.layout) || c.testsAlignment())
-		block.Guardable = c.guardable(g)
-		shapes := analysis.FindShapes(g, block)
-		if cost := c.estimate(shapes) / float64(t.parts); cost < best*0.97 {
-			s.tile, s.whole, best = t, shapes, cost
-		}
-	}
-	return s
-}
-
-// testsAlignment reports whether a whole tile runs only if its first global id is a multiple of the width.
-func (c *compilation) testsAlignment() bool { return !c.usesGroups() && c.Variant.Small }
-
-// guardable returns the ids that may be guarded. A test of a local id fails in every group, which would
-// leave the loops of a small group to single vectors.
-func (c *compilation) guardable(g *analysis.Graph) map[llvm.Value]bool {
-	ids := map[llvm.Value]bool{}
-	for dim := range 3 {
-		ids[g.Func.Param(int(transform.GlobalID)+dim)] = true
-		ids[g.Func.Param(int(transform.LocalID)+dim)] = len(g.Loops) == 0
-	}
-	return ids
-}
-
-const mostParts = 8
-
-// tiles lists the tiles worth trying, smallest first.
-func (c *compilation) tiles(single *analysis.Shapes) []tile {
-	all := []tile{c.layout.single()}
-	for parts := 2; parts <= mostParts && parts*countInstructions(single.Graph) <= largestCopiedRegion; parts *= 2 {
-		for dim := range 3 {
-			if t := (tile{c.layout, parts, dim}); t.extent()[dim] <= c.room(dim) && (dim == t.dim || !c.isOrdered()) {
-				all = append(all, t)
-			}
-		}
-	}
-	return all
-}
-
-func countInstructions(g *analysis.Graph) (count int) {
-	for _, n := range g.Nodes {
-		count += len(n.Instructions)
-	}
-	return count
 }

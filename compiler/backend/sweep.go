@@ -17,13 +17,12 @@ type position [3]llvm.Value
 type sweep struct {
 	*driver
 	schedule
-	size     position
-	roots    analysis.Roots
-	memories map[llvm.Value]widen.Memory
+	size position // of the group
+	end  position // of the work-items that have anything to do
 }
 
 func (d *driver) sweep(plan schedule) {
-	s := sweep{driver: d, schedule: plan, roots: analysis.FindRoots(plan.single.Graph), memories: d.memory(plan.single.Func)}
+	s := sweep{driver: d, schedule: plan}
 	copy(s.size[:], d.inputs[transform.LocalSize:])
 	if d.item.Linear {
 		s.size = position{d.Mul(d.Mul(s.size[0], s.size[1]), s.size[2]), d.index(1), d.index(1)}
@@ -32,7 +31,32 @@ func (d *driver) sweep(plan schedule) {
 	if !d.usesGroups() {
 		d.suggestGroups(plan)
 	}
+	for dim := range s.end {
+		s.end[dim] = s.reach(dim)
+	}
 	s.nest(s.order(), position{})
+}
+
+// reach returns where the loop along a dimension can stop. The first vector always runs, for the sake of
+// what all work-items agree on.
+func (s sweep) reach(dim int) llvm.Value {
+	limits, found := s.limits(s.single.Graph, dim)
+	if !found {
+		return s.size[dim]
+	}
+	end, i64 := s.Int(64).Const(1), s.Int(64)
+	job := s.job(s.single, position{s.index(0), s.index(0), s.index(0)})
+	for _, limit := range limits {
+		bound := s.Resize(widen.EmitEarly(s.Builder, job, limit.Value), i64, limit.Signed)
+		if limit.Signed {
+			bound = s.Intrinsic("llvm.smax", i64, bound, i64.Zero())
+		}
+		if bound = s.Intrinsic("llvm.umin", i64, bound, i64.Const(binary.MaxGroupSize)); limit.Inclusive {
+			bound = s.Add(bound, i64.Const(1))
+		}
+		end = s.Intrinsic("llvm.umax", i64, end, bound)
+	}
+	return s.Intrinsic("llvm.umin", s.item.Index, s.size[dim], s.Resize(end, s.item.Index, false))
 }
 
 // order lists the dimensions from the outermost loop to the innermost.
@@ -45,7 +69,7 @@ func (s sweep) nest(dims []int, at position) {
 		s.runTile(at)
 		return
 	}
-	s.loop(s.index(0), s.size[dims[0]], s.extent()[dims[0]], func(i llvm.Value) {
+	s.loop(s.index(0), s.end[dims[0]], s.extent()[dims[0]], func(i llvm.Value) {
 		at[dims[0]] = i
 		s.nest(dims[1:], at)
 	})
@@ -82,34 +106,38 @@ func (s sweep) runTile(at position) {
 	widen.Emit(s.AtEnd(whole), job)
 	s.Br(after)
 	s.AtEnd(pieces)
-	s.runVectors(at)
+	s.runVectors(s.order(), at)
 	s.Br(after)
 	s.AtEnd(after)
 }
 
-// runVectors runs those parts of a tile that exist, one by one.
-func (s sweep) runVectors(at position) {
-	if s.parts == 1 {
+// runVectors runs those vectors of a tile that exist, one by one.
+func (s sweep) runVectors(dims []int, at position) {
+	if len(dims) == 0 {
 		s.runVector(at)
 		return
 	}
-	first := at[s.partDim]
-	end := s.Intrinsic("llvm.umin", first.Type(), s.size[s.partDim], s.Add(first, s.index(s.extent()[s.partDim])))
-	s.loop(first, end, s.step(), func(i llvm.Value) {
-		at[s.partDim] = i
-		s.runVector(at)
+	dim, step := dims[0], s.compilation.layout.single().extent()[dims[0]]
+	if s.extent()[dim] == step {
+		s.runVectors(dims[1:], at)
+		return
+	}
+	end := s.Intrinsic("llvm.umin", s.item.Index, s.end[dim], s.Add(at[dim], s.index(s.extent()[dim])))
+	s.loop(at[dim], end, step, func(i llvm.Value) {
+		at[dim] = i
+		s.runVectors(dims[1:], at)
 	})
 }
 
 func (s sweep) runVector(at position) {
-	job := s.job(s.single, at)
-	if size, known := s.size[s.dim].Int(); s.lanes > 1 && (!known || size%int64(s.lanes) != 0) {
-		left := s.Intrinsic("llvm.umin", s.item.Index, s.Sub(s.size[s.dim], at[s.dim]), s.index(s.lanes))
-		numbers := make([]llvm.Value, s.lanes)
+	job, lanes := s.job(s.single, at), s.single.Lanes
+	if size, known := s.size[s.dim].Int(); lanes > 1 && (!known || size%int64(lanes) != 0) {
+		left := s.Intrinsic("llvm.umin", s.item.Index, s.Sub(s.size[s.dim], at[s.dim]), s.index(lanes))
+		numbers := make([]llvm.Value, lanes)
 		for i := range numbers {
 			numbers[i] = s.Int(32).Const(int64(i))
 		}
-		job.Mask = s.Compare(llvm.SLT, llvm.ConstVector(numbers), s.Splat(s.Resize(left, s.Int(32), false), s.lanes))
+		job.Mask = s.Compare(llvm.SLT, llvm.ConstVector(numbers), s.Splat(s.Resize(left, s.Int(32), false), lanes))
 	}
 	if s.whole != nil {
 		job.Remark = nil
@@ -126,11 +154,9 @@ func (s sweep) job(shapes *analysis.Shapes, at position) widen.Job {
 			values[part][params[i]] = value
 		}
 	}
-	return widen.Job{
-		Shapes: shapes, Roots: s.roots, Machine: s.machine, Remark: s.remark, KeepLines: s.debugging != nil,
-		Memory: func(root llvm.Value) widen.Memory { return s.memories[root] },
-		Param:  func(param llvm.Value, part int) llvm.Value { return values[part][param] },
-	}
+	job := s.widenJob(shapes)
+	job.Param = func(param llvm.Value, part int) llvm.Value { return values[part][param] }
+	return job
 }
 
 // inputsAt returns the arguments for the first lane of one part of the tile at a position.
@@ -184,4 +210,7 @@ func (d *driver) suggestGroups(plan schedule) {
 		d.code.Tile[dim] = uint32(max(count, 8))
 	}
 	d.code.Tile[plan.dim] = binary.MaxGroupSize / 2
+	if plan.partDim != plan.dim && widen.Transposes(d.widenJob(plan.whole)) {
+		d.code.Tile[plan.dim], d.code.Tile[plan.partDim] = 64, 64
+	}
 }

@@ -68,3 +68,30 @@ func (v Value) CopyAnnotation(name string, from Value) {
 func (c Context) BranchWeights(yes, no int64) Node {
 	return c.NodeOf(c.TextNode("branch_weights"), c.Int(32).Const(yes).Node(), c.Int(32).Const(no).Node())
 }
+
+// LoopHints returns a new "llvm.loop" annotation, which refers to itself and then to the hints.
+func (c Context) LoopHints(hints ...Node) Node {
+	self := C.LLVMTemporaryMDNode(c.c, nil, 0)
+	node := c.NodeOf(append([]Node{{self}}, hints...)...)
+	C.LLVMMetadataReplaceAllUsesWith(self, node.c)
+	return node
+}
+
+// UnlikelyTarget returns which of a conditional branch's targets is annotated as rare, or -1.
+func (v Value) UnlikelyTarget() int {
+	const rare = 16
+	node := Value{C.LLVMGetMetadata(v.c, v.Type().Context().annotationKind("prof"))}
+	if node.IsNil() {
+		return -1
+	}
+	operands := node.Operands()
+	yes, _ := operands[len(operands)-2].Int()
+	no, _ := operands[len(operands)-1].Int()
+	switch yes, no = int64(uint32(yes)), int64(uint32(no)); {
+	case yes*rare < no:
+		return 0
+	case no*rare < yes:
+		return 1
+	}
+	return -1
+}

@@ -14,7 +14,7 @@ const maxAliasClasses = 48
 // MarkDistinct tells LLVM which accesses go to different objects. Unlike noalias on a parameter, this
 // says nothing about calls, so a barrier still orders them all.
 func (it *Item) MarkDistinct() {
-	g := analysis.NewGraph(it.Func)
+	g := analysis.NewFlowGraph(it.Func)
 	roots, classes := analysis.FindRoots(g), it.aliasClasses()
 	var members [maxAliasClasses][]llvm.Value
 	for _, inst := range g.Instructions() {

@@ -13,7 +13,7 @@ func (it *Item) PlacePrivate(frame *Frame) {
 	m := it.Func.Module()
 	b := m.Context().NewBuilder()
 	defer b.Dispose()
-	g := analysis.NewGraph(it.Func)
+	g := analysis.NewFlowGraph(it.Func)
 	roots := analysis.FindRoots(g)
 	var objects []privateObject
 	for _, inst := range g.Instructions() {

@@ -5,42 +5,96 @@ import (
 
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
-	"trefoil/compiler/transform"
 )
 
-// A transfer is one part of a load or a store.
+// A transfer is one part of a load or a store, or all its parts if they are neighbours in memory.
 type transfer struct {
 	*widener
 	inst, address llvm.Value
+	memory        Memory
 	part, copies  int
 	lanes         llvm.Value // the active ones, or nil
-	t             llvm.Type  // of one work-item's value, which has count elements of size bytes
+	t             llvm.Type  // of what one lane moves, which has count elements of size bytes
 	count         int
 	size          int64
 }
 
+// A pattern is the way in which the lanes' addresses relate.
+type pattern int
+
+const (
+	shared    pattern = iota // all the same
+	dense                    // a small stride
+	guessed                  // a small stride, or the same, in most vectors
+	scattered                // none of these
+	unusual                  // atomic, or of a type that vectors cannot hold
+)
+
+func (w *widener) newTransfer(inst llvm.Value) transfer {
+	address, t := analysis.Address(inst), analysis.AccessedType(inst)
+	x := transfer{widener: w, inst: inst, address: address, memory: w.memoryOf(address), t: t, count: t.Len(), size: int64(t.Elem().Bits() / 8)}
+	if x.copies = w.partsOf(w.Shapes.Of(inst)); x.isStore() {
+		x.copies = max(w.partsOf(w.Shapes.Of(address)), w.partsOf(w.Shapes.Of(inst.Operand(0))))
+	}
+	return x
+}
+
+func (x transfer) isExact(a analysis.Axis) bool {
+	return a.Kind == analysis.Exact || a.Kind == analysis.Loose && x.memory.Bounded
+}
+
+func (x transfer) pattern(masked bool) pattern {
+	switch axis := x.Shapes.Of(x.address).Lanes; {
+	case axis.Uniform() && (!masked || x.module.SizeOf(x.t) <= spareBytes || x.Shapes.Lanes == 1):
+		return shared
+	case x.t.IsArray() || !isPlainScalar(x.t.Elem()) || x.inst.IsAtomic() && !x.memory.Unshared:
+		return unusual
+	case x.isExact(axis) && x.isDense(axis.Stride, masked):
+		return dense
+	case axis.Kind != analysis.Varying && (x.isDense(axis.Stride, masked) || axis.Stride == 0 && !x.isStore()):
+		return guessed
+	}
+	return scattered
+}
+
+// isTransposed reports whether each lane's parts lie next to each other, as in a transposition.
+func (x transfer) isTransposed(masked bool) bool {
+	parts := x.Shapes.Of(x.address).Parts
+	return !masked && isScalar(x.t) && x.pattern(masked) == scattered && x.isExact(parts) && parts.Stride == x.size
+}
+
 func (w *widener) access(inst llvm.Value) {
-	address := analysis.Address(inst)
-	memory := w.memoryOf(address)
-	unshared := memory.Unshared || address.Type().AddressSpace() == transform.LocalSpace
-	op, t := inst.Opcode(), analysis.AccessedType(inst)
-	if op == llvm.AtomicRMW || op == llvm.CmpXchg {
-		w.atomic(inst, unshared)
+	if op := inst.Opcode(); op == llvm.AtomicRMW || op == llvm.CmpXchg {
+		w.atomic(inst, w.memoryOf(inst.Operand(0)).Unshared)
 		return
 	}
-	copies := w.partsOf(w.Shapes.Of(inst))
-	if op == llvm.Store {
-		copies = max(w.partsOf(w.Shapes.Of(address)), w.partsOf(w.Shapes.Of(inst.Operand(0))))
+	x, masked := w.newTransfer(inst), !w.mask.isFull()
+	if x.isTransposed(masked) {
+		x.transposed()
+		return
 	}
-	for part := range copies {
-		x := transfer{w, inst, address, part, copies, w.active(w.mask, part, copies), t, t.Len(), int64(t.Elem().Bits() / 8)}
-		switch {
-		case w.Shapes.Of(address).Lanes.Uniform() && (w.mask.isFull() || w.module.SizeOf(t) <= spareBytes):
-			x.once(unshared)
-		case t.IsArray() || !isPlainScalar(t.Elem()) || inst.IsAtomic() && !unshared:
-			w.define(form{inst, part}, w.repeat(inst, part, x.lanes))
-		default:
-			w.define(form{inst, part}, x.acrossLanes(memory))
+	for x.part = range x.copies {
+		f := form{inst, x.part}
+		switch x.lanes = w.active(w.mask, x.part, x.copies); x.pattern(masked) {
+		case shared:
+			x.once()
+		case dense:
+			w.define(f, x.dense(x.start(), w.Shapes.Of(x.address).Lanes.Stride))
+		case guessed:
+			w.define(f, x.guessed())
+		case scattered:
+			w.define(f, x.scattered())
+		case unusual:
+			w.define(f, w.repeat(inst, x.part, x.lanes))
+		}
+	}
+}
+
+func (x transfer) transposed() {
+	x.t, x.count = x.t.Vector(x.copies), x.copies
+	if loaded := x.scattered(); !x.isStore() {
+		for part := range x.copies {
+			x.define(form{x.inst, part}, x.Member(loaded, part))
 		}
 	}
 }
@@ -54,14 +108,14 @@ func isPlainScalar(t llvm.Type) bool {
 func (x transfer) isStore() bool { return x.inst.Opcode() == llvm.Store }
 
 // once emits an access on whose address all lanes agree. Of the values stored, the last stays.
-func (x transfer) once(unshared bool) {
-	address := x.orSpare(x.occupancy(x.mask, x.part, x.copies), x.start(x.memoryOf(x.address)))
+func (x transfer) once() {
+	address := x.orSpare(x.occupancy(x.mask, x.part, x.copies), x.start())
 	operands := []llvm.Value{address}
 	if x.isStore() {
 		operands = []llvm.Value{x.lastValue(), address}
 	}
 	clone := x.CloneWith(x.inst, operands)
-	if unshared && x.inst.IsAtomic() {
+	if x.memory.Unshared && x.inst.IsAtomic() {
 		clone.MakePlain()
 	}
 	if !clone.IsAtomic() {
@@ -78,8 +132,8 @@ func (x transfer) lastValue() llvm.Value {
 	if x.Shapes.Of(v).Lanes.Uniform() {
 		return x.first(v, x.part)
 	}
-	active := x.Or(x.Resize(x.bits(x.lanes), x.Int(32), false), x.i32(1))
-	last := x.Sub(x.i32(31), x.Intrinsic("llvm.ctlz", x.Int(32), active, x.Int(1).Const(1)))
+	active := x.Or(x.Resize(x.bits(x.lanes), x.Int(64), false), x.i64(1))
+	last := x.Sub(x.i64(63), x.Intrinsic("llvm.ctlz", x.Int(64), active, x.Int(1).Const(1)))
 	return x.laneOf(x.t, x.vector(v, x.part), last)
 }
 
@@ -87,9 +141,9 @@ func (x transfer) lastValue() llvm.Value {
 //
 // A loose stride is off by a multiple of 2^32 where an index wraps. Two addresses in a bounded object
 // are not that far apart, so it is exact among the active lanes. The first may be inactive, though.
-func (x transfer) start(memory Memory) llvm.Value {
+func (x transfer) start() llvm.Value {
 	shape, part, along := x.Shapes.Of(x.address), x.part, int64(0)
-	if shape.Parts.Kind == analysis.Exact || shape.Parts.Kind == analysis.Loose && memory.Bounded && x.mask.isFull() {
+	if shape.Parts.Kind == analysis.Exact || x.isExact(shape.Parts) && x.mask.isFull() {
 		part, along = 0, int64(part)*shape.Parts.Stride
 	}
 	first := x.first(x.address, part)
@@ -106,36 +160,24 @@ func (x transfer) start(memory Memory) llvm.Value {
 	return x.Offset(first, x.i64(along))
 }
 
-func (x transfer) acrossLanes(memory Memory) llvm.Value {
-	axis := x.Shapes.Of(x.address).Lanes
-	exact := axis.Kind == analysis.Exact || axis.Kind == analysis.Loose && memory.Bounded
-	switch {
-	case exact && x.isDense(axis.Stride):
-		return x.dense(x.start(memory), axis.Stride)
-	case exact && x.lanes.IsNil() && x.count > 1:
-		first := x.start(memory)
-		return x.byLane(func(lane llvm.Value) llvm.Value { return x.stepped(first, axis.Stride, lane) })
-	}
-	a := x.addressesOf(x.address, x.part)
-	if axis.Kind == analysis.Varying || !x.isDense(axis.Stride) && (axis.Stride != 0 || x.isStore()) {
-		return x.scattered(a)
-	}
-	holds, first := x.haveStride(a, axis.Stride, x.lanes)
+func (x transfer) guessed() llvm.Value {
+	stride, a := x.Shapes.Of(x.address).Lanes.Stride, x.addressesOf(x.address, x.part)
+	holds, first := x.haveStride(a, stride, x.lanes)
 	return x.choose(holds, func() llvm.Value {
-		if axis.Stride == 0 {
+		if stride == 0 {
 			return x.broadcast(x.read(x.t, x.orSpare(x.occupancy(x.mask, x.part, x.copies), first), llvm.Value{}))
 		}
-		return x.dense(first, axis.Stride)
-	}, func() llvm.Value { return x.scattered(a) })
+		return x.dense(first, stride)
+	}, func() llvm.Value { return x.scatteredAt(a) })
 }
 
 // elements returns the vector of each element of the value that is stored.
 func (x transfer) elements() []llvm.Value {
-	wide := x.vector(x.inst.Operand(0), x.part)
-	if isScalar(x.t) {
-		return []llvm.Value{wide}
+	v := x.inst.Operand(0)
+	if isScalar(v.Type()) {
+		return sequence(x.count, func(i int) llvm.Value { return x.vector(v, x.part+i) })
 	}
-	return sequence(x.count, func(i int) llvm.Value { return x.Member(wide, i) })
+	return sequence(x.count, func(i int) llvm.Value { return x.Member(x.vector(v, x.part), i) })
 }
 
 // loaded makes a wide value from the vector of each element.

@@ -1,6 +1,9 @@
 package widen
 
-import "trefoil/compiler/llvm"
+import (
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/transform"
+)
 
 // addresses are the pointers of the lanes of one part: base + index * the size of unit. Without a base,
 // the index is the pointers themselves.
@@ -83,7 +86,7 @@ func (w *widener) memoryOf(p llvm.Value) Memory {
 	if root := w.Roots.Of(p); !root.IsNil() {
 		return w.Memory(root)
 	}
-	return Memory{}
+	return Memory{Unshared: p.Type().AddressSpace() == transform.LocalSpace}
 }
 
 func (w *widener) addressesOf(p llvm.Value, part int) addresses {
@@ -101,15 +104,6 @@ func (w *widener) at(a addresses, index llvm.Value) llvm.Value {
 		return index
 	}
 	return w.GEP(a.unit, a.base, w.Resize(index, like(index, w.Int(64)), true))
-}
-
-func (w *widener) displaced(a addresses, bytes int64) addresses {
-	if a.base.IsNil() {
-		a.index = w.Offset(a.index, w.i64(bytes))
-	} else {
-		a.base = w.Offset(a.base, w.i64(bytes))
-	}
-	return a
 }
 
 // haveStride tests whether the active lanes follow the first with a stride, and returns the first too.
@@ -148,9 +142,10 @@ func (w *widener) orSpare(needed, address llvm.Value) llvm.Value {
 // safeLanes returns a reader of the addresses, in which those of inactive lanes are harmless.
 func (w *widener) safeLanes(a addresses, active llvm.Value) laneReader {
 	if active.IsNil() {
-		return func(lane llvm.Value) llvm.Value { return w.at(a, w.Extract(a.index, lane)) }
+		index := w.vectorReader(a.index.Type().Elem(), a.index)
+		return func(lane llvm.Value) llvm.Value { return w.at(a, index(lane)) }
 	}
 	all := w.at(a, a.index)
-	all = w.Select(active, all, w.broadcast(w.spareMemory(all.Type().Elem())))
-	return func(lane llvm.Value) llvm.Value { return w.Extract(all, lane) }
+	t := all.Type().Elem()
+	return w.vectorReader(t, w.Select(active, all, w.broadcast(w.spareMemory(t))))
 }

@@ -75,9 +75,16 @@ func (w *widener) atomicByLane(inst llvm.Value, part int, unshared bool) llvm.Va
 		index := w.vectorReader(a.index.Type().Elem(), a.index)
 		return func(lane llvm.Value) llvm.Value { return w.at(a, index(lane)) }
 	})
-	return w.forEachLane(inst.Type(), w.active(w.mask, part, w.Shapes.Parts), unshared, func(lane llvm.Value) llvm.Value {
-		return w.scalarAtomic(inst, sequence(len(readers), func(i int) llvm.Value { return readers[i](lane) }), unshared)
-	})
+	emit := func(active llvm.Value) llvm.Value {
+		return w.forEachLane(inst.Type(), active, unshared, func(lane llvm.Value) llvm.Value {
+			return w.scalarAtomic(inst, sequence(len(readers), func(i int) llvm.Value { return readers[i](lane) }), unshared)
+		})
+	}
+	active := w.active(w.mask, part, w.Shapes.Parts)
+	if unshared {
+		return w.unlessFull(active, emit)
+	}
+	return emit(active)
 }
 
 func (w *widener) scalarAtomic(inst llvm.Value, operands []llvm.Value, unshared bool) llvm.Value {

@@ -9,17 +9,41 @@ import (
 // Lanes at most this many elements apart are moved as whole vectors, and shuffled.
 const widestDenseStride = 8
 
-func (x transfer) isDense(stride int64) bool {
+func (x transfer) isDense(stride int64, masked bool) bool {
 	if stride == 0 || stride%x.size != 0 {
 		return false
 	}
 	apart := stride / x.size
 	return apart == 1 || apart == -1 || apart >= int64(x.count) && apart <= max(widestDenseStride, 2*int64(x.count)) &&
-		(apart == int64(x.count) || !x.isStore() && x.lanes.IsNil() || x.masksWell(x.size))
+		(apart == int64(x.count) || !x.isStore() && !masked || x.masksWell(x.size))
 }
 
 // dense moves values whose addresses begin at first and have a stride for which isDense holds.
 func (x transfer) dense(first llvm.Value, stride int64) llvm.Value {
+	emit := func(lanes llvm.Value) llvm.Value {
+		x.lanes = lanes
+		return x.denseLanes(first, stride)
+	}
+	switch active := x.lanes; {
+	case active.IsNil(), x.HasMaskRegisters(), x.masksWell(x.size) && !x.isStore() && stride == x.size:
+		return emit(active)
+	case x.isStore():
+		return x.unlessFull(active, emit)
+	default:
+		return x.choose(x.And(x.any(active), x.isWithinPage(first, stride)),
+			func() llvm.Value { return emit(llvm.Value{}) }, func() llvm.Value { return emit(active) })
+	}
+}
+
+// isWithinPage tests whether all lanes can be read if one of them can.
+func (x transfer) isWithinPage(first llvm.Value, stride int64) llvm.Value {
+	const pageBytes = 4096
+	span, start := stride*int64(x.Shapes.Lanes-1), x.Freeze(x.Cast(llvm.PtrToInt, first, x.Int(64)))
+	lowest := x.And(x.Add(start, x.i64(min(span, 0))), x.i64(pageBytes-1))
+	return x.Compare(llvm.SLE, lowest, x.i64(pageBytes-max(span, -span)-int64(x.count)*x.size))
+}
+
+func (x transfer) denseLanes(first llvm.Value, stride int64) llvm.Value {
 	switch apart := int(stride / x.size); {
 	case apart == 1 || apart == -1:
 		return x.contiguous(first, apart < 0)

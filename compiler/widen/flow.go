@@ -66,11 +66,14 @@ func (w *widener) enter(step *analysis.Step, all mask) {
 	default:
 		w.mask = w.collected(step)
 	}
-	if w.mask.occupied || w.weight(step) < skipWeight {
+	rare := step.Node.IsUnlikely()
+	if w.mask.occupied || w.weight(step) < skipWeight && !rare {
 		return
 	}
 	body := w.newBlock()
-	w.CondBr(w.occupancy(w.mask, 0, 1), body, w.blockOf(route.Waiting))
+	if branch := w.CondBr(w.occupancy(w.mask, 0, 1), body, w.blockOf(route.Waiting)); rare {
+		branch.Annotate("prof", w.BranchWeights(1, 100))
+	}
 	w.AtEnd(body)
 	w.mask.occupied = true
 }

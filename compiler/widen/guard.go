@@ -15,6 +15,14 @@ func EmitGuards(b llvm.Builder, job Job) llvm.Value {
 	return all
 }
 
+// EmitEarly computes a value that depends on parameters alone, for the first work-item of the job's block.
+func EmitEarly(b llvm.Builder, job Job, v llvm.Value) llvm.Value {
+	if v.IsConstant() {
+		return v
+	}
+	return b.Freeze(guardTest{b, job, map[llvm.Value]llvm.Value{}}.corner(v))
+}
+
 type guardTest struct {
 	llvm.Builder
 	Job

@@ -68,3 +68,13 @@ func (w *widener) narrowed(m mask, condition llvm.Value, outcome bool) mask {
 		return w.among(w.active(m, part, n), holds)
 	})}
 }
+
+// unlessFull emits code for the active lanes, and a copy of it for when those are all.
+func (w *widener) unlessFull(active llvm.Value, emit func(active llvm.Value) llvm.Value) llvm.Value {
+	if active.IsNil() {
+		return emit(active)
+	}
+	bits := w.bits(active)
+	return w.choose(w.Compare(llvm.EQ, bits, bits.Type().Const(-1)),
+		func() llvm.Value { return emit(llvm.Value{}) }, func() llvm.Value { return emit(active) })
+}

@@ -71,7 +71,7 @@ func (w *widener) forEachLane(t llvm.Type, active llvm.Value, unroll bool, body 
 			once(w.i32(lane))
 		}
 	} else {
-		w.forEachBit(w.Resize(w.bits(active), w.Int(32), false), once)
+		w.forEachBit(w.Resize(w.bits(active), w.Int(64), false), once)
 	}
 	if results.IsNil() {
 		return results
@@ -81,12 +81,12 @@ func (w *widener) forEachLane(t llvm.Type, active llvm.Value, unroll bool, body 
 
 func (w *widener) forEachBit(bits llvm.Value, body func(index llvm.Value)) {
 	before, loop, after := w.Block(), w.newBlock(), w.newBlock()
-	w.CondBr(w.Compare(llvm.NE, bits, w.i32(0)), loop, after)
-	left := w.AtEnd(loop).Phi(w.Int(32))
-	body(w.Intrinsic("llvm.cttz", w.Int(32), left, w.Int(1).Const(1)))
-	rest := w.And(left, w.Sub(left, w.i32(1)))
+	w.CondBr(w.Compare(llvm.NE, bits, w.i64(0)), loop, after)
+	left := w.AtEnd(loop).Phi(w.Int(64))
+	body(w.Intrinsic("llvm.cttz", w.Int(64), left, w.Int(1).Const(1)))
+	rest := w.And(left, w.Sub(left, w.i64(1)))
 	left.AddIncoming(bits, before)
 	left.AddIncoming(rest, w.Block())
-	w.CondBr(w.Compare(llvm.NE, rest, w.i32(0)), loop, after)
+	w.CondBr(w.Compare(llvm.NE, rest, w.i64(0)), loop, after)
 	w.AtEnd(after)
 }

@@ -8,13 +8,25 @@ import (
 )
 
 // scattered moves values whose addresses have no pattern.
-func (x transfer) scattered(a addresses) llvm.Value {
+func (x transfer) scattered() llvm.Value {
 	if x.isStore() {
 		x.remark(x.inst, "scatter: neighbouring work-items do not write neighbouring addresses")
 	} else {
 		x.remark(x.inst, "gather: neighbouring work-items do not read neighbouring addresses")
 	}
-	if x.count > 1 || !x.gathersWell(x.size, x.isStore(), !x.lanes.IsNil()) {
+	if axis := x.Shapes.Of(x.address).Lanes; x.isExact(axis) && x.lanes.IsNil() && !x.usesGather(false) {
+		first := x.start()
+		return x.byLane(func(lane llvm.Value) llvm.Value { return x.stepped(first, axis.Stride, lane) })
+	}
+	return x.scatteredAt(x.addressesOf(x.address, x.part))
+}
+
+func (x transfer) usesGather(masked bool) bool {
+	return x.count == 1 && x.gathersWell(x.size, x.isStore(), masked)
+}
+
+func (x transfer) scatteredAt(a addresses) llvm.Value {
+	if !x.usesGather(!x.lanes.IsNil()) {
 		return x.byLane(x.safeLanes(a, x.lanes))
 	}
 	if x.isStore() {

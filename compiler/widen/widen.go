@@ -25,8 +25,8 @@ type Job struct {
 	// Param returns the value of a parameter in the first lane of a part.
 	Param func(param llvm.Value, part int) llvm.Value
 	// Mask, if not nil, has the lanes that exist in a block of one part. The first always does.
-	Mask    llvm.Value
-	Machine llvm.Machine
+	Mask llvm.Value
+	CPU
 	// Remark, if not nil, is told of each instruction that has to be done the slow way.
 	Remark func(inst llvm.Value, what string)
 	// KeepLines asks for code that a debugger can follow.

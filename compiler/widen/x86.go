@@ -2,22 +2,59 @@ package widen
 
 import "trefoil/compiler/llvm"
 
-// masksWell reports whether the CPU can load and store some of a vector's elements of that size.
-func (w *widener) masksWell(size int64) bool {
-	return w.Machine.Has("avx512bw") || size >= 4 && w.Machine.Has("avx")
+// CPU is what the widener knows of the target.
+type CPU struct {
+	VectorBytes int
+
+	avx, avx2, avx512 bool
+	fastGather        bool
 }
 
-// gathersWell reports whether a gather or scatter instruction beats an access for each lane.
-func (w *widener) gathersWell(size int64, store, _ bool) bool {
-	return size >= 4 && (w.Machine.Has("avx512f") || !store && w.Machine.Has("fast-gather"))
+// Describe asks a machine what it can do.
+func Describe(machine llvm.Machine, vectorBytes int) CPU {
+	return CPU{
+		VectorBytes: vectorBytes, avx: machine.Has("avx"), avx2: machine.Has("avx2"), avx512: machine.Has("avx512bw"),
+		fastGather: machine.Has("avxvnni") && !machine.Has("sse4a"),
+	}
+}
+
+func (c CPU) registers() int {
+	if c.avx512 {
+		return 32
+	}
+	return 16
+}
+
+// HasMaskRegisters reports whether vectors of booleans have registers of their own. An access to some
+// of a vector's elements is then as fast as one to all.
+func (c CPU) HasMaskRegisters() bool { return c.avx512 }
+
+// masksWell reports whether there is any instruction for such an access, with elements of this size.
+func (c CPU) masksWell(size int64) bool { return c.avx512 || size >= 4 && c.avx }
+
+// gathersWell reports whether a gather or scatter instruction beats an access for each lane. AMD's are
+// slow, and so are those of Intel's older cores with current microcode, but they do save the masking.
+func (c CPU) gathersWell(size int64, store, masked bool) bool {
+	return size >= 4 && (c.avx512 && masked || c.fastGather && (c.avx512 || !store))
+}
+
+// gatherCycles returns the time that each lane of a gather or a scatter takes.
+func (c CPU) gatherCycles(store bool) float64 {
+	switch {
+	case store:
+		return 2
+	case !c.fastGather:
+		return 1.5
+	}
+	return 0.9
 }
 
 // permutation names the intrinsic that permutes the lanes of a vector of words, if there is one.
-func (w *widener) permutation(t llvm.Type) string {
+func (c CPU) permutation(t llvm.Type) string {
 	switch {
-	case t.Len() == 16 && w.Machine.Has("avx512f"):
+	case t.Len() == 16 && c.avx512:
 		return "llvm.x86.avx512.permvar.si.512"
-	case t.Len() == 8 && w.Machine.Has("avx2"):
+	case t.Len() == 8 && c.avx2:
 		return "llvm.x86.avx2.permd"
 	}
 	return ""

@@ -1,0 +1,65 @@
+package transform
+
+import (
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+)
+
+const (
+	rowPiece           = 8  // iterations
+	largestUnrolledRow = 40 // instructions in one
+)
+
+// MarkRowLoops asks LLVM to unroll each loop in which a work-item walks along a row of its own, so that
+// its accesses can be bundled. It reports whether there is one.
+func MarkRowLoops(s *analysis.Shapes) bool {
+	c, marked := s.Func.Module().Context(), false
+	for _, l := range s.Loops {
+		if l.IsInnermost() && walksAlongRow(s, l) {
+			count := c.NodeOf(c.TextNode("llvm.loop.unroll.count"), c.Int(32).Const(rowPiece).Node())
+			l.Latch().Block.Terminator().Annotate("llvm.loop", c.LoopHints(count))
+			marked = true
+		}
+	}
+	return marked
+}
+
+func walksAlongRow(s *analysis.Shapes, l *analysis.Loop) bool {
+	if len(l.Steps) > 1 || len(l.Header.Instructions) > largestUnrolledRow {
+		return false
+	}
+	m, found := s.Func.Module(), false
+	for _, inst := range l.Header.Instructions {
+		if inst.Opcode() == llvm.Call && inst.TouchesMemory() {
+			return false
+		}
+		if isScattered(s, inst) && analysis.AccessedType(inst).Len() == 1 {
+			bytes, constant := s.Advance(l, analysis.Address(inst))
+			found = found || constant && max(bytes, -bytes) == int64(m.SizeOf(analysis.AccessedType(inst)))
+		}
+	}
+	return found
+}
+
+// isScattered reports whether an instruction is a plain access whose lanes are not next to each other.
+func isScattered(s *analysis.Shapes, inst llvm.Value) bool {
+	if !analysis.IsPlain(inst) {
+		return false
+	}
+	t := analysis.AccessedType(inst)
+	size, lanes := int64(t.Elem().Bits()/8), s.Of(analysis.Address(inst)).Lanes
+	if t.IsArray() || t.Elem().IsPtr() || size == 0 || size > 8 || size&(size-1) != 0 || t.Elem().Bits()%8 != 0 {
+		return false
+	}
+	return lanes.Kind == analysis.Varying || max(lanes.Stride, -lanes.Stride) > size*int64(t.Len())
+}
+
+// HasScatteredAccess reports whether there is anything for Bundle and MarkRowLoops to do.
+func HasScatteredAccess(s *analysis.Shapes) bool {
+	for _, inst := range s.Instructions() {
+		if isScattered(s, inst) {
+			return true
+		}
+	}
+	return false
+}

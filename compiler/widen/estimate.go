@@ -1,0 +1,213 @@
+package widen
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+)
+
+// Estimate predicts the time of a function for blocks of any size, from the shapes that it has in one.
+type Estimate struct {
+	cpu  CPU
+	body *loopModel
+	// Mispredictions is the cycles that one work-item alone would lose on branches that depend on it.
+	Mispredictions float64
+}
+
+// A loopModel stands for one iteration of a loop, or for the function.
+type loopModel struct {
+	operations []operation
+	inner      []*loopModel
+	trips      float64
+	divergent  bool
+	// The longest chain of dependent operations, and the longest that leads to the next iteration.
+	chain, recurrence float64
+	live              []liveValue // where most are
+}
+
+type liveValue struct {
+	t       llvm.Type
+	perPart bool
+}
+
+const (
+	mispredictCycles   = 14.0
+	windowInstructions = 160 // how far ahead a core finds independent work
+)
+
+// NewEstimate studies a job, which needs no Param.
+func NewEstimate(job Job) *Estimate {
+	w := &widener{Job: job, module: job.Shapes.Func.Module()}
+	e := &Estimate{cpu: job.CPU}
+	e.body = e.model(w, job.Shapes.Top, 1)
+	return e
+}
+
+func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel {
+	m := &loopModel{trips: 1, divergent: w.Shapes.IsDivergent(l)}
+	if l.Parent != nil {
+		m.trips = w.Shapes.Trips(l)
+	}
+	if m.divergent {
+		e.Mispredictions += mispredictCycles * runs
+	}
+	var code []llvm.Value
+	latencies := map[llvm.Value]float64{}
+	for step := range usualSteps(l) {
+		if step.Inner != nil {
+			m.inner = append(m.inner, e.model(w, step.Inner, runs*m.trips))
+			continue
+		}
+		for _, inst := range step.Node.Instructions {
+			if l.Parent == nil && w.Shapes.Of(inst).Uniform() && inst.IsSpeculatable() && w.Shapes.Lanes > 1 {
+				continue // it leaves the loop over work-items
+			}
+			op := w.operation(inst, w.Shapes.IsPartial(step.Node))
+			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency
+		}
+		if w.Shapes.Diverges(step) {
+			m.operations = append(m.operations, w.maskOperation())
+			if step.Node != l.Steps[len(l.Steps)-1].Node {
+				e.Mispredictions += mispredictCycles / 8 * runs * m.trips
+			}
+		}
+	}
+	m.chain, m.recurrence = longestChain(code, latencies, llvm.Value{}, llvm.Value{}), recurrence(l, code, latencies)
+	m.live = w.mostLive(l, code)
+	return m
+}
+
+// usualSteps yields the steps of a loop that no rare branch leads to.
+func usualSteps(l *analysis.Loop) iter.Seq[*analysis.Step] {
+	return func(yield func(*analysis.Step) bool) {
+		rare := map[*analysis.Step]bool{}
+		for _, step := range l.Steps {
+			if !rare[step] && !step.Node.IsUnlikely() {
+				if !yield(step) {
+					return
+				}
+				continue
+			}
+			for _, below := range step.Dominated {
+				rare[below] = true
+			}
+		}
+	}
+}
+
+func (w *widener) maskOperation() operation {
+	t := w.module.Context().Int(1)
+	return operation{demand: func(lanes, parts int) demand {
+		return demand{vector: 2 * w.registersFor(t, lanes) * float64(parts), scalar: 2}
+	}}
+}
+
+// longestChain returns the cycles from one instruction to another, or between any two if they are nil.
+func longestChain(code []llvm.Value, latencies map[llvm.Value]float64, from, to llvm.Value) (longest float64) {
+	ready := map[llvm.Value]float64{from: 0}
+	for _, inst := range code {
+		for _, operand := range inst.Operands() {
+			if start, depends := ready[operand]; inst != from && (depends || from.IsNil()) {
+				ready[inst] = max(ready[inst], start+latencies[inst])
+			}
+		}
+		longest = max(longest, ready[inst])
+	}
+	if to.IsNil() {
+		return longest
+	}
+	return ready[to]
+}
+
+// Each phi takes a pass over its loop.
+const mostFollowedPhis = 8
+
+func recurrence(l *analysis.Loop, code []llvm.Value, latencies map[llvm.Value]float64) (longest float64) {
+	phis := l.Header.Block.Phis()
+	for _, phi := range phis[:min(len(phis), mostFollowedPhis)] {
+		longest = max(longest, longestChain(code, latencies, phi, phi.Incoming(l.Latch().Block)))
+	}
+	return longest
+}
+
+// mostLive returns the vectors that are live at the point of a loop's body at which most are.
+func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValue) {
+	live := map[llvm.Value]bool{}
+	use := func(v llvm.Value) {
+		isVector := w.Shapes.Of(v).Lanes.Kind > analysis.Loose && v.Opcode() != llvm.GEP
+		if isVector || w.Shapes.Lanes == 1 && v.IsInstruction() && v.Type().IsVector() {
+			live[v] = true
+		}
+	}
+	for _, phi := range l.Header.Block.Phis() {
+		use(phi.Incoming(l.Latch().Block))
+	}
+	for _, inst := range slices.Backward(code) {
+		if delete(live, inst); inst.Opcode() == llvm.Phi {
+			continue
+		}
+		for _, operand := range inst.Operands() {
+			use(operand)
+		}
+		if len(live) > len(most)+len(most)/8 {
+			most = most[:0]
+			for v := range live {
+				most = append(most, liveValue{v.Type(), !w.Shapes.Of(v).Parts.Uniform()})
+			}
+		}
+	}
+	return most
+}
+
+// Cycles returns the time that each work-item takes in blocks of that size.
+func (e *Estimate) Cycles(lanes, parts int) float64 {
+	return e.cycles(e.body, lanes, parts) / float64(lanes*parts)
+}
+
+func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
+	d := demand{scalar: 2}
+	for _, op := range m.operations {
+		d.add(op.demand(lanes, parts), 1)
+	}
+	spilled := e.spilled(m, lanes, parts)
+	d.add(demand{load: d.vector, store: d.vector / 2}, spilled)
+	time := max(d.cycles(), m.chain*min(d.instructions()/windowInstructions, 1)) * (1 + spilled/2)
+	for _, inner := range m.inner {
+		time += e.cycles(inner, lanes, parts)
+	}
+	time = max(time, m.recurrence) * m.trips
+	if m.divergent { // the block runs for as long as its slowest work-item
+		time = time*(1+0.15*math.Log2(float64(lanes*parts))) + mispredictCycles
+	}
+	return time
+}
+
+// spilled returns the share of the live vectors that find no register.
+func (e *Estimate) spilled(m *loopModel, lanes, parts int) float64 {
+	needed := 3.0
+	for _, v := range m.live {
+		registers := e.cpu.registersFor(v.t, lanes)
+		if lanes == 1 {
+			registers = e.cpu.registersFor(v.t.Elem(), v.t.Len())
+		}
+		if v.perPart {
+			registers *= float64(parts)
+		}
+		needed += registers
+	}
+	return max(1-float64(e.cpu.registers())/needed, 0)
+}
+
+// Transposes reports whether a job walks down columns, so that square groups suit the cache best.
+func Transposes(job Job) bool {
+	w := &widener{Job: job, module: job.Shapes.Func.Module()}
+	for _, inst := range job.Shapes.Instructions() {
+		if analysis.IsPlain(inst) && w.newTransfer(inst).isTransposed(false) {
+			return true
+		}
+	}
+	return false
+}
