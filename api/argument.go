@@ -42,7 +42,8 @@ type argument struct {
 
 func argumentOf(k *core.Kernel, index uint32) (argument, error) {
 	if count := len(k.Info.Args); int(index) >= count {
-		return argument{}, cl.InvalidArgIndex.Because("arg_index is %d, but kernel %s has %d arguments", index, k.Info.Name, count)
+		return argument{}, cl.InvalidArgIndex.Because("arg_index is %d, but kernel %s has %d arguments",
+			index, k.Info.Name, count)
 	}
 	return argument{&k.Info.Args[index], k, int(index)}, nil
 }
@@ -143,7 +144,8 @@ func (a argument) accepts(m *core.Mem) error {
 	case m.Context != a.kernel.Program.Context:
 		return a.refuse(cl.InvalidContext, "is given a memory object of another context")
 	case memType(m) != wanted:
-		return a.refuse(cl.InvalidMemObject, "takes a %s, not a %s", cl.Name(uint64(wanted)), cl.Name(uint64(memType(m))))
+		return a.refuse(cl.InvalidMemObject, "takes a %s, not a %s", cl.Name(uint64(wanted)),
+			cl.Name(uint64(memType(m))))
 	case a.Access == binary.AccessReadOnly && m.Flags&cl.MemWriteOnly != 0:
 		return a.refuse(cl.InvalidArgValue, "is read_only, but the image is CL_MEM_WRITE_ONLY")
 	case a.Access == binary.AccessWriteOnly && m.Flags&cl.MemReadOnly != 0:

@@ -9,7 +9,8 @@ const noAdditionalGroups = cl.MutableDispatchAssertNoAdditionalWorkGroupsKHR
 
 // CreateCommandBuffer implements clCreateCommandBufferKHR.
 func CreateCommandBuffer(q *core.Queue, properties []uint64) (*core.CommandBuffer, error) {
-	values, err := parseProperties(properties, cl.InvalidValue, cl.CommandBufferFlagsKHR, cl.CommandBufferMutableDispatchAssertsKHR)
+	values, err := parseProperties(properties, cl.InvalidValue, cl.CommandBufferFlagsKHR,
+		cl.CommandBufferMutableDispatchAssertsKHR)
 	flags, asserts := values[cl.CommandBufferFlagsKHR], values[cl.CommandBufferMutableDispatchAssertsKHR]
 	err = firstError(err,
 		knownBits("CL_COMMAND_BUFFER_FLAGS_KHR", flags, cl.CommandBufferSimultaneousUseKHR|cl.CommandBufferMutableKHR),
@@ -38,7 +39,7 @@ func (r Recording) check() error {
 	count := r.Buffer.Len()
 	for _, point := range r.Wait {
 		if point == 0 || point > count {
-			return cl.InvalidSyncPointWaitListKHR.Because("%d is none of the command-buffer's %d synchronization points", point, count)
+			return cl.InvalidSyncPointWaitListKHR.Because("%d is none of the %d synchronization points", point, count)
 		}
 	}
 	return nil
@@ -96,7 +97,7 @@ func executable(b *core.CommandBuffer) error {
 
 func sameDevice(q *core.Queue, b *core.CommandBuffer) error {
 	if q.Device != b.Queue.Device {
-		return cl.InvalidDevice.Because("the queue has another device than the one that the command-buffer was recorded for")
+		return cl.InvalidDevice.Because("the command-buffer was recorded for another device than the queue's")
 	}
 	return nil
 }

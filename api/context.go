@@ -74,7 +74,8 @@ func onDestroy(object core.Counted, destructors *core.Destructors, notify func(c
 
 func deviceOf(c *core.Context, d core.Device) error {
 	if !c.Has(d) {
-		return cl.InvalidDevice.Because("the device %#x is not one of the context's %d", d.Header().Handle.Load(), len(c.Devices))
+		return cl.InvalidDevice.Because("the device %#x is not one of the context's %d",
+			d.Header().Handle.Load(), len(c.Devices))
 	}
 	return nil
 }

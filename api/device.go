@@ -71,10 +71,12 @@ func partitionEqually(d core.Device, each int64, properties []int64) ([]core.Dev
 		return nil, cl.InvalidValue.Because("a sub-device cannot have %d compute units", each)
 	}
 	if each > units {
-		return nil, cl.InvalidDevicePartitionCount.Because("a sub-device of %d compute units does not fit in %d", each, units)
+		return nil, cl.InvalidDevicePartitionCount.Because("a sub-device of %d compute units does not fit in %d",
+			each, units)
 	}
 	if each == units {
-		return nil, cl.DevicePartitionFailed.Because("sub-devices of %d compute units would leave the device whole", each)
+		return nil, cl.DevicePartitionFailed.Because("sub-devices of %d compute units would leave the device whole",
+			each)
 	}
 	return d.Partition(slices.Repeat([]uint32{uint32(each)}, int(units/each)), properties)
 }
@@ -101,7 +103,8 @@ func partitionByDomain(d core.Device, domain uint64) ([]core.Device, error) {
 		domain = supported & -supported // The bits go from the widest domain to the narrowest.
 	}
 	if domain&supported == 0 || domain&(domain-1) != 0 {
-		return nil, cl.InvalidValue.Because("the affinity domain %#x is not one of the device's, %#x", domain, supported)
+		return nil, cl.InvalidValue.Because("the affinity domain %#x is not one of the device's, %#x",
+			domain, supported)
 	}
 	return d.PartitionByDomain(domain, []int64{cl.DevicePartitionByAffinityDomain, int64(domain), 0})
 }

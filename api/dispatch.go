@@ -22,7 +22,8 @@ func CommandNDRangeKernel(r Recording, k *core.Kernel, given core.Range) (*core.
 	}
 	deferrable := r.Buffer.Flags&cl.CommandBufferMutableKHR != 0 && fields&cl.MutableDispatchArgumentsKHR != 0
 	if err = recordChange(r.Buffer, change, deferrable); err == nil {
-		d := &core.Dispatch{Kernel: k, Properties: r.Properties, Dims: given.Dims, Fields: fields, Launch: change.Launch}
+		d := &core.Dispatch{Kernel: k, Properties: r.Properties, Dims: given.Dims, Fields: fields,
+			Launch: change.Launch}
 		if point, ok := r.Buffer.Add(change.Step, d); ok {
 			return d, point, nil
 		}
@@ -33,7 +34,8 @@ func CommandNDRangeKernel(r Recording, k *core.Kernel, given core.Range) (*core.
 }
 
 func updatableFields(r Recording, given core.Range) (uint64, error) {
-	values, err := parseProperties(r.Properties, cl.InvalidValue, cl.MutableDispatchUpdatableFieldsKHR, cl.MutableDispatchAssertsKHR)
+	values, err := parseProperties(r.Properties, cl.InvalidValue, cl.MutableDispatchUpdatableFieldsKHR,
+		cl.MutableDispatchAssertsKHR)
 	fields, limited := values[cl.MutableDispatchUpdatableFieldsKHR]
 	if !limited {
 		fields = mutableFields
@@ -60,7 +62,8 @@ func overlay(r, given core.Range) core.Range {
 		}
 		return slices.Clone(sizes[:r.Dims])
 	}
-	return core.Range{Dims: r.Dims, Offset: pick(r.Offset, given.Offset), Global: pick(r.Global, given.Global), Local: pick(r.Local, given.Local)}
+	return core.Range{Dims: r.Dims, Offset: pick(r.Offset, given.Offset), Global: pick(r.Global, given.Global),
+		Local: pick(r.Local, given.Local)}
 }
 
 // recordChange checks a launch and gives it its step, unless that can wait for a missing argument.
@@ -116,7 +119,8 @@ func UpdateMutableCommands(b *core.CommandBuffer, updates []Update) error {
 	case b.State() == cl.CommandBufferStateRecordingKHR:
 		return executable(b)
 	case b.Flags&cl.CommandBufferMutableKHR == 0:
-		return cl.InvalidOperation.Because("the command-buffer's flags, %#x, lack CL_COMMAND_BUFFER_MUTABLE_KHR", b.Flags)
+		return cl.InvalidOperation.Because("the command-buffer's flags, %#x, lack CL_COMMAND_BUFFER_MUTABLE_KHR",
+			b.Flags)
 	}
 	b.Updating.Lock()
 	defer b.Updating.Unlock()
@@ -155,7 +159,8 @@ func (u Update) check(b *core.CommandBuffer) error {
 	case u.Range.Dims != 0 && u.Range.Dims != d.Dims:
 		return cl.InvalidOperation.Because("work_dim is %d, but the command was recorded with %d", u.Range.Dims, d.Dims)
 	case u.fields()&^d.Fields != 0:
-		return cl.InvalidOperation.Because("the update changes the fields %#x, but only %#x are updatable", u.fields(), d.Fields)
+		return cl.InvalidOperation.Because("the update changes the fields %#x, but only %#x are updatable",
+			u.fields(), d.Fields)
 	}
 	return nil
 }

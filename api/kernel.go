@@ -118,7 +118,8 @@ func GetKernelWorkGroupInfo(k *core.Kernel, d core.Device, name uint32) (any, er
 	case cl.KernelPrivateMemSize:
 		return k.Info.PrivateSize, nil
 	case cl.KernelGlobalWorkSize:
-		return nil, cl.InvalidValue.Because("CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels, and %s is not one", k.Info.Name)
+		return nil, cl.InvalidValue.Because("CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels, and %s is not one",
+			k.Info.Name)
 	}
 	return nil, unknownQuery("work-group", name)
 }
@@ -152,7 +153,8 @@ func GetKernelSubGroupInfo(k *core.Kernel, d core.Device, name uint32, input []b
 // inputProduct multiplies the size_t values of a query's input, of which there may be at most limit.
 func inputProduct(input []byte, limit int) (uint64, error) {
 	if len(input) == 0 || len(input)%wordSize != 0 || len(input) > limit*wordSize {
-		return 0, cl.InvalidValue.Because("input_value has %d bytes, but must be from 1 to %d of size_t", len(input), limit)
+		return 0, cl.InvalidValue.Because("input_value has %d bytes, but must be from 1 to %d of size_t",
+			len(input), limit)
 	}
 	product := uint64(1)
 	for word := range slices.Chunk(input, wordSize) {

@@ -35,7 +35,8 @@ func GetKernelSuggestedLocalWorkSize(q *core.Queue, k *core.Kernel, r core.Range
 		return nil, err
 	}
 	if grid.Global[0] == 0 {
-		return nil, cl.InvalidGlobalWorkSize.Because("global_work_size %v is null or has a zero", slices.Clone(r.Global))
+		return nil, cl.InvalidGlobalWorkSize.Because("global_work_size %v is null or has a zero",
+			slices.Clone(r.Global))
 	}
 	if grid.Local[0] == 0 {
 		grid.Local = q.Device.LocalSize(k.Info, grid.Global)
@@ -58,7 +59,8 @@ func argumentsFit(d core.Device, k *core.Kernel) error {
 		return argument{&k.Info.Args[index], k, index}.refuse(cl.InvalidKernelArgs, "has not been set")
 	}
 	if size, limit := k.LocalMemSize(), d.Info().LocalMemSize; size > limit {
-		return cl.OutOfResources.Because("kernel %s needs %d bytes of local memory, but the device has %d", k.Info.Name, size, limit)
+		return cl.OutOfResources.Because("kernel %s needs %d bytes of local memory, but the device has %d",
+			k.Info.Name, size, limit)
 	}
 	return nil
 }
@@ -95,11 +97,13 @@ func workDimensions(dims uint32) error {
 func globalSize(g core.Grid) error {
 	for dim, size := range g.Global {
 		if offset := g.Offset[dim]; offset > math.MaxUint64-size {
-			return cl.InvalidGlobalOffset.Because("offset %d plus global size %d overflows size_t in dimension %d", offset, size, dim)
+			return cl.InvalidGlobalOffset.Because("offset %d plus global size %d overflows size_t in dimension %d",
+				offset, size, dim)
 		}
 	}
 	if items(g.Global) == math.MaxUint64 {
-		return cl.InvalidGlobalWorkSize.Because("the global size %v has more work-items than size_t can count", g.Global)
+		return cl.InvalidGlobalWorkSize.Because("the global size %v has more work-items than size_t can count",
+			g.Global)
 	}
 	return nil
 }
@@ -107,21 +111,26 @@ func globalSize(g core.Grid) error {
 func localSize(k *core.Kernel, g core.Grid) error {
 	for dim, size := range g.Local {
 		if size > binary.MaxGroupSize {
-			return cl.InvalidWorkItemSize.Because("local size %d exceeds %d in dimension %d", size, binary.MaxGroupSize, dim)
+			return cl.InvalidWorkItemSize.Because("local size %d exceeds %d in dimension %d",
+				size, binary.MaxGroupSize, dim)
 		}
 	}
 	if count := items(g.Local); count == 0 || count > binary.MaxGroupSize {
-		return cl.InvalidWorkGroupSize.Because("local size %v has %d work-items, not from 1 to %d", g.Local, count, binary.MaxGroupSize)
+		return cl.InvalidWorkGroupSize.Because("local size %v has %d work-items, not from 1 to %d",
+			g.Local, count, binary.MaxGroupSize)
 	}
 	if required := requiredSize(k); required[0] != 0 && required != g.Local {
-		return cl.InvalidWorkGroupSize.Because("local size %v is not the reqd_work_group_size %v of kernel %s", g.Local, required, k.Info.Name)
+		return cl.InvalidWorkGroupSize.Because("local size %v is not the reqd_work_group_size %v of kernel %s",
+			g.Local, required, k.Info.Name)
 	}
 	for dim, size := range g.Local {
 		if dim >= int(g.Dims) && size != 1 {
-			return cl.InvalidWorkGroupSize.Because("work_dim is %d, but kernel %s requires the local size %v", g.Dims, k.Info.Name, g.Local)
+			return cl.InvalidWorkGroupSize.Because("work_dim is %d, but kernel %s requires the local size %v",
+				g.Dims, k.Info.Name, g.Local)
 		}
 		if !k.Info.NonUniform && g.Global[dim]%size != 0 {
-			return cl.InvalidWorkGroupSize.Because("local size %d does not divide global size %d in dimension %d", size, g.Global[dim], dim)
+			return cl.InvalidWorkGroupSize.Because("local size %d does not divide global size %d in dimension %d",
+				size, g.Global[dim], dim)
 		}
 	}
 	return nil

@@ -24,7 +24,8 @@ func CreateBuffer(c *core.Context, properties []uint64, flags, size uint64, host
 
 func allocationSize(c *core.Context, size uint64) error {
 	if limit := maxAllocSize(c); size == 0 || size > limit {
-		return cl.InvalidBufferSize.Because("size %d is not from 1 to %d, which is CL_DEVICE_MAX_MEM_ALLOC_SIZE", size, limit)
+		return cl.InvalidBufferSize.Because("size %d is not from 1 to %d, which is CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+			size, limit)
 	}
 	return nil
 }
@@ -54,7 +55,8 @@ func subBufferRegion(parent *core.Mem, createType uint32, region *Region) error 
 	}
 	err := inBounds("buffer", parent, region.Origin, region.Size)
 	if err == nil && region.Origin%core.BaseAlignment != 0 {
-		err = cl.MisalignedSubBufferOffset.Because("origin %d is not a multiple of %d", region.Origin, core.BaseAlignment)
+		err = cl.MisalignedSubBufferOffset.Because("origin %d is not a multiple of %d",
+			region.Origin, core.BaseAlignment)
 	}
 	return err
 }
@@ -84,7 +86,8 @@ func bufferOf(q *core.Queue, name string, m *core.Mem) error {
 
 func inBounds(name string, m *core.Mem, offset, size uint64) error {
 	if offset > m.Size || size > m.Size-offset {
-		return cl.InvalidValue.Because("%d bytes at offset %d do not fit in %s, which has %d", size, offset, name, m.Size)
+		return cl.InvalidValue.Because("%d bytes at offset %d do not fit in %s, which has %d",
+			size, offset, name, m.Size)
 	}
 	return nil
 }
@@ -124,8 +127,10 @@ func SetMemObjectDestructorCallback(m *core.Mem, notify func(core.Counted)) erro
 }
 
 // EnqueueMapBuffer implements clEnqueueMapBuffer.
-func EnqueueMapBuffer(q *core.Queue, c core.Command, m *core.Mem, flags, offset, size uint64) (unsafe.Pointer, *core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandMapBuffer), bufferOf(q, "buffer", m), inBounds("buffer", m, offset, size),
+func EnqueueMapBuffer(q *core.Queue, c core.Command, m *core.Mem, flags, offset, size uint64,
+) (unsafe.Pointer, *core.Event, error) {
+	err := firstError(command(q, &c, cl.CommandMapBuffer), bufferOf(q, "buffer", m),
+		inBounds("buffer", m, offset, size),
 		notZero("size", size), hostMayMap(m, flags))
 	if err != nil {
 		return nil, nil, err
@@ -135,13 +140,15 @@ func EnqueueMapBuffer(q *core.Queue, c core.Command, m *core.Mem, flags, offset,
 	}
 	address, ok := m.MapForWriting(offset, size)
 	if !ok {
-		return nil, nil, cl.InvalidOperation.Because("some of the %d bytes at offset %d are already mapped for writing", size, offset)
+		return nil, nil, cl.InvalidOperation.Because("some of the %d bytes at offset %d are mapped for writing",
+			size, offset)
 	}
 	return enqueueMap(q, c, m, address)
 }
 
 // enqueueMap enqueues the command of a new mapping, which it undoes if that fails.
-func enqueueMap(q *core.Queue, c core.Command, m *core.Mem, address unsafe.Pointer) (unsafe.Pointer, *core.Event, error) {
+func enqueueMap(q *core.Queue, c core.Command, m *core.Mem, address unsafe.Pointer,
+) (unsafe.Pointer, *core.Event, error) {
 	e, err := q.EnqueueCall(c, nil, m)
 	if err != nil {
 		m.Unmap(address)
@@ -163,7 +170,8 @@ func EnqueueUnmapMemObject(q *core.Queue, c core.Command, m *core.Mem, address u
 
 // EnqueueMigrateMemObjects implements clEnqueueMigrateMemObjects.
 func EnqueueMigrateMemObjects(q *core.Queue, c core.Command, mems []*core.Mem, flags uint64) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandMigrateMemObjects), notNull("mem_objects", mems != nil), migrationFlags(flags))
+	err := firstError(command(q, &c, cl.CommandMigrateMemObjects), notNull("mem_objects", mems != nil),
+		migrationFlags(flags))
 	for _, m := range mems {
 		err = firstError(err, sameContext(q, "one of mem_objects", m.Context))
 	}

@@ -23,7 +23,8 @@ func flagCombination(flags uint64) error {
 	return firstError(
 		knownBits("flags", flags, deviceAccessFlags|hostAccessFlags|hostPointerFlags),
 		oneDeviceAccess(flags),
-		atMostOne("flags", flags, hostAccessFlags, "CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY and CL_MEM_HOST_NO_ACCESS"),
+		atMostOne("flags", flags, hostAccessFlags,
+			"CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY and CL_MEM_HOST_NO_ACCESS"),
 		atMostOne("flags", flags, cl.MemUseHostPtr|cl.MemAllocHostPtr, "CL_MEM_USE_HOST_PTR and CL_MEM_ALLOC_HOST_PTR"),
 		atMostOne("flags", flags, cl.MemUseHostPtr|cl.MemCopyHostPtr, "CL_MEM_USE_HOST_PTR and CL_MEM_COPY_HOST_PTR"),
 	)

@@ -36,7 +36,8 @@ func (n Native) check(q *core.Queue) error {
 	}
 	for i, m := range n.Mems {
 		if n.ArgsSize < wordSize || n.offset(i) > n.ArgsSize-wordSize {
-			return cl.InvalidValue.Because("args_mem_loc[%d] is %p, outside the %d bytes at %p", i, n.Locations[i], n.ArgsSize, n.Args)
+			return cl.InvalidValue.Because("args_mem_loc[%d] is %p, outside the %d bytes at %p",
+				i, n.Locations[i], n.ArgsSize, n.Args)
 		}
 		if m == nil {
 			continue

@@ -46,8 +46,9 @@ func EnqueueCopyBufferRect(q *core.Queue, c core.Command, src, dst Rect, region 
 		return nil, err
 	}
 	if from.Mem == to.Mem && (from.RowPitch != to.RowPitch || from.SlicePitch != to.SlicePitch) {
-		return nil, cl.InvalidValue.Because("within one buffer, the source's pitches (%d, %d) must be the destination's (%d, %d)",
-			from.RowPitch, from.SlicePitch, to.RowPitch, to.SlicePitch)
+		return nil,
+			cl.InvalidValue.Because("within one buffer, the source's pitches (%d, %d) must be the destination's (%d, %d)",
+				from.RowPitch, from.SlicePitch, to.RowPitch, to.SlicePitch)
 	}
 	if root(from.Mem) == root(to.Mem) && rectsOverlap(from, to, region) {
 		return nil, cl.MemCopyOverlap.Because("the region %v at %v overlaps that at %v", region, src.Origin, dst.Origin)
@@ -68,7 +69,8 @@ func (r Rect) place(q *core.Queue, name string, region core.Extent) (core.Place,
 		return p, firstError(bufferOf(q, name, r.Mem), pitches(name, p, region), inBounds(name, r.Mem, p.Offset, size))
 	}
 	if multiplyAdd(1, p.Offset, size) > math.MaxInt64 {
-		return p, cl.InvalidValue.Because("the region %v at %v from %s lies outside the address space", region, r.Origin, name)
+		return p, cl.InvalidValue.Because("the region %v at %v from %s lies outside the address space",
+			region, r.Origin, name)
 	}
 	return p, firstError(pitches(name, p, region), notNull(name, r.Host != nil))
 }
@@ -80,7 +82,8 @@ func offsetOf(p core.Place, at [3]uint64) uint64 {
 func pitches(name string, p core.Place, region core.Extent) error {
 	switch {
 	case p.RowPitch < region[0]:
-		return cl.InvalidValue.Because("the row pitch of %s, %d, is less than a row of %d bytes", name, p.RowPitch, region[0])
+		return cl.InvalidValue.Because("the row pitch of %s, %d, is less than a row of %d bytes",
+			name, p.RowPitch, region[0])
 	case p.SlicePitch/p.RowPitch < region[1]:
 		return cl.InvalidValue.Because("the slice pitch of %s, %d, is less than %d rows of pitch %d",
 			name, p.SlicePitch, region[1], p.RowPitch)

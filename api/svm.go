@@ -43,7 +43,8 @@ func SVMFree(c *core.Context, p unsafe.Pointer) error {
 func withinSVM(c *core.Context, code cl.Code, name string, p unsafe.Pointer, size uint64) error {
 	a, found := c.FindSVM(p)
 	if offset := uint64(uintptr(p) - uintptr(a.Start)); found && size > a.Size-offset {
-		return code.Because("%s is at offset %d of an allocation of %d bytes, so %d bytes do not fit", name, offset, a.Size, size)
+		return code.Because("%s is at offset %d of an allocation of %d bytes, so %d bytes do not fit",
+			name, offset, a.Size, size)
 	}
 	return nil
 }
@@ -74,7 +75,8 @@ func EnqueueSVMMemcpy(q *core.Queue, c core.Command, dst, src unsafe.Pointer, si
 	return enqueueMemcpy(q, c, cl.CommandSVMMemcpy, dst, src, size)
 }
 
-func enqueueMemcpy(q *core.Queue, c core.Command, commandType uint32, dst, src unsafe.Pointer, size uint64) (*core.Event, error) {
+func enqueueMemcpy(q *core.Queue, c core.Command, commandType uint32, dst, src unsafe.Pointer, size uint64,
+) (*core.Event, error) {
 	if dst != nil && src != nil && overlap(uint64(uintptr(dst)), uint64(uintptr(src)), size) {
 		return nil, cl.MemCopyOverlap.Because("the %d bytes at %p overlap those at %p", size, src, dst)
 	}
@@ -86,13 +88,16 @@ func enqueueMemcpy(q *core.Queue, c core.Command, commandType uint32, dst, src u
 }
 
 // EnqueueSVMMemFill implements clEnqueueSVMMemFill.
-func EnqueueSVMMemFill(q *core.Queue, c core.Command, p unsafe.Pointer, pattern Pattern, size uint64) (*core.Event, error) {
+func EnqueueSVMMemFill(q *core.Queue, c core.Command, p unsafe.Pointer, pattern Pattern, size uint64,
+) (*core.Event, error) {
 	return enqueueMemFill(q, c, cl.CommandSVMMemfill, p, pattern, size)
 }
 
-func enqueueMemFill(q *core.Queue, c core.Command, commandType uint32, p unsafe.Pointer, pattern Pattern, size uint64) (*core.Event, error) {
+func enqueueMemFill(q *core.Queue, c core.Command, commandType uint32, p unsafe.Pointer, pattern Pattern, size uint64,
+) (*core.Event, error) {
 	const name = "the pointer"
-	err := firstError(command(q, &c, commandType), svmRange(q, name, p, size), pattern.fits(name, uint64(uintptr(p)), size))
+	err := firstError(command(q, &c, commandType), svmRange(q, name, p, size),
+		pattern.fits(name, uint64(uintptr(p)), size))
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +106,8 @@ func enqueueMemFill(q *core.Queue, c core.Command, commandType uint32, p unsafe.
 
 // EnqueueSVMMap implements clEnqueueSVMMap.
 func EnqueueSVMMap(q *core.Queue, c core.Command, flags uint64, p unsafe.Pointer, size uint64) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandSVMMap), svmRange(q, "svm_ptr", p, size), notZero("size", size), mapFlags(flags))
+	err := firstError(command(q, &c, cl.CommandSVMMap), svmRange(q, "svm_ptr", p, size), notZero("size", size),
+		mapFlags(flags))
 	if err != nil {
 		return nil, err
 	}
@@ -117,8 +123,10 @@ func EnqueueSVMUnmap(q *core.Queue, c core.Command, p unsafe.Pointer) (*core.Eve
 }
 
 // EnqueueSVMMigrateMem implements clEnqueueSVMMigrateMem. The sizes may be nil.
-func EnqueueSVMMigrateMem(q *core.Queue, c core.Command, pointers []unsafe.Pointer, sizes []uint64, flags uint64) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandSVMMigrateMem), notNull("svm_pointers", pointers != nil), migrationFlags(flags))
+func EnqueueSVMMigrateMem(q *core.Queue, c core.Command, pointers []unsafe.Pointer, sizes []uint64, flags uint64,
+) (*core.Event, error) {
+	err := firstError(command(q, &c, cl.CommandSVMMigrateMem), notNull("svm_pointers", pointers != nil),
+		migrationFlags(flags))
 	for i, p := range pointers {
 		err = firstError(err, notNull("one of svm_pointers", p != nil))
 		if sizes != nil && sizes[i] != 0 {

@@ -8,28 +8,36 @@ import (
 )
 
 // EnqueueReadBuffer implements clEnqueueReadBuffer.
-func EnqueueReadBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size uint64, ptr unsafe.Pointer) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandReadBuffer), bufferOf(q, "buffer", m), inBounds("buffer", m, offset, size),
+func EnqueueReadBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size uint64, ptr unsafe.Pointer,
+) (*core.Event, error) {
+	err := firstError(command(q, &c, cl.CommandReadBuffer), bufferOf(q, "buffer", m),
+		inBounds("buffer", m, offset, size),
 		notNull("ptr", ptr != nil), hostMayRead(m))
 	if err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: core.Place{Host: ptr}, From: core.Place{Mem: m, Offset: offset}, Extent: core.Bytes(size)})
+	return q.EnqueueCopy(c, core.Copy{To: core.Place{Host: ptr}, From: core.Place{Mem: m, Offset: offset},
+		Extent: core.Bytes(size)})
 }
 
 // EnqueueWriteBuffer implements clEnqueueWriteBuffer.
-func EnqueueWriteBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size uint64, ptr unsafe.Pointer) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandWriteBuffer), bufferOf(q, "buffer", m), inBounds("buffer", m, offset, size),
+func EnqueueWriteBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size uint64, ptr unsafe.Pointer,
+) (*core.Event, error) {
+	err := firstError(command(q, &c, cl.CommandWriteBuffer), bufferOf(q, "buffer", m),
+		inBounds("buffer", m, offset, size),
 		notNull("ptr", ptr != nil), hostMayWrite(m))
 	if err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: core.Place{Mem: m, Offset: offset}, From: core.Place{Host: ptr}, Extent: core.Bytes(size)})
+	return q.EnqueueCopy(c, core.Copy{To: core.Place{Mem: m, Offset: offset}, From: core.Place{Host: ptr},
+		Extent: core.Bytes(size)})
 }
 
 // EnqueueCopyBuffer implements clEnqueueCopyBuffer.
-func EnqueueCopyBuffer(q *core.Queue, c core.Command, src, dst *core.Mem, srcOffset, dstOffset, size uint64) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandCopyBuffer), bufferOf(q, "src_buffer", src), bufferOf(q, "dst_buffer", dst),
+func EnqueueCopyBuffer(q *core.Queue, c core.Command, src, dst *core.Mem, srcOffset, dstOffset, size uint64,
+) (*core.Event, error) {
+	err := firstError(command(q, &c, cl.CommandCopyBuffer), bufferOf(q, "src_buffer", src),
+		bufferOf(q, "dst_buffer", dst),
 		inBounds("src_buffer", src, srcOffset, size), inBounds("dst_buffer", dst, dstOffset, size))
 	if err != nil {
 		return nil, err
@@ -75,11 +83,14 @@ func (p Pattern) fits(startName string, start, size uint64) error {
 }
 
 // EnqueueFillBuffer implements clEnqueueFillBuffer.
-func EnqueueFillBuffer(q *core.Queue, c core.Command, m *core.Mem, pattern Pattern, offset, size uint64) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandFillBuffer), bufferOf(q, "buffer", m), inBounds("buffer", m, offset, size),
+func EnqueueFillBuffer(q *core.Queue, c core.Command, m *core.Mem, pattern Pattern, offset, size uint64,
+) (*core.Event, error) {
+	err := firstError(command(q, &c, cl.CommandFillBuffer), bufferOf(q, "buffer", m),
+		inBounds("buffer", m, offset, size),
 		pattern.fits("offset", offset, size))
 	if err != nil {
 		return nil, err
 	}
-	return q.EnqueueFill(c, core.Fill{To: core.Place{Mem: m, Offset: offset}, Extent: core.Bytes(size), Pattern: pattern.bytes()})
+	return q.EnqueueFill(c,
+		core.Fill{To: core.Place{Mem: m, Offset: offset}, Extent: core.Bytes(size), Pattern: pattern.bytes()})
 }

@@ -31,7 +31,8 @@ func MemAlloc(c *core.Context, usm core.USM, properties []uint64, size, alignmen
 
 func usmAlignment(alignment uint64) error {
 	if alignment > core.BaseAlignment {
-		return cl.InvalidValue.Because("alignment %d exceeds %d, the size of the largest type", alignment, core.BaseAlignment)
+		return cl.InvalidValue.Because("alignment %d exceeds %d, the size of the largest type",
+			alignment, core.BaseAlignment)
 	}
 	return validAlignment(alignment)
 }
@@ -39,7 +40,8 @@ func usmAlignment(alignment uint64) error {
 func usmFlags(usm core.USM) error {
 	allowed := cl.MemAllocWriteCombinedIntel | bitIf(usm.Type == cl.MemTypeSharedIntel, placements)
 	if usm.Flags&^allowed != 0 || usm.Flags&placements == placements {
-		return cl.InvalidProperty.Because("a %s allocation cannot have the flags %#x", cl.Name(uint64(usm.Type)), usm.Flags)
+		return cl.InvalidProperty.Because("a %s allocation cannot have the flags %#x",
+			cl.Name(uint64(usm.Type)), usm.Flags)
 	}
 	return nil
 }
@@ -86,21 +88,25 @@ func EnqueueMemcpy(q *core.Queue, c core.Command, dst, src unsafe.Pointer, size 
 }
 
 // EnqueueMemFill implements clEnqueueMemFillINTEL and clEnqueueMemsetINTEL.
-func EnqueueMemFill(q *core.Queue, c core.Command, p unsafe.Pointer, pattern Pattern, size uint64) (*core.Event, error) {
+func EnqueueMemFill(q *core.Queue, c core.Command, p unsafe.Pointer, pattern Pattern, size uint64,
+) (*core.Event, error) {
 	return enqueueMemFill(q, c, cl.CommandMemfillIntel, p, pattern, size)
 }
 
 // EnqueueMigrateMem implements clEnqueueMigrateMemINTEL.
 func EnqueueMigrateMem(q *core.Queue, c core.Command, p unsafe.Pointer, size, flags uint64) (*core.Event, error) {
-	if err := firstError(command(q, &c, cl.CommandMigratememIntel), svmRange(q, "ptr", p, size), migrationFlags(flags)); err != nil {
+	err := firstError(command(q, &c, cl.CommandMigratememIntel), svmRange(q, "ptr", p, size), migrationFlags(flags))
+	if err != nil {
 		return nil, err
 	}
 	return q.EnqueueCall(c, nil)
 }
 
 // EnqueueMemAdvise implements clEnqueueMemAdviseINTEL. The extension defines no advice but zero.
-func EnqueueMemAdvise(q *core.Queue, c core.Command, p unsafe.Pointer, size uint64, advice uint32) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandMemadviseIntel), svmRange(q, "ptr", p, size), knownBits("advice", uint64(advice), 0))
+func EnqueueMemAdvise(q *core.Queue, c core.Command, p unsafe.Pointer, size uint64, advice uint32,
+) (*core.Event, error) {
+	err := firstError(command(q, &c, cl.CommandMemadviseIntel), svmRange(q, "ptr", p, size),
+		knownBits("advice", uint64(advice), 0))
 	if err != nil {
 		return nil, err
 	}

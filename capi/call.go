@@ -71,7 +71,8 @@ func enqueue(queue C.cl_command_queue, blocking C.cl_bool, wait waitList,
 	return call(queue, func() error { return wait.enqueue(queues.get(queue), blocking != 0, body) })
 }
 
-func (w waitList) enqueue(q *core.Queue, blocking bool, body func(*core.Queue, core.Command) (*core.Event, error)) error {
+func (w waitList) enqueue(q *core.Queue, blocking bool, body func(*core.Queue, core.Command) (*core.Event, error),
+) error {
 	c := core.Command{Blocking: blocking, WantEvent: w.event != nil}
 	if w.count != 0 || w.first != nil {
 		c.Wait = events.appendList(nil, cl.InvalidEventWaitList, cl.InvalidEventWaitList, w.count, w.first)

@@ -12,7 +12,8 @@ import (
 )
 
 //export clCreateCommandBufferKHR
-func clCreateCommandBufferKHR(count C.cl_uint, list *C.cqueue, properties *C.cproperties, code *C.cl_int) C.cl_command_buffer_khr {
+func clCreateCommandBufferKHR(count C.cl_uint, list *C.cqueue, properties *C.cproperties, code *C.cl_int,
+) C.cl_command_buffer_khr {
 	return create(&commandBuffers, firstOf(count, list), code, func() (*core.CommandBuffer, error) {
 		return api.CreateCommandBuffer(onlyQueue(count, list), propertyList[uint64](properties))
 	})
@@ -76,14 +77,16 @@ func clGetMutableCommandInfoKHR(command C.cl_mutable_command_khr, name C.cl_uint
 }
 
 //export clUpdateMutableCommandsKHR
-func clUpdateMutableCommandsKHR(buffer C.cl_command_buffer_khr, count C.cl_uint, types *C.cuint, configs **C.cvoid) C.cl_int {
+func clUpdateMutableCommandsKHR(buffer C.cl_command_buffer_khr, count C.cl_uint, types *C.cuint, configs **C.cvoid,
+) C.cl_int {
 	return call(buffer, func() error {
 		b := commandBuffers.get(buffer)
 		var updates []api.Update
 		given := pointersAt("configs", count, configs)
 		for i, configType := range array("config_types", cl.InvalidValue, count, types) {
 			if configType != cl.StructureTypeMutableDispatchConfigKHR || given[i] == nil {
-				return cl.InvalidValue.Because("config %d, of type %d at %p, is not a cl_mutable_dispatch_config_khr", i, configType, given[i])
+				return cl.InvalidValue.Because("config %d, of type %d at %p, is not a cl_mutable_dispatch_config_khr",
+					i, configType, given[i])
 			}
 			updates = append(updates, update((*C.trefoil_mutable_dispatch_config_khr)(given[i])))
 		}
@@ -93,16 +96,21 @@ func clUpdateMutableCommandsKHR(buffer C.cl_command_buffer_khr, count C.cl_uint,
 
 func update(config *C.trefoil_mutable_dispatch_config_khr) api.Update {
 	d := dispatches.get(config.command)
-	u := api.Update{Dispatch: d, Range: ndRange(C.cl_uint(d.Dims), config.global_work_offset, config.global_work_size, config.local_work_size)}
-	u.Range.Dims = uint32(config.work_dim)
+	r := ndRange(C.cl_uint(d.Dims), config.global_work_offset, config.global_work_size, config.local_work_size)
+	r.Dims = uint32(config.work_dim)
+	u := api.Update{Dispatch: d, Range: r}
 	for _, arg := range array("arg_list", cl.InvalidValue, config.num_args, config.arg_list) {
-		u.Values = append(u.Values, api.Setting{Key: uint32(arg.arg_index), Value: argumentValue(arg.arg_size, arg.arg_value)})
+		u.Values = append(u.Values, setting(arg.arg_index, arg.arg_size, arg.arg_value))
 	}
 	for _, arg := range array("arg_svm_list", cl.InvalidValue, config.num_svm_args, config.arg_svm_list) {
-		u.Pointers = append(u.Pointers, api.Setting{Key: uint32(arg.arg_index), Value: argumentValue(0, arg.arg_value)})
+		u.Pointers = append(u.Pointers, setting(arg.arg_index, 0, arg.arg_value))
 	}
 	for _, info := range array("exec_info_list", cl.InvalidValue, config.num_exec_infos, config.exec_info_list) {
-		u.ExecInfo = append(u.ExecInfo, api.Setting{Key: uint32(info.param_name), Value: argumentValue(info.param_value_size, info.param_value)})
+		u.ExecInfo = append(u.ExecInfo, setting(info.param_name, info.param_value_size, info.param_value))
 	}
 	return u
+}
+
+func setting(key C.cl_uint, size C.size_t, data unsafe.Pointer) api.Setting {
+	return api.Setting{Key: uint32(key), Value: argumentValue(size, data)}
 }

@@ -13,7 +13,8 @@ import (
 
 //export clCreateUserEvent
 func clCreateUserEvent(context C.cl_context, code *C.cl_int) C.cl_event {
-	return create(&events, context, code, func() (*core.Event, error) { return core.NewUserEvent(contexts.get(context)) })
+	return create(&events, context, code,
+		func() (*core.Event, error) { return core.NewUserEvent(contexts.get(context)) })
 }
 
 //export clSetUserEventStatus
@@ -48,7 +49,8 @@ func clRetainEvent(event C.cl_event) C.cl_int { return events.retain(event) }
 func clReleaseEvent(event C.cl_event) C.cl_int { return events.release(event) }
 
 //export clGetEventInfo
-func clGetEventInfo(event C.cl_event, name C.cl_event_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t) C.cl_int {
+func clGetEventInfo(event C.cl_event, name C.cl_event_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t,
+) C.cl_int {
 	return query(event, answer{size, value, sizeRet}, func() (any, error) {
 		return api.GetEventInfo(events.get(event), uint32(name))
 	})

@@ -30,8 +30,10 @@ var (
 	kernels   = kind[C.cl_kernel, *core.Kernel]{name: "kernel", invalid: cl.InvalidKernel}
 	events    = kind[C.cl_event, *core.Event]{name: "event", invalid: cl.InvalidEvent}
 
-	commandBuffers = kind[C.cl_command_buffer_khr, *core.CommandBuffer]{name: "command-buffer", invalid: cl.InvalidCommandBufferKHR}
-	dispatches     = kind[C.cl_mutable_command_khr, *core.Dispatch]{name: "mutable command", invalid: cl.InvalidMutableCommandKHR}
+	commandBuffers = kind[C.cl_command_buffer_khr, *core.CommandBuffer]{name: "command-buffer",
+		invalid: cl.InvalidCommandBufferKHR}
+	dispatches = kind[C.cl_mutable_command_khr, *core.Dispatch]{name: "mutable command",
+		invalid: cl.InvalidMutableCommandKHR}
 )
 
 // anyKind is what all kinds have in common.
@@ -45,7 +47,8 @@ type anyKind interface {
 
 // kinds has the busiest first.
 var kinds = [...]anyKind{
-	&events, &mems, &kernels, &queues, &samplers, &programs, &contexts, &devices, &platforms, &commandBuffers, &dispatches,
+	&events, &mems, &kernels, &queues, &samplers, &programs, &contexts, &devices, &platforms, &commandBuffers,
+	&dispatches,
 }
 
 func (k *kind[H, T]) String() string { return k.name }

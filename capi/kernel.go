@@ -70,14 +70,16 @@ func clSetKernelExecInfo(kernel C.cl_kernel, name C.cl_kernel_exec_info, size C.
 }
 
 //export clGetKernelInfo
-func clGetKernelInfo(kernel C.cl_kernel, name C.cl_kernel_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t) C.cl_int {
+func clGetKernelInfo(kernel C.cl_kernel, name C.cl_kernel_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t,
+) C.cl_int {
 	return query(kernel, answer{size, value, sizeRet}, func() (any, error) {
 		return api.GetKernelInfo(kernels.get(kernel), uint32(name))
 	})
 }
 
 //export clGetKernelArgInfo
-func clGetKernelArgInfo(kernel C.cl_kernel, index C.cl_uint, name C.cl_kernel_arg_info, size C.size_t, value unsafe.Pointer,
+func clGetKernelArgInfo(kernel C.cl_kernel, index C.cl_uint, name C.cl_kernel_arg_info, size C.size_t,
+	value unsafe.Pointer,
 	sizeRet *C.size_t,
 ) C.cl_int {
 	return query(kernel, answer{size, value, sizeRet}, func() (any, error) {
@@ -100,6 +102,7 @@ func clGetKernelSubGroupInfo(kernel C.cl_kernel, device C.cl_device_id, name C.c
 ) C.cl_int {
 	return query(kernel, answer{size, value, sizeRet}, func() (any, error) {
 		given := bytesAt(unsafe.Pointer(input), min(inputSize, math.MaxInt32))
-		return api.GetKernelSubGroupInfo(kernels.get(kernel), devices.optional(device), uint32(name), given, uint64(size))
+		return api.GetKernelSubGroupInfo(kernels.get(kernel), devices.optional(device), uint32(name), given,
+			uint64(size))
 	})
 }

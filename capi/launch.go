@@ -12,7 +12,8 @@ import (
 )
 
 //export clEnqueueNDRangeKernel
-func clEnqueueNDRangeKernel(queue C.cl_command_queue, kernel C.cl_kernel, dims C.cl_uint, offset, global, local *C.csize_t,
+func clEnqueueNDRangeKernel(queue C.cl_command_queue, kernel C.cl_kernel, dims C.cl_uint, offset, global,
+	local *C.csize_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
 	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
@@ -21,7 +22,8 @@ func clEnqueueNDRangeKernel(queue C.cl_command_queue, kernel C.cl_kernel, dims C
 }
 
 func ndRange(dims C.cl_uint, offset, global, local *C.csize_t) core.Range {
-	return core.Range{Dims: uint32(dims), Offset: sizesAt(offset, dims), Global: sizesAt(global, dims), Local: sizesAt(local, dims)}
+	return core.Range{Dims: uint32(dims), Offset: sizesAt(offset, dims), Global: sizesAt(global, dims),
+		Local: sizesAt(local, dims)}
 }
 
 //export clGetKernelSuggestedLocalWorkSize
@@ -29,7 +31,8 @@ func clGetKernelSuggestedLocalWorkSize(queue C.cl_command_queue, kernel C.cl_ker
 	offset, global *C.csize_t, suggested *C.size_t,
 ) C.cl_int {
 	return call(queue, func() error {
-		local, err := api.GetKernelSuggestedLocalWorkSize(queues.get(queue), kernels.get(kernel), ndRange(dims, offset, global, nil))
+		local, err := api.GetKernelSuggestedLocalWorkSize(queues.get(queue), kernels.get(kernel),
+			ndRange(dims, offset, global, nil))
 		if err == nil {
 			required("suggested_local_work_size", suggested != nil)
 			copy(sizesAt(suggested, dims), local)

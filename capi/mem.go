@@ -11,7 +11,8 @@ import (
 )
 
 //export clCreateBuffer
-func clCreateBuffer(context C.cl_context, flags C.cl_mem_flags, size C.size_t, host unsafe.Pointer, code *C.cl_int) C.cl_mem {
+func clCreateBuffer(context C.cl_context, flags C.cl_mem_flags, size C.size_t, host unsafe.Pointer, code *C.cl_int,
+) C.cl_mem {
 	return clCreateBufferWithProperties(context, nil, flags, size, host, code)
 }
 
@@ -20,7 +21,8 @@ func clCreateBufferWithProperties(context C.cl_context, properties *C.cpropertie
 	host unsafe.Pointer, code *C.cl_int,
 ) C.cl_mem {
 	return create(&mems, context, code, func() (*core.Mem, error) {
-		return api.CreateBuffer(contexts.get(context), propertyList[uint64](properties), uint64(flags), uint64(size), host)
+		return api.CreateBuffer(contexts.get(context), propertyList[uint64](properties), uint64(flags), uint64(size),
+			host)
 	})
 }
 
@@ -29,7 +31,8 @@ func clCreateSubBuffer(buffer C.cl_mem, flags C.cl_mem_flags, createType C.cl_bu
 	code *C.cl_int,
 ) C.cl_mem {
 	return create(&mems, buffer, code, func() (*core.Mem, error) {
-		return api.CreateSubBuffer(mems.get(buffer), uint64(flags), uint32(createType), (*api.Region)(unsafe.Pointer(info)))
+		return api.CreateSubBuffer(mems.get(buffer), uint64(flags), uint32(createType),
+			(*api.Region)(unsafe.Pointer(info)))
 	})
 }
 
@@ -55,7 +58,8 @@ func clRetainMemObject(mem C.cl_mem) C.cl_int { return mems.retain(mem) }
 func clReleaseMemObject(mem C.cl_mem) C.cl_int { return mems.release(mem) }
 
 //export clGetMemObjectInfo
-func clGetMemObjectInfo(mem C.cl_mem, name C.cl_mem_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t) C.cl_int {
+func clGetMemObjectInfo(mem C.cl_mem, name C.cl_mem_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t,
+) C.cl_int {
 	return query(mem, answer{size, value, sizeRet}, func() (any, error) {
 		return api.GetMemObjectInfo(mems.get(mem), uint32(name))
 	})
@@ -89,7 +93,8 @@ func clEnqueueUnmapMemObject(queue C.cl_command_queue, mem C.cl_mem, mapped unsa
 }
 
 //export clEnqueueMigrateMemObjects
-func clEnqueueMigrateMemObjects(queue C.cl_command_queue, memCount C.cl_uint, list *C.cmem, flags C.cl_mem_migration_flags,
+func clEnqueueMigrateMemObjects(queue C.cl_command_queue, memCount C.cl_uint, list *C.cmem,
+	flags C.cl_mem_migration_flags,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
 	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {

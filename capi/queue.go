@@ -24,7 +24,8 @@ func clCreateCommandQueueWithProperties(context C.cl_context, device C.cl_device
 	code *C.cl_int,
 ) C.cl_command_queue {
 	return create(&queues, context, code, func() (*core.Queue, error) {
-		return api.CreateCommandQueueWithProperties(contexts.get(context), devices.get(device), propertyList[uint64](properties))
+		return api.CreateCommandQueueWithProperties(contexts.get(context), devices.get(device),
+			propertyList[uint64](properties))
 	})
 }
 
@@ -79,12 +80,14 @@ func clFinish(queue C.cl_command_queue) C.cl_int {
 }
 
 //export clEnqueueMarkerWithWaitList
-func clEnqueueMarkerWithWaitList(queue C.cl_command_queue, count C.cl_uint, wait *C.cevent, event *C.cl_event) C.cl_int {
+func clEnqueueMarkerWithWaitList(queue C.cl_command_queue, count C.cl_uint, wait *C.cevent, event *C.cl_event,
+) C.cl_int {
 	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, api.EnqueueMarkerWithWaitList)
 }
 
 //export clEnqueueBarrierWithWaitList
-func clEnqueueBarrierWithWaitList(queue C.cl_command_queue, count C.cl_uint, wait *C.cevent, event *C.cl_event) C.cl_int {
+func clEnqueueBarrierWithWaitList(queue C.cl_command_queue, count C.cl_uint, wait *C.cevent, event *C.cl_event,
+) C.cl_int {
 	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, api.EnqueueBarrierWithWaitList)
 }
 

@@ -64,7 +64,8 @@ func clCommandNDRangeKernelKHR(buffer C.cl_command_buffer_khr, queue C.cl_comman
 }
 
 //export clCommandBarrierWithWaitListKHR
-func clCommandBarrierWithWaitListKHR(buffer C.cl_command_buffer_khr, queue C.cl_command_queue, properties *C.cproperties,
+func clCommandBarrierWithWaitListKHR(buffer C.cl_command_buffer_khr, queue C.cl_command_queue,
+	properties *C.cproperties,
 	count C.cl_uint, wait *C.cuint, point *C.cl_uint, handle *C.cl_mutable_command_khr,
 ) C.cl_int {
 	return recording{buffer, queue, properties, count, wait, point, handle}.record(api.EnqueueBarrierWithWaitList)
@@ -77,13 +78,15 @@ func clCommandCopyBufferKHR(buffer C.cl_command_buffer_khr, queue C.cl_command_q
 ) C.cl_int {
 	r := recording{buffer, queue, properties, count, wait, point, handle}
 	return r.record(func(q *core.Queue, c core.Command) (*core.Event, error) {
-		return api.EnqueueCopyBuffer(q, c, mems.get(src), mems.get(dst), uint64(srcOffset), uint64(dstOffset), uint64(size))
+		return api.EnqueueCopyBuffer(q, c, mems.get(src), mems.get(dst), uint64(srcOffset), uint64(dstOffset),
+			uint64(size))
 	})
 }
 
 //export clCommandCopyBufferRectKHR
 func clCommandCopyBufferRectKHR(buffer C.cl_command_buffer_khr, queue C.cl_command_queue, properties *C.cproperties,
-	src, dst C.cl_mem, srcOrigin, dstOrigin, region *C.csize_t, srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch C.size_t,
+	src, dst C.cl_mem, srcOrigin, dstOrigin, region *C.csize_t, srcRowPitch, srcSlicePitch, dstRowPitch,
+	dstSlicePitch C.size_t,
 	count C.cl_uint, wait *C.cuint, point *C.cl_uint, handle *C.cl_mutable_command_khr,
 ) C.cl_int {
 	r := recording{buffer, queue, properties, count, wait, point, handle}

@@ -33,7 +33,8 @@ func clEnqueueCopyBuffer(queue C.cl_command_queue, src, dst C.cl_mem, srcOffset,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
 	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
-		return api.EnqueueCopyBuffer(q, c, mems.get(src), mems.get(dst), uint64(srcOffset), uint64(dstOffset), uint64(size))
+		return api.EnqueueCopyBuffer(q, c, mems.get(src), mems.get(dst), uint64(srcOffset), uint64(dstOffset),
+			uint64(size))
 	})
 }
 
@@ -90,5 +91,6 @@ func bufferRect(buffer C.cl_mem, origin *C.csize_t, rowPitch, slicePitch C.size_
 }
 
 func hostRect(ptr unsafe.Pointer, origin *C.csize_t, rowPitch, slicePitch C.size_t) api.Rect {
-	return api.Rect{Host: ptr, Origin: triple("host_origin", origin), RowPitch: uint64(rowPitch), SlicePitch: uint64(slicePitch)}
+	return api.Rect{Host: ptr, Origin: triple("host_origin", origin), RowPitch: uint64(rowPitch),
+		SlicePitch: uint64(slicePitch)}
 }

@@ -1,16 +1,16 @@
 package core
 
 import (
-	"cmp"
-	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/tidwall/btree"
 )
 
 // svmTable is a context's shared virtual memory.
 type svmTable struct {
 	mu     sync.RWMutex
-	blocks []svmBlock // by address
+	blocks btree.Map[uintptr, svmBlock] // by address
 }
 
 type svmBlock struct {
@@ -41,8 +41,7 @@ func (c *Context) AllocSVM(size, alignment uint64, usm USM) (unsafe.Pointer, err
 	t := &c.svm
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	i, _ := t.search(storage.Host())
-	t.blocks = slices.Insert(t.blocks, i, svmBlock{storage, Allocation{storage.Host(), size, usm}})
+	t.blocks.Set(uintptr(storage.Host()), svmBlock{storage, Allocation{storage.Host(), size, usm}})
 	return storage.Host(), nil
 }
 
@@ -51,40 +50,32 @@ func (c *Context) FreeSVM(p unsafe.Pointer) bool {
 	t := &c.svm
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	i, found := t.search(p)
+	block, found := t.blocks.Delete(uintptr(p))
 	if found {
-		t.blocks[i].Free()
-		t.blocks = slices.Delete(t.blocks, i, i+1)
+		block.Free()
 	}
 	return found
 }
 
 // FindSVM returns the allocation that p points into.
-func (c *Context) FindSVM(p unsafe.Pointer) (Allocation, bool) {
+func (c *Context) FindSVM(p unsafe.Pointer) (a Allocation, found bool) {
 	t := &c.svm
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	i, exact := t.search(p)
-	if !exact {
-		i--
-	}
-	if i < 0 || uint64(uintptr(p)-uintptr(t.blocks[i].Start)) >= t.blocks[i].Size {
-		return Allocation{}, false
-	}
-	return t.blocks[i].Allocation, true
-}
-
-func (t *svmTable) search(p unsafe.Pointer) (int, bool) {
-	return slices.BinarySearchFunc(t.blocks, uintptr(p), func(b svmBlock, address uintptr) int {
-		return cmp.Compare(uintptr(b.Start), address)
+	t.blocks.Descend(uintptr(p), func(start uintptr, nearest svmBlock) bool {
+		if uint64(uintptr(p)-start) < nearest.Size {
+			a, found = nearest.Allocation, true
+		}
+		return false
 	})
+	return a, found
 }
 
 func (t *svmTable) freeAll() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, b := range t.blocks {
-		b.Free()
+	for _, block := range t.blocks.Values() {
+		block.Free()
 	}
-	t.blocks = nil
+	t.blocks.Clear()
 }

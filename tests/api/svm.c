@@ -18,6 +18,18 @@ TEST(allocation) {
     EXPECT_EQ(clSVMAlloc(context, CL_MEM_USE_HOST_PTR, 8, 0), NULL);
 }
 
+TEST(each_of_many_allocations_keeps_its_size) {
+    enum { MANY = 50000 };
+    static char *blocks[MANY];
+    for (size_t i = 0; i < MANY; i++)
+        blocks[i] = clSVMAlloc(context, 0, 1 + i % 100, 0);
+    for (size_t i = 0; i < MANY; i++) {
+        char *last = blocks[i] + i % 100;
+        EXPECT_CREATE_ERROR(CL_INVALID_BUFFER_SIZE, clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 2, last);
+        clSVMFree(context, blocks[i]);
+    }
+}
+
 TEST(commands) {
     char *p = clSVMAlloc(context, 0, 8, 0);
     cl_event e[6];
