@@ -60,6 +60,23 @@ func describeProcessor() processor {
 	}
 }
 
+// TargetNamed returns the target of any CPU that TREFOIL_CPU could name on some machine. The empty
+// name gives the target of this process's device.
+func TargetNamed(name string) (binary.Target, error) {
+	if name == "" {
+		return describeProcessor().target, nil
+	}
+	valid := "host"
+	for i, level := range levels {
+		isHost := name == "host" && i+1 == max(cpuid.CPU.X64Level(), 1)
+		if isHost || slices.Contains(strings.Fields(level.cpus), name) {
+			return binary.Target{CPU: name, VectorBytes: level.vectorBytes}, nil
+		}
+		valid += " " + level.cpus
+	}
+	return binary.Target{}, fmt.Errorf("the CPU %q is none of: %s", name, valid)
+}
+
 // chooseCPU returns the CPU that TREFOIL_CPU names and the index of its level, or the host and its own.
 func chooseCPU(hostLevels int) (name string, index int) {
 	var valid []string

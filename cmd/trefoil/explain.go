@@ -4,18 +4,22 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/pkg/errors"
 	"github.com/spf13/cobra"
 
 	"trefoil/binary"
 	"trefoil/compiler"
+	"trefoil/compiler/backend"
 	"trefoil/compiler/llvm"
+	"trefoil/cpu"
 )
 
 type explainer struct {
 	builder
 	launch  launchFlags
+	target  binary.Target
 	kernel  string
 	ir, asm bool
 	after   []string
@@ -26,7 +30,8 @@ func explainCommand() *cobra.Command {
 	var e explainer
 	command := &cobra.Command{
 		Use: "explain FILE", Short: "Show how the kernels of a source file are compiled",
-		RunE: func(_ *cobra.Command, args []string) error { return e.run(args[0]) },
+		PreRunE: e.readFlags,
+		RunE:    func(_ *cobra.Command, args []string) error { return e.run(args[0]) },
 	}
 	e.addFlags(command)
 	flags := command.Flags()
@@ -40,6 +45,16 @@ func explainCommand() *cobra.Command {
 		command.MarkFlagsMutuallyExclusive("json", listing)
 	}
 	return command
+}
+
+func (e *explainer) readFlags(*cobra.Command, []string) (err error) {
+	for _, pass := range e.after {
+		if valid := append(backend.PassNames(), "all"); !slices.Contains(valid, pass) {
+			return errors.Errorf("--after takes %s, not %q", strings.Join(valid, ", "), pass)
+		}
+	}
+	e.target, err = cpu.TargetNamed(e.launch.cpu)
+	return err
 }
 
 func (e *explainer) run(path string) error {
@@ -79,7 +94,7 @@ func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) (exp
 		hooks = e.listing(kernel, &lastIR)
 	}
 	code, err := e.compiler.Generate(&binary.Request{
-		Op: binary.OpCode, Digest: program.Digest, Kernel: kernel, Variant: variant, Target: e.launch.target(),
+		Op: binary.OpCode, Digest: program.Digest, Kernel: kernel, Variant: variant, Target: e.target,
 	}, hooks)
 	fmt.Print(lastIR)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/cpuid/v2"
 	"github.com/pkg/errors"
 	"github.com/spf13/pflag"
 
@@ -23,20 +22,12 @@ type launchFlags struct {
 }
 
 func (l *launchFlags) add(flags *pflag.FlagSet) {
-	flags.StringVar(&l.cpu, "cpu", "host", "the target, as for TREFOIL_CPU")
+	flags.StringVar(&l.cpu, "cpu", "", "the target, as for TREFOIL_CPU (default: that of the device)")
 	flags.UintSliceVarP(&l.local, "local", "l", nil, "the local size, such as 16,16 (default: known only at run time)")
-	flags.UintSliceVar(&l.narrow, "narrow", nil, "the dimensions that are too short to fill a vector")
+	flags.UintSliceVar(&l.narrow, "narrow", []uint{1, 2}, "without --local, the dimensions that are too short to fill a vector")
 	flags.StringSliceVar(&l.promises, "assume", []string{"small", "bounded", "distinct"},
 		"what the launch promises: a small range, bounded buffers, distinct buffers; or none")
 	flags.StringToStringVar(&l.constants, "arg", nil, "the values of scalar arguments, such as n=1024,scale=0.5")
-}
-
-func (l *launchFlags) target() binary.Target {
-	level := cpuid.CPU.X64Level()
-	if n, err := strconv.Atoi(strings.TrimPrefix(l.cpu, "x86-64-v")); err == nil {
-		level = n
-	}
-	return binary.Target{CPU: l.cpu, VectorBytes: 16 << max(level-2, 0)}
 }
 
 func (l *launchFlags) variant(kernel *binary.Kernel) (binary.Variant, error) {

@@ -35,3 +35,12 @@ func ParseSwitches(list string) (Switches, error) {
 	}
 	return s, err
 }
+
+// PassNames lists the passes in their order.
+func PassNames() []string {
+	names := make([]string, len(passes))
+	for i, p := range passes {
+		names[i] = p.name
+	}
+	return names
+}
