@@ -14,6 +14,9 @@ import (
 // every earlier one. A new field needs no new version if an older release may ignore it.
 const FormatVersion = 1
 
+// LLVMVersion is the major version of the compiler's LLVM, which reads no bitcode of a later one.
+const LLVMVersion = 22
+
 // A program binary is the magic, the version, the checksum and the payload: see docs/binaries.md.
 const (
 	magic      = "TREFOIL\x00"
@@ -44,6 +47,10 @@ func Decode(data []byte) (*Program, error) {
 	}
 	if err != nil {
 		return nil, cl.InvalidBinary.Because("the binary is malformed: %v", err)
+	}
+	if p.LLVMVersion > LLVMVersion {
+		return nil, cl.InvalidBinary.Because("the binary was made with LLVM %d, and this build has LLVM %d",
+			p.LLVMVersion, LLVMVersion)
 	}
 	return p, nil
 }

@@ -50,6 +50,7 @@ func TestARefusalSaysWhy(t *testing.T) {
 	for reason, data := range map[string][]byte{
 		"this release reads": later,
 		"checksum":           append(sampleProgram().Encode(), 0),
+		"made with LLVM":     edited(func(p *Program) { p.LLVMVersion = LLVMVersion + 1 }),
 		"kind of program":    edited(func(p *Program) { p.Kind = 3 }),
 		"digest":             edited(func(p *Program) { p.Bitcode = nil }),
 		"no proper slot":     edited(func(p *Program) { p.Kernels[0].Args[1].Offset = 1<<32 - 2 }),

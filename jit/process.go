@@ -124,7 +124,7 @@ func (p *process) listen() string {
 		rest = debugLog{}
 	}
 	words, _ := io.ReadAll(io.LimitReader(io.TeeReader(p.stderr, rest), lastWordsLimit))
-	_, _ = io.Copy(rest, p.stderr) // However it ends, there is no more to hear.
+	_, _ = io.Copy(rest, p.stderr)                                           // However it ends, there is no more to hear.
 	paragraph, _, _ := strings.Cut(strings.TrimSpace(string(words)), "\n\n") // Stack traces follow.
 	return paragraph
 }

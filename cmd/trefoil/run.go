@@ -12,6 +12,7 @@ import (
 // runFlags are short for settings.
 var runFlags = []struct{ name, variable, usage string }{
 	{"log", "TREFOIL_LOG", "explain failed calls on standard error: error, info or debug"},
+	{"check", "TREFOIL_CHECK", "check kernels for bad accesses, divergent barriers and races"},
 	{"threads", "TREFOIL_THREADS", "the number of workers"},
 	{"cpu", "TREFOIL_CPU", "the CPU to compile for"},
 	{"trace", "TREFOIL_TRACE", "write a timeline to this file"},
@@ -26,6 +27,7 @@ func runCommand() *cobra.Command {
 	for _, flag := range runFlags {
 		command.Flags().String(flag.name, "", flag.usage)
 	}
+	command.Flags().Lookup("check").NoOptDefVal = "1"
 	return command
 }
 

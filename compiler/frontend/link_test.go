@@ -97,3 +97,9 @@ func TestConstructorsGiveAnInitializer(t *testing.T) {
 		t.Errorf("Initializer %v, and %d kernels", program.Initializer, len(program.Kernels))
 	}
 }
+
+func TestTheLibraryKnowsTheVersionOfLLVM(t *testing.T) {
+	if binary.LLVMVersion != llvm.Version {
+		t.Errorf("binary.LLVMVersion is %d, but LLVM is %d", binary.LLVMVersion, llvm.Version)
+	}
+}

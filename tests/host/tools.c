@@ -71,6 +71,10 @@ TEST(run_needs_no_registration) {
                   "info");
 }
 
+TEST(run_takes_check_without_a_value) {
+    EXPECT_STRING(OUTPUT_OF(0, TOOL, "run", "--check", "printenv", "TREFOIL_CHECK"), "1\n");
+}
+
 TEST(perf_gets_the_kernels_name) {
     setenv("TREFOIL_PERF_MAP", "1", 1);
     set_up_and_compute(2);
