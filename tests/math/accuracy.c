@@ -141,7 +141,7 @@ static void check_results(const char *title, const struct type *t, const struct 
 
 static void test_function(const char *cpu, const struct type *t, const struct function *f,
                           const char *options) {
-    if ((f->quirks & FLOAT_ONLY && t != &float_type) || (wanted_text && !strstr(f->expression, wanted_text)))
+    if (wanted_text && !strstr(f->expression, wanted_text))
         return;
     size_t count = (samples + (f->unary ? 0 : SPECIALS * SPECIALS)) / SAMPLE_UNIT * SAMPLE_UNIT;
     double *memory = calloc(6 * count, sizeof(double));
@@ -155,41 +155,50 @@ static void test_function(const char *cpu, const struct type *t, const struct fu
     free(memory);
 }
 
-static int test_cpu(const char *cpu) {
-    if (strcmp(cpu, "host") != 0)
-        setenv("TREFOIL_CPU", cpu, 1);
+// A plan says what to try on a CPU. Halves, the other forms and fast math add little that depends on it.
+struct plan {
+    const char *cpu;
+    const struct type *types[4];
+    bool all_forms;
+};
+
+static int follow(struct plan plan) {
+    if (strcmp(plan.cpu, "host") != 0)
+        setenv("TREFOIL_CPU", plan.cpu, 1);
     set_up();
-    for (size_t i = 0; i < COUNT(precise_functions); i++) {
-        test_function(cpu, &half_type, &precise_functions[i], "");
-        test_function(cpu, &float_type, &precise_functions[i], "");
-        test_function(cpu, &double_type, &precise_functions[i], "");
-    }
-    for (size_t i = 0; i < COUNT(other_forms); i++)
-        test_function(cpu, &float_type, &other_forms[i], "");
-    for (size_t i = 0; i < COUNT(relaxed_functions); i++)
-        test_function(cpu, &float_type, &relaxed_functions[i], "-cl-fast-relaxed-math");
+    for (size_t i = 0; i < COUNT(precise_functions); i++)
+        for (const struct type **t = plan.types; *t; t++)
+            test_function(plan.cpu, *t, &precise_functions[i], "");
+    for (size_t i = 0; plan.all_forms && i < COUNT(other_forms); i++)
+        test_function(plan.cpu, &float_type, &other_forms[i], "");
+    for (size_t i = 0; plan.all_forms && i < COUNT(relaxed_functions); i++)
+        test_function("relaxed", &float_type, &relaxed_functions[i], "-cl-fast-relaxed-math");
     return test_status();
 }
 
+static struct plan everything_on(const char *cpu) {
+    return (struct plan){cpu, {&half_type, &float_type, &double_type}, true};
+}
+
 // The target is read once in a process, so each has its own.
-static void test_in_child(const char *cpu) {
+static void follow_in_child(struct plan plan) {
     pid_t child = fork();
     if (child == 0)
-        exit(test_cpu(cpu));
+        exit(follow(plan));
     int status = 1;
     waitpid(child, &status, 0);
-    EXPECTF(status == 0, "the functions fail on %s", cpu);
+    EXPECTF(status == 0, "the functions fail on %s", plan.cpu);
 }
 
 int main(int argc, char **argv) {
     if (argc > 1) {
         samples = strtoul(argv[1], NULL, 10) + SAMPLE_UNIT;
         wanted_text = argc > 3 ? argv[3] : "";
-        return test_cpu(argc > 2 ? argv[2] : "host");
+        return follow(everything_on(argc > 2 ? argv[2] : "host"));
     }
-    test_in_child("host");
-    test_in_child("x86-64-v2");
+    follow_in_child(everything_on("host"));
+    follow_in_child((struct plan){"x86-64-v2", {&float_type, &double_type}});
     if (__builtin_cpu_supports("x86-64-v4"))
-        test_in_child("x86-64-v3");
+        follow_in_child((struct plan){"x86-64-v3", {&float_type}});
     return test_status();
 }

@@ -11,8 +11,7 @@ enum quirk {
     BELOW_ONE = 4,      // a result is not rounded up to 1
     STEPS = 8,          // the reference is rounded away from x
     ABSOLUTE = 16,      // an error is measured against 1 where the result is smaller
-    FLOAT_ONLY = 32,    // there are no overloads for other types
-    ORDINARY_ONLY = 64, // only arguments within the reach and finite, normal results are checked
+    ORDINARY_ONLY = 32, // only arguments within the reach and finite, normal results are checked
 };
 
 struct function {
@@ -109,9 +108,9 @@ static const struct function precise_functions[] = {
     OF_X(trunc(x), mpfr_rint_trunc, 0, 0, 8),
 };
 
-#define HALF_FORM 8192, 0, 100, FLOAT_ONLY
+#define HALF_FORM 8192, 0, 100
 // The specification sets no limit for native_ functions. These are those of the manual.
-#define FAST(ulps, reach, quirks) ulps, 0, reach, FLOAT_ONLY | ORDINARY_ONLY | EITHER_ZERO | quirks
+#define FAST(ulps, reach, quirks) ulps, 0, reach, ORDINARY_ONLY | EITHER_ZERO | quirks
 
 static const struct function other_forms[] = {
     OF_X(half_cos(x), mpfr_cos, HALF_FORM),

@@ -86,11 +86,7 @@ OVERLOAD real sinpi(real x) {
 
 OVERLOAD real cospi(real x) { return half_wave((0.5f - magnitude(within_turn(x))) * PI_HIGH); }
 
-OVERLOAD real tanpi(real x) {
-    real t = within_turn(magnitude(x)), rounded = multiply_add(t, 2, ROUNDER), cosine;
-    real sine = rotate(multiply_add(rounded - ROUNDER, -0.5, t) * PI_HIGH, rounded, &cosine);
-    return flipped((sine + 0) / (cosine + 0), bits_of(x));
-}
+OVERLOAD real tanpi(real x) { return sinpi(x) / cospi(x); }
 
 SECOND_RESULT_IN_ANY_SPACE(sincos, real, (real x), (x))
 
