@@ -9,6 +9,10 @@ import (
 
 // call calls the overload of a built-in function that the types of the arguments choose.
 func (r *reader) call(result *typ, name string, args ...value) value {
+	return r.callSymbol(result, r.overload(name, args), args...)
+}
+
+func (r *reader) overload(name string, args []value) string {
 	var m mangler
 	symbol := fmt.Sprint("_Z", len(name), name)
 	for _, arg := range args {
@@ -19,7 +23,7 @@ func (r *reader) call(result *typ, name string, args ...value) value {
 	if len(args) == 0 {
 		symbol += "v"
 	}
-	return r.callSymbol(result, symbol, args...)
+	return symbol
 }
 
 func (r *reader) callSymbol(result *typ, symbol string, args ...value) value {
@@ -68,7 +72,7 @@ func (m *mangler) mangle(t *typ) (full, short string) {
 		}
 		return m.prefix("P", full, short)
 	case handleKind:
-		name := t.name + accessCodes[t.image.access]
+		name := t.name + accessCodes[t.access]
 		if t.text != intType.text {
 			name = "ocl_" + name
 		}
@@ -141,7 +145,7 @@ func (r *reader) builtInVariable(name string, pointer *typ) onceInFunction {
 		for dimension := 0; variable.perDimension && dimension < 3; dimension++ {
 			parts = append(parts, r.call(variable.result, variable.function, intOf(dimension).as(uintType)))
 		}
-		address := r.allocate(pointer.element)
+		address := r.allocate(pointer.element, "")
 		r.do("store %s, %s", r.resize(r.vector(parts), pointer.element, false), address)
 		return r.toSpace(address, pointer.space)
 	}

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -49,7 +50,7 @@ func zeroOf(t *typ) value {
 	if t.isNumber() {
 		return numberOf(t, 0)
 	}
-	return value{t: t, text: "zeroinitializer"}
+	return value{t: t, text: cmp.Or(t.null, "zeroinitializer")}
 }
 
 func undefined(t *typ) value { return value{t: t, text: "undef"} }

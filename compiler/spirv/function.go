@@ -17,6 +17,7 @@ func init() {
 	for _, table := range []map[string]operation{
 		flowOperations, arithmeticOperations, comparisonOperations(), conversionOperations, compositeOperations,
 		addressOperations, memoryOperations, atomicOperations, groupOperations, imageOperations,
+		pipeOperations, enqueueOperations,
 	} {
 		maps.Copy(operations, table)
 	}
@@ -40,12 +41,13 @@ type onceInFunction func() value
 
 // body is the state of the function that is being translated.
 type body struct {
-	prologue, code []line
-	created        map[uint32]value // by a onceInFunction
-	blocks         map[uint32]*block
-	reached        []*block
-	current        *block
-	phis           []phi
+	prologue, code  []line
+	writingPrologue bool
+	created         map[uint32]value // by a onceInFunction
+	blocks          map[uint32]*block
+	reached         []*block
+	current         *block
+	phis            []phi
 }
 
 type block struct {
@@ -119,14 +121,15 @@ func (r *reader) writeBody(header line, fill func()) {
 	r.body = nil
 }
 
-// inPrologue returns the value of an id, which is made at the start of the function.
-func (r *reader) inPrologue(id uint32, create onceInFunction) value {
-	if _, has := r.created[id]; !has {
-		r.code, r.prologue = r.prologue, r.code
-		r.created[id] = create()
-		r.code, r.prologue = r.prologue, r.code
+// inPrologue makes a value at the start of the function.
+func (r *reader) inPrologue(create func() value) value {
+	if r.writingPrologue {
+		return create()
 	}
-	return r.created[id]
+	r.code, r.prologue, r.writingPrologue = r.prologue, r.code, true
+	v := create()
+	r.code, r.prologue, r.writingPrologue = r.prologue, r.code, false
+	return v
 }
 
 // translateBlocks takes blocks as branches reach them, which puts each after those that dominate it.
@@ -168,7 +171,7 @@ func (r *reader) translate(instruction *il.Instruction, last bool) {
 	name := nameOf(instruction)
 	r.require(operations[name] != nil, "this instruction is not supported in a function")
 	r.require(last == slices.Contains(terminators, name), "a block must end at its first branch or return")
-	if result := operations[name](r); r.resultType != nil {
+	if result := operations[name](r); opcodes[uint32(instruction.Opcode)].hasType {
 		r.defineValue(result)
 	}
 }

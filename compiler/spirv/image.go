@@ -3,7 +3,6 @@ package spirv
 import "strings"
 
 type image struct {
-	access           string // in OpenCL C
 	dimensions       int
 	layered, isDepth bool
 }
@@ -31,14 +30,18 @@ func (r *reader) imageType() *typ {
 	i := image{dimensions: dimension%bufferDimension + 1, isDepth: r.word() == 1, layered: r.word() == 1}
 	r.require(r.word() == 0, "multisampled images are not supported")
 	_, _ = r.word(), r.word()
-	i.access = []string{"read_only", "write_only", "read_write"}[r.oneOf("access qualifier", 0, 1, 2)]
+	access := r.accessQualifier()
 
 	name := []string{"image1d", "image2d", "image3d", bufferDimension: "image1d_buffer"}[dimension]
 	r.require(!i.layered || dimension < 2, "this kind of image has no arrays")
 	r.require(!i.isDepth || dimension == 1, "this kind of image has no depth")
 	t := handleType(name + strings.Repeat("_array", int(truth(i.layered))) + strings.Repeat("_depth", int(truth(i.isDepth))))
-	t.image = i
+	t.image, t.access = i, access
 	return t
+}
+
+func (r *reader) accessQualifier() string {
+	return []string{"read_only", "write_only", "read_write"}[r.oneOf("access qualifier", 0, 1, 2)]
 }
 
 // constantSampler gives the bits that OpenCL C's constants would have.
@@ -50,7 +53,7 @@ func (r *reader) constantSampler() {
 }
 
 func (r *reader) coordinate(i image) value {
-	r.require(i.access != "", "its operand is not an image")
+	r.require(i.dimensions > 0, "its operand is not an image")
 	lanes := i.dimensions + int(truth(i.layered))
 	return r.withLanes(r.value(), lanes+lanes/3)
 }
@@ -91,7 +94,7 @@ func (r *reader) writePixel() value {
 
 func (r *reader) imageSize() value {
 	v, element := r.value(), r.resultType.scalar()
-	r.require(v.t.image.access != "", "its operand is not an image")
+	r.require(v.t.image.dimensions > 0, "its operand is not an image")
 	var sizes []value
 	for _, name := range []string{"get_image_width", "get_image_height", "get_image_depth"}[:v.t.image.dimensions] {
 		sizes = append(sizes, r.resize(r.call(intType, name, v), element, false))

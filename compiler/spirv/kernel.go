@@ -49,6 +49,10 @@ func (r *reader) writeKernel(entry entryPoint) {
 	r.cursor = entry.cursor
 	f := lookUp[*function](r, entry.function, "a function")
 	r.require(f.result.kind == voidKind, "a kernel must return void")
+	// The Khronos translator also lists the functions that are enqueued.
+	if len(f.parameters) > 0 && f.parameters[0].t.space == genericSpace && len(r.children) > 0 {
+		return
+	}
 	parameters := slices.Clone(f.parameters)
 	for i, p := range parameters {
 		parameters[i].value = r.fresh(p.t)
@@ -85,8 +89,8 @@ func (r *reader) argumentMetadata(kernel string, parameters []parameter) (text s
 	}
 	for _, name := range []string{"access_qual", "type", "base_type", "type_qual", "name"} {
 		cells := columns[name]
-		if original := r.entryPoints.sourceTexts["kernel_arg_"+name+"."+kernel]; len(original) == len(cells) &&
-			strings.HasPrefix(name, "type") {
+		original := r.entryPoints.sourceTexts["kernel_arg_"+name+"."+kernel]
+		if name == "type" && len(original) == len(cells) {
 			cells = original
 		}
 		text += node("kernel_arg_"+name, list(cells, func(cell string) string { return "!" + quote(cell) }))
@@ -97,7 +101,7 @@ func (r *reader) argumentMetadata(kernel string, parameters []parameter) (text s
 func node(name, elements string) string { return fmt.Sprintf(" !%s !{%s}", name, elements) }
 
 func (r *reader) argumentSpace(p parameter) string {
-	if p.t.image.access != "" {
+	if p.t.access != "" {
 		return intOf(globalSpace).String()
 	}
 	return intOf(p.t.space).String()
@@ -120,9 +124,12 @@ func (r *reader) describeArgument(p parameter) map[string]string {
 			qualifiers = append(qualifiers, q.qualifier)
 		}
 	}
+	if t.kind == handleKind && t.name == "pipe" {
+		qualifiers = []string{"pipe"}
+	}
 	r.spend(len(t.sourceName()))
 	return map[string]string{
-		"access_qual": t.image.access, "type": t.sourceName(), "base_type": t.sourceName(),
+		"access_qual": t.access, "type": t.sourceName(), "base_type": t.sourceName(),
 		"type_qual": strings.Join(qualifiers, " "), "name": r.names[p.id],
 	}
 }
@@ -134,7 +141,7 @@ func isArgumentType(t *typ) bool {
 	case pointerKind:
 		return t.space != privateSpace && t.space != genericSpace
 	}
-	return t.kind == handleKind && t != eventType
+	return t.kind == handleKind && t != eventType && t.null == ""
 }
 
 func (r *reader) modeMetadata(entry entryPoint) (text string) {

@@ -130,8 +130,11 @@ func (a memoryAccess) alignmentText() string {
 
 func (r *reader) copyMemory(to, from, size value) value {
 	target, source := r.memoryAccess(), r.memoryAccess()
-	return r.do("call void @llvm.memcpy.p%d.p%d.i64(%s, %s, %s, i1 %t)", to.t.space, from.t.space, to, from,
-		r.resize(size, sizeType, false), target.volatile || source.volatile)
+	return r.copyBytes(to, from, r.resize(size, sizeType, false), target.volatile || source.volatile)
+}
+
+func (r *reader) copyBytes(to, from, size value, volatile bool) value {
+	return r.do("call void @llvm.memcpy.p%d.p%d.i64(%s, %s, %s, i1 %t)", to.t.space, from.t.space, to, from, size, volatile)
 }
 
 func (r *reader) declaredAlignment() string {
@@ -139,7 +142,9 @@ func (r *reader) declaredAlignment() string {
 	return memoryAccess{alignment: alignment}.alignmentText()
 }
 
-func (r *reader) allocate(t *typ) value { return r.emit(pointerTo(t, privateSpace), "alloca %s", t) }
+func (r *reader) allocate(t *typ, alignment string) value {
+	return r.inPrologue(func() value { return r.emit(pointerTo(t, privateSpace), "alloca %s%s", t, alignment) })
+}
 
 // variableType reads a variable's storage class, and returns the type of its content.
 func (r *reader) variableType() *typ {
@@ -150,10 +155,7 @@ func (r *reader) variableType() *typ {
 }
 
 func (r *reader) privateVariable() value {
-	t := r.variableType()
-	address := r.inPrologue(r.resultID, func() value {
-		return r.emit(pointerTo(t, privateSpace), "alloca %s%s", t, r.declaredAlignment())
-	})
+	address := r.allocate(r.variableType(), r.declaredAlignment())
 	if r.more() {
 		r.do("store %s, %s", r.value(), address)
 	}

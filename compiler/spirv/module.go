@@ -9,7 +9,7 @@ import (
 )
 
 var capabilities = strings.Fields(`Addresses Kernel Linkage Int8 Int16 Int64 Int64Atomics Float16 Float16Buffer
-	Float64 Vector16 GenericPointer Groups SubgroupDispatch
+	Float64 Vector16 GenericPointer Groups SubgroupDispatch Pipes DeviceEnqueue
 	ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer
 	GroupNonUniform GroupNonUniformVote GroupNonUniformBallot GroupNonUniformArithmetic GroupNonUniformClustered
 	GroupNonUniformShuffle GroupNonUniformShuffleRelative GroupNonUniformRotateKHR
@@ -77,6 +77,9 @@ func (r *reader) readModule(instructions []il.Instruction) {
 	r.writeFunctions(functions)
 	for _, entry := range r.entryPoints.all {
 		r.writeKernel(entry)
+	}
+	for _, c := range r.children {
+		r.writeChild(c)
 	}
 }
 

@@ -25,6 +25,7 @@ type reader struct {
 	names       map[uint32]string
 	decorations map[uint32]decorations
 	entryPoints entryPoints
+	children    []child
 	structs     map[string]string // names, by body
 	symbols     map[string]bool
 	hasModel    bool
@@ -62,7 +63,7 @@ func (r *reader) require(condition bool, format string, args ...any) {
 
 // enter moves to an instruction, and reads its result's type and id.
 func (r *reader) enter(instruction *il.Instruction) {
-	r.cursor = cursor{instruction: instruction, operands: instruction.Operands}
+	r.cursor = cursor{instruction: instruction, operands: instruction.Operands, resultType: voidType}
 	op := opcodes[uint32(instruction.Opcode)]
 	if op.hasType {
 		r.resultType = r.typ()
@@ -146,7 +147,10 @@ func (r *reader) values() (all []value) {
 
 func (r *reader) valueOf(id uint32) value {
 	if create, is := r.meanings[id].(onceInFunction); is && r.body != nil {
-		return r.inPrologue(id, create)
+		if _, has := r.created[id]; !has {
+			r.created[id] = r.inPrologue(create)
+		}
+		return r.created[id]
 	}
 	v := lookUp[value](r, id, "a value")
 	r.spend(len(v.text) + len(v.t.text))

@@ -16,7 +16,7 @@ const (
 	arrayKind
 	structKind
 	pointerKind
-	handleKind // an image, a sampler or an event
+	handleKind // an image, a sampler, an event, a pipe and the like
 	otherKind  // a type that has no values
 )
 
@@ -52,6 +52,8 @@ type typ struct {
 	packed  bool
 	space   int
 	image   image
+	access  string // of an image or a pipe, in OpenCL C
+	null    string // unless that is all zeros
 
 	// Only the choice of a built-in's overload depends on these.
 	unsigned, readOnly bool
@@ -158,6 +160,10 @@ var typeDeclarations = map[string]func(*reader) *typ{
 	"OpTypeBool":         func(*reader) *typ { return boolType },
 	"OpTypeSampler":      func(*reader) *typ { return samplerType },
 	"OpTypeEvent":        func(*reader) *typ { return eventType },
+	"OpTypeQueue":        func(*reader) *typ { return queueType },
+	"OpTypeDeviceEvent":  func(*reader) *typ { return deviceEventType },
+	"OpTypeReserveId":    func(*reader) *typ { return reservationType },
+	"OpTypePipe":         (*reader).pipeType,
 	"OpTypeInt":          func(r *reader) *typ { return integerType(r.oneOf("width", 8, 16, 32, 64)) },
 	"OpTypeFloat":        func(r *reader) *typ { return floatType(r.oneOf("width", 16, 32, 64)) },
 	"OpTypeOpaque":       func(r *reader) *typ { return &typ{kind: otherKind, text: "{}", name: r.text()} },

@@ -37,3 +37,22 @@ static void compare_with_source(const char *command) {
 
 TEST(unoptimized) { compare_with_source(CLANG "-O0"); }
 TEST(optimized) { compare_with_source(CLANG "-O2"); }
+
+#define KHRONOS(file)                                                                                        \
+    "clang-15 -target spir64 -w -cl-std=CL2.0 -O0 -emit-llvm -c " file " -o - | llvm-spirv-15 - -o -"
+
+TEST(khronos_translator) { compare_with_source(KHRONOS("kernels.cl")); }
+
+TEST(pipes_and_children) {
+    cl_queue_properties properties[] = {
+        CL_QUEUE_PROPERTIES,
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0};
+    CREATE(clCreateCommandQueueWithProperties, context, device, properties);
+    cl_program program = built(program_of(module_from(KHRONOS("family.cl"))), "");
+    cl_kernel kernel = CREATE(clCreateKernel, program, "test");
+    cl_mem out = make_buffer(8 * sizeof(int), NULL),
+           pipe = CREATE(clCreatePipe, context, 0, sizeof(cl_int2), 4, NULL);
+    SET_ARGS(kernel, out, pipe, pipe);
+    run_1d(kernel, 1, 1);
+    EXPECT_BUFFER(out, ((int[]){1, 41, 0, 17, 6, 6, 16, 16}));
+}
