@@ -42,7 +42,7 @@ func NewDevice() (core.Device, error) {
 		ClockMHz: processor.clockMHz, HasFMA: processor.hasFMA,
 		VectorBytes: d.target.VectorBytes, SubGroupSize: d.target.SubGroupSize(),
 		GlobalMemSize: memory, MaxAllocSize: memory / 2, LocalMemSize: localMemSize,
-		CacheSize: processor.cacheSize, CacheLineSize: processor.cacheLineSize,
+		CacheSize: cacheSize(d.units[0][0]), CacheLineSize: processor.cacheLineSize,
 	}
 	if err := d.init(); err != nil {
 		return nil, err

@@ -49,9 +49,12 @@ func (l *launch) explain(f *fault) error {
 		return cl.OutOfResources.Because("kernel %s %v", l.kernel.Name, f)
 	}
 	where, f := l.locate(f)
-	reason := fmt.Sprintf("kernel %s, %s: %v", l.kernel.Name, where, f)
+	reason, given := fmt.Sprintf("kernel %s, %s: %v", l.kernel.Name, where, f), l
+	if l.founder != nil {
+		reason, given = fmt.Sprintf("a descendant of kernel %s: %s", l.founder.kernel.Name, reason), l.founder
+	}
 	if f.isAccess() {
-		reason += "; " + l.nearestBuffer(f)
+		reason += "; " + given.nearestBuffer(f)
 	}
 	settings.Warnf("%s", reason)
 	return cl.OutOfResources.Because("%s", reason)

@@ -12,7 +12,9 @@ import (
 
 // family is a launch that can enqueue, with what it shares with its descendants.
 type family struct {
-	parent
+	brood
+	first  *launch
+	plans  []atomic.Pointer[launch] // the last of each block
 	queues *core.Family
 	shared *binary.Family
 
@@ -38,13 +40,19 @@ var spareFamilies = sync.Pool{New: func() any { return new(binary.Family) }}
 
 // found returns the work of a kernel that can enqueue, given that of the kernel alone.
 func found(work core.Work) core.Work {
-	f := &family{events: map[uint64]namedEvent{}, unset: map[*core.Event]bool{}}
-	f.family = f
-	if pending, ok := work.(*pendingLaunch); ok {
-		f.launch = pending.launch
+	pending, isPending := work.(*pendingLaunch)
+	first, _ := work.(*launch)
+	if isPending {
+		first = pending.launch
+	}
+	f := &family{
+		first: first, plans: make([]atomic.Pointer[launch], len(first.executable.Blocks())),
+		events: map[uint64]namedEvent{}, unset: map[*core.Event]bool{},
+	}
+	f.brood = brood{family: f, seen: true, members: []member{{launch: first}}, cost: first.Cost()}
+	if isPending {
 		return pendingFamily{f, pending}
 	}
-	f.launch = work.(*launch)
 	return f
 }
 
@@ -53,8 +61,8 @@ func (f *family) Found(queues *core.Family) {
 	s := spareFamilies.Get().(*binary.Family)
 	f.queues, f.shared = queues, s
 	s.MaxGroupSize, s.MaxLocalMemory, s.NonUniform, s.DefaultQueue = binary.MaxGroupSize, localMemSize, 0, 0
-	s.SubGroupSize = uint64(f.device.info.SubGroupSize)
-	if f.kernel.NonUniform {
+	s.SubGroupSize = uint64(f.first.device.info.SubGroupSize)
+	if f.first.kernel.NonUniform {
 		s.NonUniform = 1
 	}
 	if queues.Default != nil {
@@ -74,7 +82,7 @@ func (f *family) Abandon() {
 	f.unset = nil
 	f.mu.Unlock()
 	if len(unset) > 0 {
-		settings.Warnf("kernel %s: its descendants wait for %d user events that no kernel is left to set", f.kernel.Name, len(unset))
+		settings.Warnf("kernel %s: its descendants wait for %d user events that no kernel is left to set", f.first.kernel.Name, len(unset))
 	}
 	for e := range unset {
 		e.SetStatus(int32(cl.OutOfResources))
@@ -129,14 +137,14 @@ func (f *family) name(name uint64, e *core.Event) {
 
 // event returns what a name stands for. A user event is made when it is first needed, and gets the status
 // that a kernel has given it. The caller holds mu.
-func (f *family) event(c *core.Context, name uint64) (*core.Event, error) {
+func (f *family) event(name uint64) (*core.Event, error) {
 	e, status := f.events[name%binary.MaxDeviceEvents], atomic.LoadInt32(&f.slot(name).Status)
 	if e.name != name {
 		if status == cl.Queued {
 			return nil, cl.InvalidEvent.Because("a kernel uses the event of a command whose parent is still running")
 		}
 		var err error
-		if e.Event, err = core.NewUserEvent(c); err != nil {
+		if e.Event, err = core.NewUserEvent(f.first.context); err != nil {
 			return nil, err
 		}
 		f.name(name, e.Event)

@@ -241,21 +241,28 @@ static void run_whole(void *argument) {
     runner_run(solo->runner, solo->job, solo->job->first, solo->job->first + solo->job->units);
 }
 
-static struct outcome run_solo(const struct job *job, struct runner *runner, uint64_t start) {
-    if (!runner_guard(runner, run_whole, &(struct solo){runner, job}))
-        return runner->outcome;
-    return (struct outcome){.busy_ns = now_ns() - start};
+static struct outcome run_solo(const struct job *job, struct runner *runner) {
+    return runner_guard(runner, run_whole, &(struct solo){runner, job}) ? (struct outcome){0}
+                                                                        : runner->outcome;
+}
+
+static struct outcome run_timed(struct pool *pool, const struct job *job, struct runner *runner) {
+    runner_check_signals(runner, now_ns());
+    uint64_t start = now_ns();
+    struct slot *slot = job->threads > 1 ? take_slot(pool) : NULL;
+    if (slot)
+        return run_shared(pool, slot, job, runner, start);
+    struct outcome outcome = run_solo(job, runner);
+    outcome.busy_ns = now_ns() - start;
+    return outcome;
 }
 
 struct outcome pool_run(struct pool *pool, struct job job) {
     struct runner *runner = runner_acquire(&job);
     if (!runner)
         return (struct outcome){.failure = NO_MEMORY};
-    runner_check_signals(runner, now_ns());
-    struct slot *slot = job.threads > 1 ? take_slot(pool) : NULL;
-    uint64_t start = now_ns();
     struct outcome outcome =
-        slot ? run_shared(pool, slot, &job, runner, start) : run_solo(&job, runner, start);
+        job.hurried && job.threads == 1 ? run_solo(&job, runner) : run_timed(pool, &job, runner);
     runner_release(runner);
     return outcome;
 }

@@ -17,6 +17,7 @@ type launch struct {
 	executable *executable
 	kernel     *binary.Kernel
 	args       *core.Arguments
+	founder    *launch // for a child, the ancestor that the host has enqueued
 	asked      core.Grid
 	variant    *variant
 	base       *variant    // the same, or the one of which variant is a special form
@@ -155,13 +156,11 @@ func (l *launch) Cost() time.Duration {
 }
 
 // Run implements core.Work.
-func (l *launch) Run() error { return l.runWith(&l.header) }
-
-func (l *launch) runWith(header *binary.Launch) error {
+func (l *launch) Run() error {
 	if l.kernel.Uses&binary.UsesPrintf != 0 {
-		return l.runPrinting(*header)
+		return l.runPrinting(l.header)
 	}
-	return l.run(header)
+	return l.run(&l.header)
 }
 
 func (l *launch) run(header *binary.Launch) error {
@@ -174,6 +173,9 @@ func (l *launch) run(header *binary.Launch) error {
 	runtime.KeepAlive(header)
 	if fault != nil {
 		return l.explain(fault)
+	}
+	if j.hurried {
+		return nil
 	}
 	l.learn(expected, cost)
 	if l.variant == l.base {

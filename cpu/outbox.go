@@ -16,7 +16,7 @@ const (
 	// An outbox is address space: only the pages that a launch fills cost memory.
 	outboxSize = core.MaxDeviceQueueSize + hugePageSize
 	// A spare outbox keeps this much of its memory.
-	outboxKept = 256 << 10
+	outboxKept = 2 << 20
 )
 
 // outbox receives what one launch enqueues.

@@ -91,6 +91,8 @@ type job struct {
 
 	local, scratch uint64 // bytes for each thread
 	threadLimit    uint64
+	// hurried says that the job is too brief to be timed, and follows one that has checked the fault handler.
+	hurried bool
 }
 
 // What it costs to share work, as times on one thread.
@@ -106,7 +108,7 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 	c := C.struct_job{
 		entry: C.uintptr_t(j.entry), args: C.uintptr_t(j.args), launch: C.uintptr_t(j.launch),
 		first: C.uint64_t(j.first), units: C.uint64_t(j.units),
-		local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
+		hurried: C.bool(j.hurried), local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
 	}
 	share(&c, min(p.size, j.units, j.threadLimit), cost)
 	if c.urgency != C.WAKE && c.threads > 1 {

@@ -1,5 +1,21 @@
 package cpu
 
+/*
+#include <sys/platform/x86.h>
+#include <unistd.h>
+
+// The C library has asked the processor already. Under an emulator, it knows what that offers.
+#define HAS CPU_FEATURE_ACTIVE
+static int psabi_level(void) {
+    if (!HAS(SSE4_2) || !HAS(POPCNT) || !HAS(CMPXCHG16B))
+        return 1;
+    if (!HAS(AVX2) || !HAS(FMA) || !HAS(F16C) || !HAS(BMI1) || !HAS(BMI2) || !HAS(LZCNT) || !HAS(MOVBE))
+        return 2;
+    return HAS(AVX512F) && HAS(AVX512BW) && HAS(AVX512CD) && HAS(AVX512DQ) && HAS(AVX512VL) ? 4 : 3;
+}
+*/
+import "C"
+
 import (
 	"cmp"
 	"fmt"
@@ -7,9 +23,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/cpuid/v2"
-
 	"trefoil/binary"
+	"trefoil/jit"
 	"trefoil/settings"
 )
 
@@ -20,7 +35,6 @@ type processor struct {
 	vendorID      uint32
 	clockMHz      uint32
 	hasFMA        bool
-	cacheSize     uint64 // of the last level
 	cacheLineSize uint32
 }
 
@@ -40,11 +54,12 @@ var levels = []struct {
 }
 
 // pciVendors holds the values of CL_DEVICE_VENDOR_ID.
-var pciVendors = map[cpuid.Vendor]uint32{cpuid.Intel: 0x8086, cpuid.AMD: 0x1022, cpuid.Hygon: 0x1d94}
+var pciVendors = map[string]uint32{"GenuineIntel": 0x8086, "AuthenticAMD": 0x1022, "HygonGenuine": 0x1d94}
 
 func describeProcessor() processor {
-	host := &cpuid.CPU
-	name, index := chooseCPU(max(host.X64Level(), 1))
+	host := jit.HostFacts()
+	name, index := chooseCPU(int(C.psabi_level()))
+	clock, _ := strconv.ParseFloat(host["cpu MHz"], 64) // Zero stands for unknown.
 	level := levels[index]
 	instructions := level.instructions
 	if name != "host" {
@@ -52,11 +67,10 @@ func describeProcessor() processor {
 	}
 	return processor{
 		target: binary.Target{CPU: name, VectorBytes: level.vectorBytes},
-		name:   fmt.Sprintf("%s (%s)", cmp.Or(host.BrandName, "x86-64 processor"), instructions),
-		vendor: host.VendorString, vendorID: pciVendors[host.VendorID],
-		clockMHz: cmp.Or(uint32(host.Hz/1e6), measuredMHz()), hasFMA: level.hasFMA,
-		cacheSize:     uint64(max(host.Cache.L3, host.Cache.L2, 1<<20)),
-		cacheLineSize: uint32(max(host.CacheLine, 64)),
+		name:   fmt.Sprintf("%s (%s)", cmp.Or(host["model name"], "x86-64 processor"), instructions),
+		vendor: host["vendor_id"], vendorID: pciVendors[host["vendor_id"]],
+		clockMHz: uint32(clock), hasFMA: level.hasFMA,
+		cacheLineSize: uint32(max(C.sysconf(C._SC_LEVEL1_DCACHE_LINESIZE), 64)),
 	}
 }
 
@@ -68,7 +82,7 @@ func TargetNamed(name string) (binary.Target, error) {
 	}
 	valid := "host"
 	for i, level := range levels {
-		isHost := name == "host" && i+1 == max(cpuid.CPU.X64Level(), 1)
+		isHost := name == "host" && i+1 == int(C.psabi_level())
 		if isHost || slices.Contains(strings.Fields(level.cpus), name) {
 			return binary.Target{CPU: name, VectorBytes: level.vectorBytes}, nil
 		}
@@ -88,24 +102,10 @@ func chooseCPU(hostLevels int) (name string, index int) {
 	if choice := settings.Choice("TREFOIL_CPU", append(valid, "host")...); choice >= 0 && choice < len(valid) {
 		return valid[choice], indices[choice]
 	}
-	// Valgrind emulates a lesser CPU than the one that the compiler process finds.
-	if strings.Contains(settings.Getenv("LD_PRELOAD"), "vgpreload") {
+	// Valgrind emulates a lesser CPU than the one that the compiler process finds. And without facts about
+	// the host, the cache could not tell its code from another's.
+	if len(jit.HostFacts()) == 0 || strings.Contains(settings.Getenv("LD_PRELOAD"), "vgpreload") {
 		return strings.Fields(levels[hostLevels-1].cpus)[0], hostLevels - 1
 	}
 	return "host", hostLevels - 1
-}
-
-// measuredMHz returns the first CPU's clock rate, as the kernel has it.
-func measuredMHz() uint32 {
-	file, err := systemFiles.Open("proc/cpuinfo")
-	if err != nil {
-		return 0
-	}
-	defer file.Close()
-	start := make([]byte, 512) // Reading on would make the kernel ask every CPU.
-	n, _ := file.Read(start)
-	_, rest, _ := strings.Cut(string(start[:n]), "cpu MHz\t\t: ")
-	whole, _, _ := strings.Cut(rest, ".")
-	mhz, _ := strconv.ParseUint(whole, 10, 32)
-	return uint32(mhz)
 }

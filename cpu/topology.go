@@ -7,6 +7,7 @@ import (
 	"path"
 	"runtime"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -54,6 +55,17 @@ var cacheLevels = map[uint64]string{
 	cl.DeviceAffinityDomainL2Cache: "2",
 	cl.DeviceAffinityDomainL3Cache: "3",
 	cl.DeviceAffinityDomainL4Cache: "4",
+}
+
+// cacheSize returns the size of a CPU's last level of cache. The C library would add up all of a socket's.
+func cacheSize(cpu int) uint64 {
+	for index := 3; index >= 0; index-- {
+		size := readText(systemFiles, fmt.Sprintf("sys/devices/system/cpu/cpu%d/cache/index%d/size", cpu, index))
+		if kilobytes := positive(strings.TrimSuffix(size, "K")); kilobytes > 0 {
+			return kilobytes << 10
+		}
+	}
+	return 8 << 20
 }
 
 // domainOf names the instance of an affinity domain that a CPU is in, or returns "" if there is none.

@@ -91,7 +91,9 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 		if err != nil {
 			return nil, err
 		}
-		v.needed.Store(int64(max(leastHeat, heatFactor*time.Since(start))))
+		if integerArguments(k) != nil {
+			v.needed.Store(int64(max(leastHeat, heatFactor*time.Since(start))))
+		}
 		v.compiled.Store(&function{entry, code})
 	}
 	return v.compiled.Load(), nil

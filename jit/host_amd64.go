@@ -1,14 +1,9 @@
 package jit
 
-import (
-	"fmt"
-	"sync"
-
-	"github.com/klauspost/cpuid/v2"
-)
+import "fmt"
 
 // hostCPU tells apart the machines that may share a cache, by all that LLVM's "host" depends on.
-var hostCPU = sync.OnceValue(func() string {
-	cpu := &cpuid.CPU
-	return fmt.Sprint(cpu.VendorString, cpu.Family, cpu.Model, cpu.Stepping, cpu.FeatureSet())
-})
+func hostCPU() string {
+	facts := HostFacts()
+	return fmt.Sprintln(facts["vendor_id"], facts["cpu family"], facts["model"], facts["stepping"], facts["flags"])
+}

@@ -67,8 +67,8 @@ func (p *Program) Log() string {
 	return p.log
 }
 
-// Block returns the kernel of a block that the program enqueues.
-func (p *Program) Block(index uint32) *binary.Kernel { return &p.binary.Blocks[index] }
+// Blocks returns the kernels of the blocks that the program enqueues.
+func (p *Program) Blocks() []binary.Kernel { return p.binary.Blocks }
 
 // Release unmaps the program's code and variables, which nothing may be using.
 func (p *Program) Release() {
