@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"strings"
+	"time"
 
 	"trefoil/tests/generated/random"
 	"trefoil/tests/worker"
@@ -16,6 +17,7 @@ import (
 var (
 	first    = flag.Uint64("seed", 0, "the seed of the first kernel")
 	count    = flag.Uint64("kernels", 100, "the number of kernels")
+	duration = flag.Duration("for", 24*time.Hour, "start no kernel after this `time`")
 	rotate   = flag.Bool("rotate", false, "run each kernel with one of the settings, in turn, not with all")
 	folder   = flag.String("failures", "", "shrink each kernel that fails, and write it to this `folder`")
 	patience = flag.Int("stop", 5, "stop after this many kernels have failed")
@@ -58,7 +60,7 @@ func runSeeds(settings [][]string) error {
 		all = append(all, r)
 	}
 	failures, done := 0, uint64(0)
-	for ; done < *count && failures < *patience; done++ {
+	for start := time.Now(); done < *count && failures < *patience && time.Since(start) < *duration; done++ {
 		seed, runners := *first+done, all
 		if *rotate {
 			runners = all[seed%uint64(len(all)):][:1]
