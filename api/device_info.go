@@ -2,8 +2,11 @@ package api
 
 import (
 	"crypto/sha256"
+	"maps"
+	"slices"
 
 	"trefoil/binary"
+	"trefoil/binary/il"
 	"trefoil/cl"
 	"trefoil/core"
 	"trefoil/jit"
@@ -183,6 +186,12 @@ func deviceIdentity(d core.Device, name uint32) any {
 		return joinNames(cl.Extensions)
 	case cl.DeviceExtensionsWithVersion:
 		return cl.Extensions
+	case cl.DeviceSPIRVExtendedInstructionSetsKHR:
+		return append([]string{il.StandardSet}, il.DebugSets...)
+	case cl.DeviceSPIRVExtensionsKHR:
+		return il.Extensions
+	case cl.DeviceSPIRVCapabilitiesKHR:
+		return slices.Sorted(maps.Keys(il.Capabilities))
 	case cl.DeviceOpenCLCFeatures:
 		return cl.Features
 	case cl.DeviceOpenCLCAllVersions:

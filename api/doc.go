@@ -2,7 +2,7 @@
 // a call into core. Handles are already objects here, and a null list is a nil slice.
 //
 // A query returns a value of the Go type that matches its C type: a string, a bool, a number or a
-// slice of numbers of the right size, a slice of cl.Feature, an object or a slice of devices.
+// slice of numbers of the right size, a slice of strings or of cl.Feature, an object or a slice of devices.
 //
 // The package may import core, jit, printf, binary and cl. It does not use cgo.
 package api

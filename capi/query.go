@@ -6,6 +6,7 @@ import "C"
 import (
 	"encoding/binary"
 	"reflect"
+	"sync"
 	"unsafe"
 
 	"trefoil/cl"
@@ -63,6 +64,12 @@ func encode(result any) []byte {
 		return encode(uint64(handleOf(v)))
 	case []core.Device:
 		return encodeEach(v)
+	case []string:
+		var pointers []uint64
+		for _, text := range v {
+			pointers = append(pointers, lasting(text))
+		}
+		return encode(pointers)
 	case cl.Feature:
 		name := make([]byte, cl.NameVersionMaxNameSize)
 		copy(name, v.Name)
@@ -80,4 +87,12 @@ func encodeEach[T any](items []T) (data []byte) {
 		data = append(data, encode(item)...)
 	}
 	return data
+}
+
+var lastingTexts sync.Map
+
+// lasting returns the address of a C string that is never freed, and is made once for each text.
+func lasting(text string) uint64 {
+	made, _ := lastingTexts.LoadOrStore(text, sync.OnceValue(func() *C.char { return C.CString(text) }))
+	return uint64(address(made.(func() *C.char)()))
 }

@@ -553,6 +553,9 @@ const (
 	CommandMigratememIntel                                       = 0x4206
 	CommandMemadviseIntel                                        = 0x4207
 	MemAllocBufferLocationIntel                                  = 0x419E
+	DeviceSPIRVExtendedInstructionSetsKHR                        = 0x12B9
+	DeviceSPIRVExtensionsKHR                                     = 0x12BA
+	DeviceSPIRVCapabilitiesKHR                                   = 0x12BB
 	CommandBufferContextKHR                                      = 0x1299
 	DeviceCommandBufferSupportedQueuePropertiesKHR               = 0x129A
 	CommandBufferStateFinalizedKHR                               = 2
@@ -1442,6 +1445,12 @@ func Name(value uint64) string {
 		return "CL_COMMAND_MEMADVISE_INTEL"
 	case MemAllocBufferLocationIntel:
 		return "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"
+	case DeviceSPIRVExtendedInstructionSetsKHR:
+		return "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR"
+	case DeviceSPIRVExtensionsKHR:
+		return "CL_DEVICE_SPIRV_EXTENSIONS_KHR"
+	case DeviceSPIRVCapabilitiesKHR:
+		return "CL_DEVICE_SPIRV_CAPABILITIES_KHR"
 	case CommandBufferContextKHR:
 		return "CL_COMMAND_BUFFER_CONTEXT_KHR"
 	case DeviceCommandBufferSupportedQueuePropertiesKHR:

@@ -50,6 +50,7 @@ var Extensions = []Feature{
 	{"cl_khr_icd", V1_0, 0},
 	{"cl_khr_extended_versioning", V1_0, 0},
 	{"cl_khr_create_command_queue", V1_0, 0},
+	{"cl_khr_spirv_queries", V1_0, 0},
 	{"cl_khr_device_uuid", V1_0, 0},
 	{"cl_khr_suggested_local_work_size", V1_0, 0},
 	{"cl_khr_command_buffer", 9<<12 | 8, 0},

@@ -1,5 +1,5 @@
-// Package il cuts a SPIR-V module into its instructions, which is all that the library needs to do with
-// one. It imports nothing of Trefoil.
+// Package il cuts a SPIR-V module into its instructions, and lists what a module may use. That is all
+// that the library needs to know of SPIR-V. It imports nothing of Trefoil.
 package il
 
 import (

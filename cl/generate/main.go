@@ -29,7 +29,7 @@ var spellings = map[string]string{
 	"OPENCL": "OpenCL", "ILS": "ILs", "NAN": "NaN",
 }
 
-var initialism = regexp.MustCompile(`^(FP|FMA|GL|ICD|ID|IL|KHR|LOD|NUMA|SVM|USM|UUID|LUID|CPU|GPU|s?(R|A|RA|RG|RGB|RGBA|BGRA|ARGB|ABGR)x?)$`)
+var initialism = regexp.MustCompile(`^(FP|FMA|GL|ICD|ID|IL|KHR|LOD|NUMA|SPIRV|SVM|USM|UUID|LUID|CPU|GPU|s?(R|A|RA|RG|RGB|RGBA|BGRA|ARGB|ABGR)x?)$`)
 
 type constant struct{ macro, name, value string }
 

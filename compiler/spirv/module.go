@@ -8,19 +8,6 @@ import (
 	"trefoil/binary/il"
 )
 
-var capabilities = strings.Fields(`Addresses Kernel Linkage Int8 Int16 Int64 Int64Atomics Float16 Float16Buffer
-	Float64 Vector16 GenericPointer Groups SubgroupDispatch Pipes DeviceEnqueue
-	ImageBasic ImageReadWrite LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer
-	GroupNonUniform GroupNonUniformVote GroupNonUniformBallot GroupNonUniformArithmetic GroupNonUniformClustered
-	GroupNonUniformShuffle GroupNonUniformShuffleRelative GroupNonUniformRotateKHR
-	ExpectAssumeKHR BitInstructions DotProduct DotProductInput4x8Bit DotProductInput4x8BitPacked DotProductInputAll
-	AtomicFloat16AddEXT AtomicFloat32AddEXT AtomicFloat64AddEXT
-	AtomicFloat16MinMaxEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT`)
-
-var extensions = strings.Fields(`SPV_KHR_no_integer_wrap_decoration SPV_KHR_linkonce_odr SPV_KHR_expect_assume
-	SPV_KHR_non_semantic_info SPV_KHR_bit_instructions SPV_KHR_integer_dot_product SPV_KHR_subgroup_rotate
-	SPV_EXT_shader_atomic_float_add SPV_EXT_shader_atomic_float16_add SPV_EXT_shader_atomic_float_min_max`)
-
 // hints are the instructions that change no result.
 var hints = strings.Fields(`OpNop OpSource OpSourceContinued OpSourceExtension OpMemberName OpLine OpNoLine
 	OpModuleProcessed OpDecorationGroup OpMemberDecorate OpGroupMemberDecorate OpMemberDecorateString
@@ -30,11 +17,11 @@ var hints = strings.Fields(`OpNop OpSource OpSourceContinued OpSourceExtension O
 var declarations = map[string]func(*reader){
 	"OpCapability": func(r *reader) {
 		name := r.enumerant(capabilityNames)
-		r.require(slices.Contains(capabilities, name), "the capability %s is not supported", name)
+		r.require(slices.Contains(slices.Collect(maps.Values(il.Capabilities)), name), "the capability %s is not supported", name)
 	},
 	"OpExtension": func(r *reader) {
 		name := r.text()
-		r.require(slices.Contains(extensions, name), "the extension %.80q is not supported", name)
+		r.require(slices.Contains(il.Extensions, name), "the extension %.80q is not supported", name)
 	},
 	"OpMemoryModel": func(r *reader) {
 		const physical64, openCL = 2, 2

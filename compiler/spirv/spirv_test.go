@@ -82,7 +82,7 @@ func TestTablesNameRealInstructions(t *testing.T) {
 			names[name] = true
 		}
 	}
-	used := slices.Concat(hints, capabilities, terminators, keys(operations), keys(declarations), keys(typeDeclarations),
+	used := slices.Concat(hints, terminators, keys(operations), keys(declarations), keys(typeDeclarations),
 		keys(constants), keys(folders), keys(irregulars))
 	for _, name := range used {
 		if !names[name] {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"trefoil/binary/il"
 )
 
 type instructionSet int
@@ -15,9 +17,9 @@ const (
 
 func (r *reader) importInstructions() {
 	switch name := r.text(); {
-	case name == "OpenCL.std":
+	case name == il.StandardSet:
 		r.define(r.resultID, standardSet)
-	case strings.HasPrefix(name, "NonSemantic.") || slices.Contains([]string{"OpenCL.DebugInfo.100", "DebugInfo", "SPIRV.debug"}, name):
+	case strings.HasPrefix(name, "NonSemantic.") || slices.Contains(il.DebugSets, name):
 		r.define(r.resultID, debugSet)
 	default:
 		r.refuse("the instruction set %.80q is not supported", name)

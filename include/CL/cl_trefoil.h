@@ -15,6 +15,14 @@ typedef cl_int trefoil_clGetKernelSuggestedLocalWorkSize(cl_command_queue queue,
                                                          const size_t *global_work_size,
                                                          size_t *suggested_local_work_size);
 
+// The SPIR-V queries, under their names in cl_khr_spirv_queries.
+
+#ifndef CL_DEVICE_SPIRV_CAPABILITIES_KHR
+#define CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR 0x12B9
+#define CL_DEVICE_SPIRV_EXTENSIONS_KHR 0x12BA
+#define CL_DEVICE_SPIRV_CAPABILITIES_KHR 0x12BB
+#endif
+
 // cl_khr_command_buffer 0.9.8 and cl_khr_command_buffer_mutable_dispatch 0.9.5
 
 #ifndef CL_COMMAND_BUFFER_CONTEXT_KHR

@@ -45,6 +45,18 @@ TEST(both_lists_of_extensions_agree) {
     EXPECT_STRING(QUERY_TEXT(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS), joined);
 }
 
+TEST(spirv_queries) {
+    const char *names[32];
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR, sizeof names, names, NULL));
+    EXPECT_STRING(names[0], "OpenCL.std");
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_SPIRV_EXTENSIONS_KHR, sizeof names, names, NULL));
+    EXPECT_CONTAINS(names[0], "SPV_");
+    cl_uint capabilities[128];
+    const cl_uint addresses_linkage_kernel[] = {4, 5, 6};
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_SPIRV_CAPABILITIES_KHR, sizeof capabilities, capabilities, NULL));
+    EXPECT_ARRAY(capabilities, addresses_linkage_kernel, 3);
+}
+
 TEST(the_root_device_is_not_counted) {
     CHECK(clReleaseDevice(device));
     CHECK(clReleaseDevice(device));
