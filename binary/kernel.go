@@ -10,6 +10,8 @@ type Kernel struct {
 	RequiredSize [3]uint32 // reqd_work_group_size, or zeros
 	NonUniform   bool      // whether the last work-group of a dimension may be smaller
 
+	FlushesDenormals bool // whether it was compiled with leave to treat denormal numbers as zero
+
 	LocalSize   uint64 // bytes of local variables, without local arguments
 	PrivateSize uint64 // bytes of private variables in one work-item, before optimization
 

@@ -57,6 +57,11 @@ var passes = []pass{
 	{name: "describe", run: always((*compilation).describe)},
 	{name: "math", run: onTarget(transform.LowerMath)},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
+	{name: "denormals", run: always(func(c *compilation) {
+		if c.Kernel.FlushesDenormals {
+			transform.FlushDenormals(c.entry)
+		}
+	})},
 	{name: "masks", optional: true, run: always(func(c *compilation) {
 		if !c.cpu.HasMaskRegisters() {
 			transform.StretchMasks(c.entry)

@@ -76,18 +76,24 @@ func (j *job) runClang(args []string, f *files) (clang.Result, error) {
 	}
 }
 
+const flushesDenormals = "trefoil-flushes-denormals"
+
+// functionAttributes carries options through linking, with the functions that they were given for.
+var functionAttributes = map[flags]string{relaxedMath: pack.RelaxedMath, flushDenormals: flushesDenormals}
+
 // tidy turns Clang's module into a compiled object.
 func (j *job) tidy(m llvm.Module) {
 	m.LowerOpaqueTypes(globalSpace)
-	relaxed := j.context.TextAttribute(pack.RelaxedMath, "")
 	for _, f := range m.Functions() {
 		// Programs write inline as a hint, and give no external definition.
 		// The kernels of blocks may have the same names in different sources.
 		if f.IsInlineOnly() || isBlockKernel(f) {
 			f.SetLinkage(llvm.Internal)
 		}
-		if j.options.has(relaxedMath) && !f.IsDeclaration() {
-			f.AddAttribute(llvm.OnFunction, relaxed)
+		for flags, attribute := range functionAttributes {
+			if j.options.has(flags) && !f.IsDeclaration() {
+				f.AddAttribute(llvm.OnFunction, j.context.TextAttribute(attribute, ""))
+			}
 		}
 	}
 }

@@ -17,6 +17,7 @@ func describeKernel(f llvm.Value, args []binary.Arg, n *needs) binary.Kernel {
 	k := binary.Kernel{
 		Name: f.Name(), Attributes: attributes(f), Args: args,
 		RequiredSize: sizeAttribute(f, "reqd_work_group_size"), PrivateSize: n.private, Uses: n.uses,
+		FlushesDenormals: f.HasTextAttribute(flushesDenormals),
 	}
 	var end uint64
 	for i := range k.Args {

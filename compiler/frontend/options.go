@@ -16,6 +16,7 @@ const (
 	enableLinkOptions
 	unsafeMath
 	finiteMath
+	flushDenormals
 	uniformGroups
 	strictAliasing
 	warningsAreErrors
@@ -49,13 +50,13 @@ var switchOptions = map[string]switchOption{
 	"-cl-fp32-correctly-rounded-divide-sqrt": {compiling, 0, "-cl-fp32-correctly-rounded-divide-sqrt"},
 	"-cl-strict-aliasing":                    {compiling, strictAliasing, ""},
 	"-cl-uniform-work-group-size":            {compiling, uniformGroups, ""},
-	"-cl-denorms-are-zero":                   {anywhere, 0, ""},
+	"-cl-denorms-are-zero":                   {anywhere, flushDenormals, ""},
 	"-cl-no-subgroup-ifp":                    {anywhere, 0, ""},
 	"-cl-mad-enable":                         {anywhere, 0, ""},
 	"-cl-no-signed-zeros":                    {anywhere, 0, "-cl-no-signed-zeros"},
 	"-cl-finite-math-only":                   {anywhere, finiteMath, ""},
-	"-cl-unsafe-math-optimizations":          {anywhere, unsafeMath, reassociate},
-	"-cl-fast-relaxed-math":                  {anywhere, relaxedMath, reassociate + " -D__FAST_RELAXED_MATH__=1"},
+	"-cl-unsafe-math-optimizations":          {anywhere, unsafeMath | flushDenormals, reassociate},
+	"-cl-fast-relaxed-math":                  {anywhere, relaxedMath | flushDenormals, reassociate + " -D__FAST_RELAXED_MATH__=1"},
 	"-cl-kernel-arg-info":                    {anywhere, 0, ""},
 	"-cl-opt-disable":                        {anywhere, 0, ""},
 	"-O0":                                    {anywhere, 0, ""},

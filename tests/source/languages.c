@@ -71,6 +71,21 @@ TEST(fast_math_keeps_the_code_around_an_infinity) {
     EXPECT_EQ(run(source, "-cl-fast-relaxed-math"), 1);
 }
 
+TEST(denormals_are_zero_only_for_the_kernel_that_allows_it) {
+    const char *source = SOURCE(kernel void f(global int *out) { *out = as_int(as_float(*out + 64) * 2); });
+    EXPECT_EQ(run(source, "-cl-denorms-are-zero"), 0);
+    EXPECT_EQ(run(source, ""), 128);
+}
+
+TEST(half_denormals_survive_the_flushing_of_others) {
+    const char *source = SOURCE(kernel void f(global int *out) {
+        ushort bits[2] = {*out + 3};
+        vstore_half_rtz(2 * vload_half(0, (half *)bits), 1, (half *)bits);
+        *out = bits[1];
+    });
+    EXPECT_EQ(run(source, "-cl-denorms-are-zero"), 6);
+}
+
 TEST(debug_information_changes_no_result) {
     const char *source = SOURCE(
         int twice(int x) { return 2 * x; } kernel void f(global int *out) {
