@@ -56,6 +56,7 @@ var passes = []pass{
 	{name: "loops", run: always((*compilation).buildEntry)},
 	{name: "describe", run: always((*compilation).describe)},
 	{name: "math", run: onTarget(transform.LowerMath)},
+	{name: "halves", optional: true, run: onTarget(transform.LowerHalves)},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
 	{name: "denormals", run: always(func(c *compilation) {
 		if c.Kernel.FlushesDenormals {
