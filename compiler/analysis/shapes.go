@@ -18,6 +18,7 @@ type Block struct {
 type Shapes struct {
 	*Graph
 	Block
+	Roots Roots
 	// Guards must all hold for the shapes to be true.
 	Guards []Guard
 	// UsesAlignment says that some shape rests on where vectors start, and may not hold for longer ones.
@@ -33,7 +34,7 @@ type Shapes struct {
 // FindShapes analyses a function whose loops have one latch and their own exit blocks, in LCSSA form.
 func FindShapes(g *Graph, block Block) *Shapes {
 	s := &Shapes{
-		Graph: g, Block: block, module: g.Func.Module(), divergence: newDivergence(),
+		Graph: g, Block: block, Roots: FindRoots(g), module: g.Func.Module(), divergence: newDivergence(),
 		shapes: map[llvm.Value]Shape{}, guarded: map[llvm.Value]llvm.Value{}, early: map[llvm.Value]bool{},
 	}
 	for param, shape := range block.Params {
@@ -47,6 +48,13 @@ func FindShapes(g *Graph, block Block) *Shapes {
 
 // Of returns the shape of a value.
 func (s *Shapes) Of(v llvm.Value) Shape { return s.shapes[v] }
+
+// IsOnStack reports whether a pointer is into an alloca. Its shape is then that of the offset, so the
+// shapes of a function that still has allocas serve estimates only.
+func (s *Shapes) IsOnStack(p llvm.Value) bool {
+	root := s.Roots.Of(p)
+	return !root.IsNil() && root.Opcode() == llvm.Alloca
+}
 
 // solve starts from the hope that everything is uniform, and weakens it until it holds.
 func (s *Shapes) solve() {
@@ -102,7 +110,7 @@ func (s *Shapes) derive(n *Node, inst llvm.Value) Shape {
 		return Shape{}
 	case op == llvm.Phi:
 		return s.phi(n, inst)
-	case op == llvm.AtomicRMW, op == llvm.CmpXchg, op == llvm.Alloca:
+	case op == llvm.AtomicRMW, op == llvm.CmpXchg, op == llvm.Load && s.IsOnStack(inst.Operand(0)):
 		return Shape{Lanes: Irregular, Parts: Irregular}
 	case op == llvm.Load && !IsPlain(inst):
 		return Shape{Lanes: s.rule(AcrossLanes, inst).opaque(), Parts: Irregular}

@@ -24,50 +24,58 @@ func (c *compilation) chooseLanes() error {
 		c.remark(llvm.Value{}, "work-items run one at a time: "+reason)
 		return nil
 	}
-	alone, unchanged := c.estimate(c.shapes(g, c.layout.single(), true)).Cycles(1, 1), c.module.Clone()
+	alone, unchanged := c.tryLayout(g, c.layout), c.module.Clone()
 	if err := c.splitVectors(); err != nil {
 		return err
 	}
-	estimate, err := c.chooseLayout()
+	best, err := c.chooseLayout()
 	if err != nil {
 		return err
 	}
-	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone+estimate.Mispredictions)*scalarHandicap < c.cycles(estimate, c.layout) {
+	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone.cycles+best.mispredictions)*scalarHandicap < best.cycles {
 		c.remark(llvm.Value{}, "work-items run one at a time: gathers, or the kernel's own vectors, make that faster")
-		c.module, c.item.Func, c.layout = unchanged, unchanged.Function(c.item.Func.Name()), layout{lanes: 1}
+		c.module, c.item.Func, c.layout = unchanged, unchanged.Function(c.item.Func.Name()), alone.layout
 	}
 	return nil
 }
 
-// chooseLayout takes the cheapest, and bundles the accesses that it leaves scattered.
-func (c *compilation) chooseLayout() (*widen.Estimate, error) {
-	var shapes *analysis.Shapes
-	var estimate *widen.Estimate
-	g := analysis.NewGraph(c.item.Func)
-	for _, l := range c.layouts() {
-		s := c.shapes(g, l.single(), true)
-		if e := c.estimate(s); estimate == nil || c.cycles(e, l) < 0.9*c.cycles(estimate, c.layout) {
-			c.layout, shapes, estimate = l, s, e
-		}
-	}
-	if c.skips("bundle") || !transform.HasScatteredAccess(shapes) {
-		return estimate, nil
-	}
-	if transform.MarkRowLoops(shapes) {
-		if err := c.machine.RunOnFunction(c.item.Func, unrollMarked); err != nil {
-			return nil, err
-		}
-		transform.DropHints(c.item.Func)
-		shapes = c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), true)
-	}
-	memories := c.memory(c.item.Func)
-	c.item.Bundle(shapes, func(root llvm.Value) bool { return memories[root].Bounded })
-	return c.estimate(c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), true)), nil
+// A trial is a layout with the cycles that it takes for each work-item.
+type trial struct {
+	layout
+	shapes                 *analysis.Shapes
+	cycles, mispredictions float64
 }
 
-// cycles returns the time for a work-item, counting the lanes that a short row leaves empty.
-func (c *compilation) cycles(e *widen.Estimate, l layout) float64 {
-	return e.Cycles(l.lanes, 1) * float64(l.lanes) / c.usefulLanes(l)
+func (c *compilation) tryLayout(g *analysis.Graph, l layout) trial {
+	probe := tile{l, 2, l.dim}
+	shapes := c.wholeShapes(g, probe)
+	estimate := c.estimate(shapes)
+	cycles := c.bestTile(shapes, estimate, probe).cost * float64(l.lanes) / c.usefulLanes(l)
+	return trial{l, shapes, cycles, estimate.Mispredictions}
+}
+
+// chooseLayout takes the cheapest, and bundles the accesses that it leaves scattered.
+func (c *compilation) chooseLayout() (best trial, err error) {
+	g := analysis.NewGraph(c.item.Func)
+	for i, l := range c.layouts() {
+		if next := c.tryLayout(g, l); i == 0 || next.cycles < 0.8*best.cycles {
+			best = next
+		}
+	}
+	c.layout = best.layout
+	if c.skips("bundle") || !transform.HasScatteredAccess(best.shapes) {
+		return best, nil
+	}
+	if transform.MarkRowLoops(best.shapes) {
+		if err := c.machine.RunOnFunction(c.item.Func, unrollMarked); err != nil {
+			return best, err
+		}
+		transform.DropHints(c.item.Func)
+		best.shapes = c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), true)
+	}
+	memories := c.memory(c.item.Func)
+	c.item.Bundle(best.shapes, func(root llvm.Value) bool { return memories[root].Bounded })
+	return c.tryLayout(analysis.NewGraph(c.item.Func), c.layout), nil
 }
 
 func (c *compilation) shapes(g *analysis.Graph, t tile, aligned bool) *analysis.Shapes {
@@ -77,7 +85,7 @@ func (c *compilation) shapes(g *analysis.Graph, t tile, aligned bool) *analysis.
 func (c *compilation) widenJob(s *analysis.Shapes) widen.Job {
 	memories := c.memory(s.Func)
 	return widen.Job{
-		Shapes: s, Roots: analysis.FindRoots(s.Graph), CPU: c.cpu, Remark: c.remark, KeepLines: c.debugging != nil,
+		Shapes: s, CPU: c.cpu, Remark: c.remark, KeepLines: c.debugging != nil,
 		Memory: func(root llvm.Value) widen.Memory { return memories[root] },
 	}
 }
@@ -130,7 +138,7 @@ func (c *compilation) layouts() []layout {
 	}
 	var all []layout
 	for dim, size := range c.groupSize() {
-		if room := c.room(dim); room > 1 {
+		if room := c.room(dim); room > 1 && (all == nil || c.item.ReadsID(dim)) {
 			all = append(all, layout{min(int(c.Target.SubGroupSize()), 1<<bits.Len(uint(room-1))), dim})
 		}
 		if c.isOrdered() && size != 1 {

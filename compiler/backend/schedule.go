@@ -8,6 +8,7 @@ import (
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+	"trefoil/compiler/widen"
 )
 
 // A schedule says how one region runs: in whole tiles while its guards hold, and else vector by vector.
@@ -41,7 +42,8 @@ func (c *compilation) schedule(f llvm.Value) schedule {
 	best := candidate{s.tile, 0}
 	for dim := range 3 {
 		if t := (tile{c.layout, 2, dim}); dim == c.layout.dim || c.room(dim) > 1 && !c.isOrdered() {
-			if next := c.bestTile(c.wholeShapes(g, t), t); best.cost == 0 || next.cost < best.cost*0.95 {
+			shapes := c.wholeShapes(g, t)
+			if next := c.bestTile(shapes, c.estimate(shapes), t); best.cost == 0 || next.cost < best.cost*0.95 {
 				best = next
 			}
 		}
@@ -87,10 +89,10 @@ func (c *compilation) wholeShapes(g *analysis.Graph, t tile) *analysis.Shapes {
 }
 
 // bestTile tries the sizes of a tile whose parts lie along one dimension.
-func (c *compilation) bestTile(s *analysis.Shapes, probe tile) candidate {
-	estimate, size := c.estimate(s), countInstructions(s.Graph)
-	best := candidate{c.layout.single(), estimate.Cycles(c.layout.lanes, 1) * c.edgePrice(s, c.layout.single())}
-	if c.layout.lanes == 1 && !canInterleave(s) {
+func (c *compilation) bestTile(s *analysis.Shapes, estimate *widen.Estimate, probe tile) candidate {
+	size := countInstructions(s.Graph)
+	best := candidate{probe.single(), estimate.Cycles(probe.lanes, 1) * c.edgePrice(s, probe.single())}
+	if probe.lanes == 1 && !canInterleave(s) {
 		return best
 	}
 	for lanes, price := probe.lanes, 1.0; lanes <= c.widestVector(s); lanes, price = 2*lanes, price*doublingPrice*1.02 {
@@ -134,10 +136,10 @@ func (c *compilation) hasRoom(t tile) bool {
 // widestVector returns how many lanes a tile may have. More than fill a register of words pay for bytes,
 // and give a tile a second dimension. Frames, sub-groups and shapes that rest on alignment fix the number.
 func (c *compilation) widestVector(s *analysis.Shapes) int {
-	if c.layout.lanes < int(c.Target.SubGroupSize()) || c.frame.PerItem() > 0 || c.item.SubGroupSize != 0 || s.UsesAlignment {
-		return c.layout.lanes
+	if s.Lanes < int(c.Target.SubGroupSize()) || c.frame.PerItem() > 0 || c.item.SubGroupSize != 0 || s.UsesAlignment {
+		return s.Lanes
 	}
-	return min(4*c.layout.lanes, mostLanes)
+	return min(4*s.Lanes, mostLanes)
 }
 
 // canInterleave reports whether scalar work-items can run in step, which needs no masks.

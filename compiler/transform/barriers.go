@@ -33,7 +33,6 @@ type splitting struct {
 	*analysis.Graph
 	frame  *Frame
 	shapes *analysis.Shapes
-	roots  analysis.Roots
 
 	starts    []*analysis.Node // of each region
 	numbers   map[*analysis.Node]int
@@ -57,7 +56,7 @@ func (it *Item) SplitAtBarriers(group analysis.Block, frame *Frame) Regions {
 	g := analysis.NewGraph(it.Func)
 	s := &splitting{
 		Regions: Regions{KeptSize: 4}, Graph: g, frame: frame, shapes: analysis.FindShapes(g, group),
-		roots: analysis.FindRoots(g), starts: []*analysis.Node{g.Nodes[0]}, numbers: map[*analysis.Node]int{},
+		starts: []*analysis.Node{g.Nodes[0]}, numbers: map[*analysis.Node]int{},
 		survivors: map[llvm.Value]*survivor{}, costs: map[llvm.Value]int{},
 	}
 	s.number(g.Top, resumes)

@@ -15,7 +15,7 @@ import (
 func (it *Item) Bundle(s *analysis.Shapes, bounded func(root llvm.Value) bool) {
 	b := bundler{
 		Builder: it.Index.Context().NewBuilder(), module: it.Func.Module(), shapes: s,
-		roots: analysis.FindRoots(s.Graph), classes: it.aliasClasses(), bounded: bounded,
+		classes: it.aliasClasses(), bounded: bounded,
 	}
 	defer b.Dispose()
 	for _, n := range s.Nodes {
@@ -59,7 +59,6 @@ type bundler struct {
 	llvm.Builder
 	module    llvm.Module
 	shapes    *analysis.Shapes
-	roots     analysis.Roots
 	classes   map[llvm.Value]int
 	bounded   func(root llvm.Value) bool
 	open, all []*group
@@ -77,7 +76,7 @@ func (b *bundler) visit(inst llvm.Value) {
 		return
 	}
 	address, t := analysis.Address(inst), analysis.AccessedType(inst)
-	root := b.roots.Of(address)
+	root := b.shapes.Roots.Of(address)
 	place := analysis.Decompose(b.module, address, b.bounded(root))
 	own := &group{op: inst.Opcode(), root: root, terms: place.Terms, size: int64(t.Elem().Bits() / 8)}
 	m := member{inst: inst, start: place.Constant, end: place.Constant + int64(b.module.StoreSizeOf(t))}
@@ -115,9 +114,6 @@ func (b *bundler) mayOverlap(x, y llvm.Value) bool {
 }
 
 func (b *bundler) enrol(own *group, m member) {
-	if !own.root.IsNil() && own.root.Opcode() == llvm.Alloca {
-		return // it will be interleaved
-	}
 	for _, g := range b.open {
 		if g.op == own.op && g.size == own.size && maps.Equal(g.terms, own.terms) && len(g.members) < 8*longestBundle &&
 			(m.start-g.members[0].start)%g.size == 0 && !slices.ContainsFunc(g.written, m.overlaps) {

@@ -210,3 +210,8 @@ func (it *Item) constantArg(b llvm.Builder, i int, bits uint64) llvm.Value {
 		return b.Cast(llvm.BitCast, b.Int(t.Bits()).Const(int64(bits)), t)
 	}
 }
+
+// ReadsID reports whether the code depends on a work-item's place along a dimension.
+func (it *Item) ReadsID(dim int) bool {
+	return it.Param(LocalID+Input(dim)).IsUsed() || it.Param(GlobalID+Input(dim)).IsUsed()
+}

@@ -61,7 +61,7 @@ func (s *splitting) survivor(v llvm.Value) *survivor {
 	m := s.Func.Module()
 	sv := &survivor{value: v, shape: s.shapes.Of(v)}
 	if v.Type().IsPtr() {
-		if root := s.roots.Of(v); !root.IsNil() && root.IsParam() && root.Type() == v.Type() && s.shapes.Of(root).Uniform() {
+		if root := s.shapes.Roots.Of(v); !root.IsNil() && root.IsParam() && root.Type() == v.Type() && s.shapes.Of(root).Uniform() {
 			sv.root = root
 		}
 	}

@@ -43,7 +43,7 @@ func walksAlongRow(s *analysis.Shapes, l *analysis.Loop) bool {
 
 // isScattered reports whether an instruction is a plain access whose lanes are not next to each other.
 func isScattered(s *analysis.Shapes, inst llvm.Value) bool {
-	if !analysis.IsPlain(inst) {
+	if !analysis.IsPlain(inst) || s.IsOnStack(analysis.Address(inst)) {
 		return false
 	}
 	t := analysis.AccessedType(inst)

@@ -150,14 +150,22 @@ func (x transfer) start() llvm.Value {
 	if !x.mask.isFull() {
 		x.extrapolate(x.address)
 		if shape.Lanes.Kind == analysis.Loose {
-			a := x.relative(x.address, part, x.first)
-			first = x.at(a, a.index)
+			first = x.unwrapped(first, part)
 		}
 	}
 	if along == 0 {
 		return first
 	}
 	return x.Offset(first, x.i64(along))
+}
+
+func (x transfer) unwrapped(first llvm.Value, part int) llvm.Value {
+	a := x.relative(x.address, part, x.first)
+	near := x.Cast(llvm.AddrSpaceCast, x.at(a, a.index), first.Type())
+	if x.memory.Unshared || !x.isStore() {
+		return near
+	}
+	return x.Select(x.Member(x.mask.parts[part], 0), first, near) // a wild store is to fault
 }
 
 func (x transfer) guessed() llvm.Value {

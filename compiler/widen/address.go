@@ -5,92 +5,28 @@ import (
 	"trefoil/compiler/transform"
 )
 
-// addresses are the pointers of the lanes of one part: base + index * the size of unit. Without a base,
-// the index is the pointers themselves.
+// addresses are the pointers of the lanes of one part: base + index * scale. Without a base, the index
+// is the pointers themselves.
 type addresses struct {
 	base, index llvm.Value
-	unit        llvm.Type
-}
-
-// A sum is the low 32 bits of a pointer's distance from its root.
-type sum struct {
-	terms    []term
-	constant int64
-}
-
-type term struct {
-	value llvm.Value // a scalar or a vector, of 32 bits
-	scale int64
-}
-
-// Constants below this may be added outside the 32 bits, as binary.SmallLimit leaves room for them.
-const largestDisplacement = 1 << 19
-
-// decompose takes an address apart. Each leaf is read with get.
-func (w *widener) decompose(p, root llvm.Value, get func(llvm.Value) llvm.Value, s *sum) {
-	narrow := func(v llvm.Value) llvm.Value { return w.Resize(v, like(v, w.Int(32)), true) }
-	switch {
-	case p == root:
-	case p.Opcode() == llvm.AddrSpaceCast:
-		w.decompose(p.Operand(0), root, get, s)
-	case p.Opcode() == llvm.GEP:
-		w.decompose(p.Operand(0), root, get, s)
-		for index, scale := range w.module.Terms(p) {
-			if index.IsNil() {
-				s.constant += scale
-			} else {
-				s.terms = append(s.terms, term{narrow(get(index)), scale})
-			}
-		}
-	default:
-		number := func(v llvm.Value) llvm.Value { return narrow(w.Cast(llvm.PtrToInt, v, like(v, w.Int(64)))) }
-		s.terms = append(s.terms, term{number(get(p)), 1}, term{number(get(root)), -1})
-	}
-}
-
-// total adds up a sum, but for the displacement and the scale that it returns.
-func (w *widener) total(s sum) (index llvm.Value, scale, displacement int64) {
-	scalar := w.Int(32).Const(s.constant)
-	if -largestDisplacement < s.constant && s.constant < largestDisplacement {
-		scalar, displacement = w.i32(0), s.constant
-		if len(s.terms) == 1 && s.terms[0].scale > 0 && s.terms[0].scale <= 8 && 8%s.terms[0].scale == 0 {
-			return s.terms[0].value, s.terms[0].scale, displacement
-		}
-	}
-	for _, t := range s.terms {
-		switch product := w.Mul(t.value, t.value.Type().Const(t.scale)); {
-		case !product.Type().IsVector():
-			scalar = w.Add(scalar, product)
-		case index.IsNil():
-			index = product
-		default:
-			index = w.Add(index, product)
-		}
-	}
-	if index.IsNil() {
-		return scalar, 1, displacement
-	}
-	return w.Add(index, w.broadcast(scalar)), 1, displacement
-}
-
-// relative returns an address as a 32-bit index from its root, which must be bounded.
-func (w *widener) relative(p llvm.Value, part int, get func(llvm.Value, int) llvm.Value) addresses {
-	root := w.Roots.Of(p)
-	var s sum
-	w.decompose(p, root, func(v llvm.Value) llvm.Value { return get(v, part) }, &s)
-	index, scale, displacement := w.total(s)
-	return addresses{w.Offset(w.first(root, part), w.i64(displacement)), index, w.Int(8 * int(scale))}
+	scale       int64
+	unsigned    bool
 }
 
 func (w *widener) memoryOf(p llvm.Value) Memory {
-	if root := w.Roots.Of(p); !root.IsNil() {
+	if root := w.Shapes.Roots.Of(p); !root.IsNil() {
 		return w.Memory(root)
 	}
 	return Memory{Unshared: p.Type().AddressSpace() == transform.LocalSpace}
 }
 
+// addressesOf prefers indices of 32 bits, of which a register holds twice as many. It cuts off no bit of
+// an address in a buffer, so that a wild access still faults.
 func (w *widener) addressesOf(p llvm.Value, part int) addresses {
-	if w.memoryOf(p).Bounded {
+	if a, ok := w.indexed(p, part); ok && !a.index.IsNil() {
+		return a
+	}
+	if memory := w.memoryOf(p); memory.Bounded && memory.Unshared {
 		if a := w.relative(p, part, w.narrowest); a.index.Type().IsVector() {
 			return a
 		}
@@ -98,26 +34,74 @@ func (w *widener) addressesOf(p llvm.Value, part int) addresses {
 	return addresses{index: w.vector(p, part)}
 }
 
+// indexed takes apart an address in which only one index, of at most 32 bits, differs between lanes.
+func (w *widener) indexed(p llvm.Value, part int) (a addresses, ok bool) {
+	switch {
+	case w.Shapes.Of(p).Lanes.Uniform():
+		return addresses{base: w.first(p, part)}, true
+	case p.Opcode() == llvm.AddrSpaceCast:
+		return w.indexed(p.Operand(0), part)
+	case p.Opcode() != llvm.GEP:
+		return a, false
+	}
+	a, ok = w.indexed(p.Operand(0), part)
+	for index, scale := range w.module.Terms(p) {
+		switch {
+		case !ok:
+			return a, false
+		case index.IsNil():
+			a.base = w.Offset(a.base, w.i64(scale))
+		case w.Shapes.Of(index).Lanes.Uniform():
+			a.base = w.Offset(a.base, w.Mul(w.Resize(w.first(index, part), w.Int(64), true), w.i64(scale)))
+		case a.index.IsNil() && scale > 0:
+			a.index, a.unsigned, ok = w.narrowIndex(index, part)
+			a.scale = scale
+		default:
+			ok = false
+		}
+	}
+	return a, ok
+}
+
+func (w *widener) narrowIndex(index llvm.Value, part int) (narrow llvm.Value, unsigned, ok bool) {
+	zeros, _ := w.module.KnownBits(index)
+	switch op := index.Opcode(); {
+	case index.Type().Bits() != 64:
+		return narrow, false, false
+	case op == llvm.SExt && index.Operand(0).Type().Bits() <= 32, ^zeros>>31 == 0:
+	case ^zeros>>32 == 0:
+		unsigned = true
+	default:
+		return narrow, false, false
+	}
+	return w.Resize(w.vector(index, part), w.wideType(w.Int(32)), true), unsigned, true
+}
+
 // at returns the address for an index, or the vector of addresses for a vector of them.
 func (w *widener) at(a addresses, index llvm.Value) llvm.Value {
 	if a.base.IsNil() {
 		return index
 	}
-	return w.GEP(a.unit, a.base, w.Resize(index, like(index, w.Int(64)), true))
+	base, signed := a.base, !a.unsigned
+	if a.unsigned && index.Type().IsVector() { // a gather takes only signed indices
+		base, index, signed = w.Offset(base, w.i64(a.scale<<31)), w.Binary(llvm.Xor, index, index.Type().Const(1<<31)), true
+	}
+	return w.GEP(w.Int(8).Array(uint64(a.scale)), base, w.Resize(index, like(index, w.Int(64)), signed))
 }
 
 // haveStride tests whether the active lanes follow the first with a stride, and returns the first too.
 func (w *widener) haveStride(a addresses, stride int64, active llvm.Value) (holds, first llvm.Value) {
 	index := w.Freeze(a.index)
 	start := w.Extract(index, w.i32(0))
-	if !a.base.IsNil() {
-		if stride%int64(a.unit.Bits()/8) != 0 {
-			return w.Int(1).Zero(), a.base
-		}
-		stride /= int64(a.unit.Bits() / 8)
+	if a.base.IsNil() {
+		return w.Not(w.any(w.among(active, w.Compare(llvm.NE, index, w.ramp(start, stride))))), start
 	}
-	astray := w.among(active, w.Compare(llvm.NE, index, w.ramp(start, stride)))
-	return w.Not(w.any(astray)), w.at(a, start)
+	step := stride / a.scale
+	follow := w.Not(w.any(w.among(active, w.Compare(llvm.NE, index, w.ramp(start, step)))))
+	last := w.Add(start, w.Int(32).Const(step*int64(w.Shapes.Lanes-1)))
+	distance := w.Sub(w.Resize(last, w.Int(64), !a.unsigned), w.Resize(start, w.Int(64), !a.unsigned))
+	unwrapped := w.Compare(llvm.EQ, w.Mul(distance, w.i64(a.scale)), w.i64(stride*int64(w.Shapes.Lanes-1)))
+	return w.And(follow, unwrapped), w.at(a, start)
 }
 
 // spareMemory returns an address, of the type of another, at which inactive lanes may read and write.

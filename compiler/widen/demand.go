@@ -132,6 +132,12 @@ func (w *widener) atomicOperation(inst llvm.Value) operation {
 func (x transfer) operation(masked bool) operation {
 	kind, transposed, shape := x.pattern(masked), x.isTransposed(masked), x.Shapes.Of(x.address)
 	perPart, t := x.copies > 1, x.t.Elem()
+	if x.Shapes.Lanes > 1 && x.Shapes.IsOnStack(x.address) { // it will be interleaved
+		shape.Parts.Stride, perPart = x.size*int64(x.Shapes.Lanes), true
+		if kind = scattered; shape.Lanes.Uniform() {
+			kind, shape.Lanes.Stride = dense, x.size
+		}
+	}
 	// Rows that are far apart compete for the same lines of the cache.
 	strayParts := perPart && kind == dense && shape.Parts.Stride != shape.Lanes.Stride*int64(x.Shapes.Lanes)
 	latency := map[pattern]float64{shared: 6, dense: 8, guessed: 10, scattered: 30, unusual: 30}[kind]

@@ -174,7 +174,7 @@ func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	}
 	spilled := e.spilled(m, lanes, parts)
 	d.add(demand{load: d.vector, store: d.vector / 2}, spilled)
-	time := max(d.cycles(), m.chain*min(d.instructions()/windowInstructions, 1)) * (1 + spilled/2)
+	time := max(d.cycles(), m.chain*min(d.instructions()/windowInstructions, 1)) * (1 + 2*spilled)
 	for _, inner := range m.inner {
 		time += e.cycles(inner, lanes, parts)
 	}

@@ -20,7 +20,6 @@ type Memory struct {
 // Job describes one block of work-items, and the function that each of them runs.
 type Job struct {
 	Shapes *analysis.Shapes
-	Roots  analysis.Roots
 	Memory func(root llvm.Value) Memory
 	// Param returns the value of a parameter in the first lane of a part.
 	Param func(param llvm.Value, part int) llvm.Value
