@@ -2,6 +2,8 @@ package analysis
 
 import "trefoil/compiler/llvm"
 
+const privateSpace = 0
+
 // MaySpin reports whether a loop may wait for another work-item. Lanes of one vector cannot wait for
 // each other: the one that holds a lock would not leave the loop before the others do.
 func MaySpin(g *Graph) bool {
@@ -21,12 +23,12 @@ func waitsIn(g *Graph, l *Loop, v llvm.Value, seen map[llvm.Value]bool) bool {
 		return false
 	}
 	seen[v] = true
-	if !Address(v).IsNil() && !IsPlain(v) {
+	if p := Address(v); !p.IsNil() && !IsPlain(v) && p.Type().AddressSpace() != privateSpace {
 		return true
 	}
 	inputs := v.Operands()
-	if v.Opcode() == llvm.Phi {
-		inputs = append(inputs, deciders(g.Node(v.Block()))...)
+	if n := g.Node(v.Block()); v.Opcode() == llvm.Phi && n != n.Loop.Header {
+		inputs = append(inputs, deciders(n)...)
 	}
 	for _, input := range inputs {
 		if waitsIn(g, l, input, seen) {

@@ -5,6 +5,8 @@
 package backend
 
 import (
+	"sync"
+
 	"github.com/pkg/errors"
 
 	"trefoil/binary"
@@ -52,8 +54,12 @@ type compilation struct {
 	debugging *transform.Debugging // or nil, without -g
 }
 
+// Sinking an instruction toward its use takes apart the interleaved chains of a tile's parts.
+var configure = sync.OnceFunc(func() { llvm.SetOptions("-disable-machine-sink") })
+
 // Compile consumes a module for spir64 that holds the kernel.
 func Compile(m llvm.Module, job Job) (*binary.Code, error) {
+	configure()
 	machine, err := llvm.NewMachine(job.Target.CPU, "")
 	if err != nil {
 		return nil, err

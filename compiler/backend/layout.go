@@ -38,11 +38,17 @@ func (t tile) extent() [3]int {
 
 func (c *compilation) usesGroups() bool { return c.Kernel.Uses&binary.UsesGroups != 0 }
 
+// isFreeAlong reports whether the loop along a dimension is as long as the runtime likes.
+func (c *compilation) isFreeAlong(dim int) bool { return !c.usesGroups() || dim == 0 && c.item.Merged }
+
 // groupSize returns the extent of the loops over work-items, with zeros for what only the launch knows.
 func (c *compilation) groupSize() [3]int {
 	size := c.Variant.LocalSize
 	if c.item.Linear {
 		return [3]int{int(size[0] * size[1] * size[2]), 1, 1}
+	}
+	if c.item.Merged {
+		size[0] = 0
 	}
 	return [3]int{int(size[0]), int(size[1]), int(size[2])}
 }

@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"trefoil/compiler/check"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 )
@@ -13,7 +12,7 @@ type pass struct {
 }
 
 // The pipelines of LLVM's own passes. They have no jump threading and no unswitching, which copy
-// barriers and blur shapes, and none of LLVM's vectorizers.
+// barriers and blur shapes, and LLVM's vectorizers get only what is left scalar.
 const (
 	combine  = "instcombine<no-verify-fixpoint>"
 	promote  = "sroa,early-cse,simplifycfg"
@@ -23,7 +22,9 @@ const (
 	scalarize    = "scalarizer,early-cse,adce"
 	normalize    = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
 	unrollMarked = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg," + normalize
-	finish       = "mem2reg,simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
+	// For width 1, once no barrier is left.
+	pack   = "slp-vectorizer,vector-combine," + combine
+	finish = "mem2reg,simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
 		"early-cse<memssa>,loop(indvars,loop-deletion)," + combine + ",adce,simplifycfg"
 )
 
@@ -45,6 +46,7 @@ var passes = []pass{
 	{name: "simplify", run: itemPipeline(simplify)},
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
+	{name: "merge", optional: true, run: (*compilation).mergeGroups},
 	{name: "copies", run: onCode(transform.DropHints, transform.ExpandCopies)},
 	{name: "bundle", optional: true}, // a part of the next
 	{name: "scalar", optional: true}, // likewise: the choice of width 1 for speed
@@ -58,16 +60,13 @@ var passes = []pass{
 	{name: "math", run: onTarget(transform.LowerMath)},
 	{name: "halves", optional: true, run: onTarget(transform.LowerHalves)},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
+	{name: "pack", optional: true, run: (*compilation).packScalars},
 	{name: "denormals", run: always(func(c *compilation) {
 		if c.Kernel.FlushesDenormals {
 			transform.FlushDenormals(c.entry)
 		}
 	})},
-	{name: "masks", optional: true, run: always(func(c *compilation) {
-		if !c.cpu.HasMaskRegisters() {
-			transform.StretchMasks(c.entry)
-		}
-	})},
+	{name: "masks", optional: true, run: always((*compilation).stretchMasks)},
 }
 
 func always(run func(*compilation)) func(*compilation) error {
@@ -103,66 +102,4 @@ func pipeline(list string) func(*compilation) error {
 
 func itemPipeline(list string) func(*compilation) error {
 	return func(c *compilation) error { return c.machine.RunOnFunction(c.item.Func, list) }
-}
-
-func (c *compilation) isolate() error {
-	transform.AllowInlining(c.module)
-	if err := transform.Isolate(c.module, c.Kernel.Name); err != nil || c.Variant.Checked {
-		return err
-	}
-	if c.debugging = transform.MarkVariables(c.module.Function(c.Kernel.Name)); c.debugging == nil && c.Remark == nil {
-		c.module.StripDebugInfo()
-	}
-	return nil
-}
-
-// describe keeps the debug information only of a kernel that was built with -g.
-func (c *compilation) describe() {
-	if c.debugging != nil {
-		c.debugging.Describe(c.entry)
-	} else {
-		c.module.StripDebugInfo()
-	}
-}
-
-// addChecks runs before any optimization, since those assume that the kernel makes no mistake.
-func (c *compilation) addChecks() error {
-	if !c.Variant.Checked {
-		return nil
-	}
-	transform.Retarget(c.module, c.machine)
-	if err := c.machine.Run(c.module, "function(mem2reg),always-inline,globaldce,function(mem2reg,unreachableblockelim)"); err != nil {
-		return err
-	}
-	c.code.Checks = *check.Instrument(c.module.Function(c.Kernel.Name), c.Kernel)
-	c.module.StripDebugInfo()
-	return c.Library.Link(c.module)
-}
-
-func (c *compilation) placePrivate() error {
-	if c.layout.lanes == 1 && c.item.SubGroupSize != 0 {
-		if err := c.chooseLanes(); err != nil { // sub-groups need their width
-			return err
-		}
-	}
-	c.frame.Lanes = c.layout.lanes
-	c.item.PlacePrivate(&c.frame)
-	c.item.MarkInvariant()
-	if c.layout.lanes > 1 {
-		transform.SplitVectors(c.item.Func)
-	}
-	return c.machine.RunOnFunction(c.item.Func, "early-cse,adce,"+normalize)
-}
-
-func (c *compilation) splitAtBarriers() error {
-	c.regions = c.item.SplitAtBarriers(c.wholeGroup(), &c.frame)
-	for _, region := range c.regions.List {
-		if region.Func == c.item.Func {
-			break
-		}
-		if err := c.machine.RunOnFunction(region.Func, "mem2reg,early-cse,adce,simplifycfg,"+normalize); err != nil {
-			return err
-		}
-	}
-	return nil
 }

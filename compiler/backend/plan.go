@@ -11,7 +11,7 @@ import (
 )
 
 // A wrong choice of scalar code costs more than a wrong choice of vectors.
-const scalarHandicap = 1.3
+const scalarHandicap = 1.1
 
 // chooseLanes decides which work-items share a vector, and prepares the item for that. It goes back to
 // the kernel as it was, with its own vectors, if running one work-item at a time looks faster.
@@ -24,7 +24,7 @@ func (c *compilation) chooseLanes() error {
 		c.remark(llvm.Value{}, "work-items run one at a time: "+reason)
 		return nil
 	}
-	alone, unchanged := c.tryLayout(g, c.layout), c.module.Clone()
+	alone, unchanged := c.bestTile(g, c.layout), c.module.Clone()
 	if err := c.splitVectors(); err != nil {
 		return err
 	}
@@ -32,37 +32,21 @@ func (c *compilation) chooseLanes() error {
 	if err != nil {
 		return err
 	}
-	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone.cycles+best.mispredictions)*scalarHandicap < best.cycles {
+	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone.cycles+best.estimate.Mispredictions)*scalarHandicap < best.cycles {
 		c.remark(llvm.Value{}, "work-items run one at a time: gathers, or the kernel's own vectors, make that faster")
-		c.module, c.item.Func, c.layout = unchanged, unchanged.Function(c.item.Func.Name()), alone.layout
+		c.module, c.item.Func, c.layout = unchanged, unchanged.Function(c.item.Func.Name()), layout{lanes: 1}
 	}
 	return nil
 }
 
-// A trial is a layout with the cycles that it takes for each work-item.
-type trial struct {
-	layout
-	shapes                 *analysis.Shapes
-	cycles, mispredictions float64
-}
-
-func (c *compilation) tryLayout(g *analysis.Graph, l layout) trial {
-	probe := tile{l, 2, l.dim}
-	shapes := c.wholeShapes(g, probe)
-	estimate := c.estimate(shapes)
-	cycles := c.bestTile(shapes, estimate, probe).cost * float64(l.lanes) / c.usefulLanes(l)
-	return trial{l, shapes, cycles, estimate.Mispredictions}
-}
-
 // chooseLayout takes the cheapest, and bundles the accesses that it leaves scattered.
-func (c *compilation) chooseLayout() (best trial, err error) {
+func (c *compilation) chooseLayout() (best candidate, err error) {
 	g := analysis.NewGraph(c.item.Func)
 	for i, l := range c.layouts() {
-		if next := c.tryLayout(g, l); i == 0 || next.cycles < 0.8*best.cycles {
-			best = next
+		if next := c.bestTile(g, l); i == 0 || next.cycles < 0.8*best.cycles {
+			best, c.layout = next, l
 		}
 	}
-	c.layout = best.layout
 	if c.skips("bundle") || !transform.HasScatteredAccess(best.shapes) {
 		return best, nil
 	}
@@ -75,7 +59,7 @@ func (c *compilation) chooseLayout() (best trial, err error) {
 	}
 	memories := c.memory(c.item.Func)
 	c.item.Bundle(best.shapes, func(root llvm.Value) bool { return memories[root].Bounded })
-	return c.tryLayout(analysis.NewGraph(c.item.Func), c.layout), nil
+	return c.bestTile(analysis.NewGraph(c.item.Func), c.layout), nil
 }
 
 func (c *compilation) shapes(g *analysis.Graph, t tile, aligned bool) *analysis.Shapes {
@@ -123,6 +107,8 @@ func (c *compilation) room(dim int) int {
 	switch size := c.groupSize()[dim]; {
 	case size != 0:
 		return size
+	case dim == 0 && c.item.Merged:
+		return binary.MaxGroupSize
 	case c.Variant.Narrow[dim], dim > 0 && c.Variant == binary.Variant{}:
 		return 1
 	case c.usesGroups():

@@ -202,9 +202,6 @@ func (b Builder) AtomicUpdate(op Update, address, x Value) Value {
 	return Value{C.LLVMBuildAtomicRMW(b.c, C.LLVMAtomicRMWBinOp(op), address.c, x.c, C.LLVMAtomicOrderingMonotonic, 0)}
 }
 
-// StoreVolatile writes memory, even if the program never reads it.
-func (b Builder) StoreVolatile(x, to Value) { C.LLVMSetVolatile(b.Store(x, to).c, 1) }
-
 // BranchOn branches to the target whose value an integer has, or to otherwise.
 func (b Builder) BranchOn(x Value, values []int, targets []Block, otherwise Block) {
 	choice := C.LLVMBuildSwitch(b.c, x.c, otherwise.c, C.unsigned(len(values)))

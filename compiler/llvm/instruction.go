@@ -163,3 +163,6 @@ func (v Value) MakeNoWrap() {
 		C.LLVMSetNUW(v.c, 1)
 	}
 }
+
+// MakeVolatile says that a load or a store must be made, even if nothing seems to depend on it.
+func (v Value) MakeVolatile() { C.LLVMSetVolatile(v.c, 1) }

@@ -80,7 +80,7 @@ func (d *Debugging) Describe(entry llvm.Value) {
 			slot.Next().DeclareIndirect(declared)
 		}
 		b.Before(mark).Locate(llvm.Metadata{})
-		b.StoreVolatile(mark.Operand(1), slot)
+		b.Store(mark.Operand(1), slot).MakeVolatile()
 		mark.Erase()
 	}
 }

@@ -55,6 +55,8 @@ type Item struct {
 	// Linear says that the work-group is one row: LocalID holds the linear id, and GlobalID the ids of
 	// the group's first work-item.
 	Linear bool
+	// Merged says that a row of work-groups runs as one, of any length.
+	Merged bool
 	// Index is the type of the ids and the sizes.
 	Index llvm.Type
 	// ByValue holds the type of each argument that is the address of a constant struct, and nil for others.

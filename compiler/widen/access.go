@@ -45,7 +45,7 @@ func (x transfer) isExact(a analysis.Axis) bool {
 
 func (x transfer) pattern(masked bool) pattern {
 	switch axis := x.Shapes.Of(x.address).Lanes; {
-	case axis.Uniform() && (!masked || x.module.SizeOf(x.t) <= spareBytes || x.Shapes.Lanes == 1):
+	case axis.Uniform():
 		return shared
 	case x.t.IsArray() || !isPlainScalar(x.t.Elem()) || x.inst.IsAtomic() && !x.memory.Unshared:
 		return unusual
@@ -109,7 +109,15 @@ func (x transfer) isStore() bool { return x.inst.Opcode() == llvm.Store }
 
 // once emits an access on whose address all lanes agree. Of the values stored, the last stays.
 func (x transfer) once() {
-	address := x.orSpare(x.occupancy(x.mask, x.part, x.copies), x.start())
+	f := form{x.inst, x.part}
+	if x.module.SizeOf(x.t) > spareBytes {
+		x.firsts[f] = x.ifActive(x.lanes, func() llvm.Value { return x.onceAt(x.start()) })
+	} else {
+		x.firsts[f] = x.onceAt(x.orSpare(x.occupancy(x.mask, x.part, x.copies), x.start()))
+	}
+}
+
+func (x transfer) onceAt(address llvm.Value) llvm.Value {
 	operands := []llvm.Value{address}
 	if x.isStore() {
 		operands = []llvm.Value{x.lastValue(), address}
@@ -124,7 +132,7 @@ func (x transfer) once() {
 	if !x.mask.isFull() {
 		clone.DropPoisonFlags()
 	}
-	x.firsts[form{x.inst, x.part}] = clone
+	return clone
 }
 
 func (x transfer) lastValue() llvm.Value {
@@ -208,7 +216,7 @@ func (x transfer) read(t llvm.Type, address, wanted llvm.Value) llvm.Value {
 
 func (x transfer) write(value, address, wanted llvm.Value) {
 	if !wanted.IsNil() {
-		x.like(x.MaskedStore(value, address, wanted))
+		x.like(x.MaskedStore(x.hideTruncation(value), address, wanted))
 		return
 	}
 	x.like(x.Store(value, address)).SetAlignment(1)
@@ -216,5 +224,8 @@ func (x transfer) write(value, address, wanted llvm.Value) {
 
 func (x transfer) like(access llvm.Value) llvm.Value {
 	access.CopyAliasInfo(x.inst)
+	if access.Opcode() != llvm.Call && x.inst.IsVolatile() {
+		access.MakeVolatile()
+	}
 	return access
 }

@@ -57,8 +57,9 @@ func (w *widener) atomic(inst llvm.Value, unshared bool) {
 	}
 	for part := range n {
 		if w.Shapes.Lanes == 1 {
-			operands := sequence(inst.NumOperands(), func(i int) llvm.Value { return w.first(inst.Operand(i), part) })
-			w.firsts[form{inst, part}] = w.scalarAtomic(inst, operands, unshared)
+			w.firsts[form{inst, part}] = w.ifActive(w.active(w.mask, part, n), func() llvm.Value {
+				return w.scalarAtomic(inst, w.firstOperands(inst, part), unshared)
+			})
 		} else {
 			w.vectors[form{inst, part}] = w.atomicByLane(inst, part, unshared)
 		}

@@ -15,7 +15,7 @@ func (w *widener) call(call llvm.Value) {
 		case w.Shapes.Lanes == 1 && analysis.IsShaped(call):
 			w.firsts[f] = w.first(call.Operand(0), part)
 		case w.Shapes.Lanes == 1:
-			w.firsts[f] = w.CloneWith(call, sequence(call.NumOperands(), func(i int) llvm.Value { return w.first(call.Operand(i), part) }))
+			w.firsts[f] = w.ifActive(active, func() llvm.Value { return w.CloneWith(call, w.firstOperands(call, part)) })
 		case analysis.IsShaped(call):
 			w.define(f, w.vector(call.Operand(0), part))
 		case name == analysis.SubGroupBallot:
@@ -52,4 +52,28 @@ func (w *widener) shuffle(f form) {
 		return
 	}
 	w.vectors[f] = w.permute(values, lanes)
+}
+
+func (w *widener) firstOperands(inst llvm.Value, part int) []llvm.Value {
+	return sequence(inst.NumOperands(), func(i int) llvm.Value { return w.first(inst.Operand(i), part) })
+}
+
+// ifActive emits scalar code that runs only if a lane is active, and returns its result, if any.
+func (w *widener) ifActive(active llvm.Value, emit func() llvm.Value) llvm.Value {
+	if active.IsNil() {
+		return emit()
+	}
+	var t llvm.Type
+	return w.choose(w.any(active), func() llvm.Value {
+		result := emit()
+		if t = result.Type(); t.IsVoid() {
+			return llvm.Value{}
+		}
+		return result
+	}, func() llvm.Value {
+		if t.IsVoid() {
+			return llvm.Value{}
+		}
+		return t.Zero()
+	})
 }

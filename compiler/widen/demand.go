@@ -31,6 +31,7 @@ func (d demand) cycles() float64 {
 type operation struct {
 	demand  func(lanes, parts int) demand
 	latency float64
+	share   float64 // of the work-items that run it
 }
 
 // registersFor returns how many registers hold so many lanes of a type.
@@ -71,7 +72,7 @@ func (w *widener) operation(inst llvm.Value, masked bool) operation {
 	case op == llvm.Load || op == llvm.Store:
 		return w.newTransfer(inst).operation(masked)
 	case op == llvm.Call && !isPure(inst) && !isPrimitive(inst):
-		return operation{func(lanes, parts int) demand { return demand{serial: 20 * float64(lanes*parts)} }, 20}
+		return operation{demand: func(lanes, parts int) demand { return demand{serial: 20 * float64(lanes*parts)} }, latency: 20}
 	}
 	return w.arithmetic(inst)
 }
@@ -91,7 +92,7 @@ func (w *widener) arithmetic(inst llvm.Value) operation {
 		count, latency = 0, 0
 	}
 	isVector, inVectorUnit := shape.Lanes.Kind > analysis.Loose, t.IsVector() || t.IsFloat()
-	return operation{func(lanes, parts int) (d demand) {
+	return operation{demand: func(lanes, parts int) (d demand) {
 		switch {
 		case isVector:
 			d.add(demand{vector: count * w.registersFor(t, lanes)}, float64(min(parts, w.copies(shape))))
@@ -105,7 +106,7 @@ func (w *widener) arithmetic(inst llvm.Value) operation {
 			d.scalar = count * float64(parts) / 2
 		}
 		return d
-	}, latency}
+	}, latency: latency}
 }
 
 // copies returns how many parts, at most, need a copy of their own.
@@ -121,12 +122,12 @@ func (w *widener) atomicOperation(inst llvm.Value) operation {
 	if w.memoryOf(inst.Operand(0)).Unshared {
 		each = 1.5
 	}
-	return operation{func(lanes, parts int) demand {
+	return operation{demand: func(lanes, parts int) demand {
 		if merged {
 			return demand{vector: 8 * w.registersFor(inst.Type(), lanes) * float64(parts), serial: each}
 		}
 		return demand{serial: each * float64(lanes*parts)}
-	}, 10}
+	}, latency: 10}
 }
 
 func (x transfer) operation(masked bool) operation {
@@ -141,7 +142,7 @@ func (x transfer) operation(masked bool) operation {
 	// Rows that are far apart compete for the same lines of the cache.
 	strayParts := perPart && kind == dense && shape.Parts.Stride != shape.Lanes.Stride*int64(x.Shapes.Lanes)
 	latency := map[pattern]float64{shared: 6, dense: 8, guessed: 10, scattered: 30, unusual: 30}[kind]
-	return operation{func(lanes, parts int) (d demand) {
+	return operation{demand: func(lanes, parts int) (d demand) {
 		if !perPart {
 			parts = 1
 		}
@@ -155,15 +156,15 @@ func (x transfer) operation(masked bool) operation {
 		case kind == dense || kind == guessed:
 			d.add(x.denseDemand(t, lanes, shape.Lanes.Stride, kind == guessed), float64(parts))
 		case x.count == 1:
-			d.serial = x.gatherCycles(x.isStore()) * float64(lanes*parts)
+			d.serial = x.gatherCycles(x.isStore(), masked) * float64(lanes*parts)
 		default:
-			d.add(x.byLaneDemand(t, lanes, x.count), float64(parts))
+			d.add(x.byLaneDemand(t, lanes, x.count), float64(parts)*x.gatherCycles(false, masked))
 		}
 		if strayParts && parts > 1 {
 			d.serial += 0.25 * float64(parts)
 		}
 		return d
-	}, latency}
+	}, latency: latency}
 }
 
 func (x transfer) moves(count float64) demand {

@@ -55,23 +55,26 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		e.Mispredictions += mispredictCycles * runs
 	}
 	var code []llvm.Value
+	shares := shares{}
 	latencies := map[llvm.Value]float64{}
 	for step := range usualSteps(l) {
 		if step.Inner != nil {
 			m.inner = append(m.inner, e.model(w, step.Inner, runs*m.trips))
 			continue
 		}
+		share := shares.of(w.Shapes, step)
 		for _, inst := range step.Node.Instructions {
 			if l.Parent == nil && w.Shapes.Of(inst).Uniform() && inst.IsSpeculatable() && w.Shapes.Lanes > 1 {
 				continue // it leaves the loop over work-items
 			}
 			op := w.operation(inst, w.Shapes.IsPartial(step.Node))
-			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency
+			op.share = share
+			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency*op.chance(w.Shapes.Lanes)
 		}
 		if w.Shapes.Diverges(step) {
-			m.operations = append(m.operations, w.maskOperation())
+			m.operations = append(m.operations, w.maskOperation(share))
 			if step.Node != l.Steps[len(l.Steps)-1].Node {
-				e.Mispredictions += mispredictCycles / 8 * runs * m.trips
+				e.Mispredictions += mispredictCycles / 8 * share * runs * m.trips
 			}
 		}
 	}
@@ -79,6 +82,25 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 	m.live = w.mostLive(l, code)
 	return m
 }
+
+// shares holds the part of the work-items that is taken to run each block of a loop.
+type shares map[*analysis.Node]float64
+
+func (known shares) of(s *analysis.Shapes, step *analysis.Step) float64 {
+	n := step.Node
+	share, ok := known[n.Idom]
+	if !ok {
+		share = 1
+	}
+	if len(n.Preds) == 1 && len(n.Idom.Succs) == 2 && s.IsPartial(n) && n.Loop.StepAt(n.Idom.Succs[0]) != nil && n.Loop.StepAt(n.Idom.Succs[1]) != nil {
+		share /= 2
+	}
+	known[n] = share
+	return share
+}
+
+// chance returns how likely it is that one of so many work-items runs the operation.
+func (op operation) chance(items int) float64 { return min(op.share*math.Sqrt(float64(items)), 1) }
 
 // usualSteps yields the steps of a loop that no rare branch leads to.
 func usualSteps(l *analysis.Loop) iter.Seq[*analysis.Step] {
@@ -98,9 +120,9 @@ func usualSteps(l *analysis.Loop) iter.Seq[*analysis.Step] {
 	}
 }
 
-func (w *widener) maskOperation() operation {
+func (w *widener) maskOperation(share float64) operation {
 	t := w.module.Context().Int(1)
-	return operation{demand: func(lanes, parts int) demand {
+	return operation{share: share, demand: func(lanes, parts int) demand {
 		return demand{vector: 2 * w.registersFor(t, lanes) * float64(parts), scalar: 2}
 	}}
 }
@@ -170,7 +192,7 @@ func (e *Estimate) Cycles(lanes, parts int) float64 {
 func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	d := demand{scalar: 2}
 	for _, op := range m.operations {
-		d.add(op.demand(lanes, parts), 1)
+		d.add(op.demand(lanes, parts), op.chance(lanes*parts))
 	}
 	spilled := e.spilled(m, lanes, parts)
 	d.add(demand{load: d.vector, store: d.vector / 2}, spilled)

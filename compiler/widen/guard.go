@@ -1,6 +1,8 @@
 package widen
 
 import (
+	"slices"
+
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 )
@@ -9,8 +11,12 @@ import (
 func EmitGuards(b llvm.Builder, job Job) llvm.Value {
 	t := guardTest{b, job, map[llvm.Value]llvm.Value{}}
 	all := b.Int(1).Const(1)
-	for _, guard := range job.Shapes.Guards {
-		all = b.And(all, t.holds(guard))
+	for _, alongRow := range []bool{false, true} { // the first can leave the innermost loop together
+		for _, guard := range job.Shapes.Guards {
+			if job.Shapes.Of(guard.ID).Lanes.Uniform() != alongRow {
+				all = b.And(all, t.holds(guard))
+			}
+		}
 	}
 	return all
 }
@@ -60,26 +66,45 @@ func (t guardTest) holds(g analysis.Guard) llvm.Value {
 	number := id.Type().Const
 	across, down := shape.Lanes.Stride*int64(t.Shapes.Lanes-1), shape.Parts.Stride*int64(t.Shapes.Parts-1)
 	low, high := min(across, 0)+min(down, 0), max(across, 0)+max(down, 0)
+	lowest, highest := t.Add(id, number(low)), t.Add(id, number(high))
 	// misses reports whether no two of the values lie on either side of the step up to p.
 	misses := func(p llvm.Value) llvm.Value {
-		return t.Compare(llvm.UGE, t.Sub(p, t.Add(id, number(low+1))), number(high-low))
+		return t.Compare(llvm.UGE, t.Sub(t.Sub(p, number(1)), lowest), number(high-low))
 	}
-	above := t.Add(bound, number(1))
-	var steps [2]llvm.Value
-	switch g.Predicate {
-	case llvm.EQ, llvm.NE:
-		steps = [2]llvm.Value{bound, above}
-	case llvm.ULT, llvm.UGE, llvm.SLT, llvm.SGE:
-		steps = [2]llvm.Value{bound, number(0)}
+	above, result := t.Add(bound, number(1)), t.Int(1).Const(1)
+	if signed := g.Predicate >= llvm.SGT; g.Predicate > llvm.NE && mayWrap(g.ID, signed) {
+		result = t.Compare(map[bool]llvm.Predicate{false: llvm.ULE, true: llvm.SLE}[signed], lowest, highest)
+	}
+	outcome := t.Int(1).Const(int64(max(g.Outcome, 0)))
+	switch isLess := slices.Contains([]llvm.Predicate{llvm.ULT, llvm.ULE, llvm.SLT, llvm.SLE}, g.Predicate); {
+	case g.Predicate <= llvm.NE:
+		result = t.Compare(llvm.UGT, t.Sub(bound, lowest), number(high-low))
+	case g.Outcome != 0 && isLess == (g.Outcome > 0):
+		id = highest
+	case g.Outcome != 0:
+		id = lowest
+	case slices.Contains([]llvm.Predicate{llvm.ULT, llvm.UGE, llvm.SLT, llvm.SGE}, g.Predicate):
+		result = t.And(result, misses(bound))
 	default:
-		steps = [2]llvm.Value{above, number(0)}
+		result = t.And(result, misses(above))
 	}
-	if g.Predicate >= llvm.SGT {
-		steps[1] = number(-1 << (id.Type().Bits() - 1))
-	}
-	same := t.And(misses(steps[0]), misses(steps[1]))
 	if g.Outcome == 0 {
-		return same
+		return result
 	}
-	return t.And(same, t.Compare(llvm.EQ, t.Compare(g.Predicate, id, bound), t.Int(1).Const(int64(max(g.Outcome, 0)))))
+	return t.And(result, t.Compare(llvm.EQ, t.Compare(g.Predicate, id, bound), outcome))
+}
+
+// mayWrap reports whether the values of an id may pass the end of their type. Those of 32 bits leave room.
+func mayWrap(id llvm.Value, signed bool) bool {
+	if id.Opcode() == llvm.Add {
+		n, constant := id.Operand(1).Int()
+		if !constant || n >= largestDisplacement || n <= -largestDisplacement || n < 0 && !signed {
+			return true
+		}
+		id = id.Operand(0)
+	}
+	if id.Opcode() == llvm.ZExt {
+		id = id.Operand(0)
+	}
+	return !id.IsParam() || id.Type().Bits() != 32
 }

@@ -39,12 +39,12 @@ func (c CPU) gathersWell(size int64, store, masked bool) bool {
 }
 
 // gatherCycles returns the time that each lane of a gather or a scatter takes.
-func (c CPU) gatherCycles(store bool) float64 {
+func (c CPU) gatherCycles(store, masked bool) float64 {
 	switch {
 	case store:
 		return 2
-	case !c.fastGather:
-		return 1.5
+	case masked && !c.fastGather:
+		return 1.6
 	}
 	return 0.9
 }
@@ -58,4 +58,20 @@ func (c CPU) permutation(t llvm.Type) string {
 		return "llvm.x86.avx2.permd"
 	}
 	return ""
+}
+
+// hideTruncation keeps LLVM from folding a truncation into a masked store. If the mask of that turns out
+// to have a single lane, LLVM 22 stores the element at its full width.
+func (w *widener) hideTruncation(v llvm.Value) llvm.Value {
+	t := v.Type()
+	if !w.avx512 || !t.Elem().IsInt() || t.Elem().Bits() == 64 {
+		return v
+	}
+	fence := func(x llvm.Value, as llvm.Type) llvm.Value {
+		return w.Cast(llvm.BitCast, w.Intrinsic("llvm.arithmetic.fence", as, w.Cast(llvm.BitCast, x, as)), x.Type())
+	}
+	if bits := t.Len() * t.Elem().Bits(); bits >= 32 {
+		return fence(v, w.Float().Vector(bits/32))
+	}
+	return w.slice(fence(w.slice(v, 0, 4), w.Float()), 0, t.Len())
 }

@@ -1,0 +1,98 @@
+package backend
+
+import (
+	"slices"
+
+	"trefoil/compiler/check"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/transform"
+)
+
+func (c *compilation) isolate() error {
+	transform.AllowInlining(c.module)
+	if err := transform.Isolate(c.module, c.Kernel.Name); err != nil || c.Variant.Checked {
+		return err
+	}
+	if c.debugging = transform.MarkVariables(c.module.Function(c.Kernel.Name)); c.debugging == nil && c.Remark == nil {
+		c.module.StripDebugInfo()
+	}
+	return nil
+}
+
+// describe keeps the debug information only of a kernel that was built with -g.
+func (c *compilation) describe() {
+	if c.debugging != nil {
+		c.debugging.Describe(c.entry)
+	} else {
+		c.module.StripDebugInfo()
+	}
+}
+
+// addChecks runs before any optimization, since those assume that the kernel makes no mistake.
+func (c *compilation) addChecks() error {
+	if !c.Variant.Checked {
+		return nil
+	}
+	transform.Retarget(c.module, c.machine)
+	if err := c.machine.Run(c.module, "function(mem2reg),always-inline,globaldce,function(mem2reg,unreachableblockelim)"); err != nil {
+		return err
+	}
+	c.code.Checks = *check.Instrument(c.module.Function(c.Kernel.Name), c.Kernel)
+	c.module.StripDebugInfo()
+	return c.Library.Link(c.module)
+}
+
+func (c *compilation) placePrivate() error {
+	if c.layout.lanes == 1 && c.item.SubGroupSize != 0 {
+		if err := c.chooseLanes(); err != nil { // sub-groups need their width
+			return err
+		}
+	}
+	c.frame.Lanes = c.layout.lanes
+	c.item.PlacePrivate(&c.frame)
+	c.item.MarkInvariant()
+	if c.layout.lanes > 1 {
+		transform.SplitVectors(c.item.Func)
+	}
+	return c.machine.RunOnFunction(c.item.Func, "early-cse,adce,"+normalize)
+}
+
+func (c *compilation) splitAtBarriers() error {
+	c.regions = c.item.SplitAtBarriers(c.wholeGroup(), &c.frame)
+	for _, region := range c.regions.List {
+		if region.Func == c.item.Func {
+			break
+		}
+		if err := c.machine.RunOnFunction(region.Func, "mem2reg,early-cse,adce,simplifycfg,"+normalize); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mergeGroups joins groups that are too small for a tile. If the kernel reads ids that then take a
+// division, it joins only those that are too small for half a vector.
+func (c *compilation) mergeGroups() error {
+	size, lanes := c.Variant.LocalSize, c.Target.SubGroupSize()
+	readsIDs := c.item.Param(transform.LocalID).IsUsed() || c.item.Param(transform.GroupID).IsUsed()
+	if !c.item.CanMergeGroups() || size[0] >= 4*lanes || readsIDs && max(size[0], size[1], size[2]) >= lanes/2 {
+		return nil
+	}
+	c.item.MergeGroups()
+	return c.machine.RunOnFunction(c.item.Func, combine)
+}
+
+// packScalars lets LLVM put together what a kernel does to each element of its own vectors.
+func (c *compilation) packScalars() error {
+	isExtraction := func(inst llvm.Value) bool { return inst.Opcode() == llvm.ExtractElement }
+	if c.layout.lanes > 1 || !slices.ContainsFunc(c.entry.Instructions(), isExtraction) {
+		return nil
+	}
+	return c.machine.RunOnFunction(c.entry, pack)
+}
+
+func (c *compilation) stretchMasks() {
+	if !c.cpu.HasMaskRegisters() {
+		transform.StretchMasks(c.entry)
+	}
+}
