@@ -11,9 +11,8 @@ const (
 
 // Family is what the kernels of a family share.
 type Family struct {
-	// A queue_t is one more than an index into these.
+	// A queue_t is one more than an index into this, and into QueueRoom.
 	QueueExists  [MaxDeviceQueues]bool
-	QueueRoom    [MaxDeviceQueues]int64 // bytes
 	DefaultQueue uint64
 
 	NonUniform     uint64
@@ -21,6 +20,9 @@ type Family struct {
 	SubGroupSize   uint64
 	MaxLocalMemory uint64
 
+	_ [9]uint64 // so that what changes has cache lines of its own
+
+	QueueRoom   [MaxDeviceQueues]int64 // bytes
 	EventsAlive int64
 	EventCursor uint64
 	Events      [MaxDeviceEvents]EventSlot
@@ -40,9 +42,12 @@ type EventSlot struct {
 
 // Outbox is followed by the records of one launch.
 type Outbox struct {
-	Family         uint64 // its address
-	Capacity, Used uint64
-	Overflowed     uint64 // whether a record was lost, and the kernel could not be told
+	Family     uint64 // its address
+	Capacity   uint64
+	Overflowed uint64 // whether a record was lost, and the kernel could not be told
+	_          [13]uint64
+	Used       uint64
+	_          [15]uint64
 }
 
 // RecordKind says what a kernel asks for.

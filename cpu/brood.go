@@ -3,6 +3,7 @@ package cpu
 import (
 	"math/bits"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -47,6 +48,23 @@ type member struct {
 	size    int64  // what it takes of that until it starts
 }
 
+var spareBroods = sync.Pool{New: func() any { return new(brood) }}
+
+func newBrood(f *family, seen bool) *brood {
+	b := spareBroods.Get().(*brood)
+	b.family, b.seen = f, seen
+	return b
+}
+
+// recycle keeps the memory of a child's brood that is done.
+func (b *brood) recycle() {
+	if b != &b.family.brood {
+		clear(b.members)
+		*b = brood{members: b.members[:0], literals: b.literals[:0]}
+		spareBroods.Put(b)
+	}
+}
+
 // isPlain reports whether a record can share a command.
 func isPlain(r record) bool {
 	return r.Kind == binary.RecordKernel && r.Event == 0 && r.Waits == 0 && !isEmpty(r) && !trace.Enabled()
@@ -78,8 +96,8 @@ func (b *brood) add(r record) error {
 func (b *brood) keep(literal []byte) int {
 	alignment := uint64((*[2]uint32)(unsafe.Pointer(&literal[0]))[1])
 	start := int(roundUp(uint64(len(b.literals)), alignment))
-	if end := start + len(literal); end > cap(b.literals) {
-		b.literals = append(make([]byte, 0, 1<<bits.Len(uint(end-1)|uint(alignment-1))), b.literals...)
+	if need := max(start+len(literal), int(alignment)); need > cap(b.literals) {
+		b.literals = append(make([]byte, 0, 1<<bits.Len(uint(need-1))), b.literals...)
 	}
 	b.literals = append(b.literals[:start], literal...)
 	return start
@@ -154,6 +172,7 @@ func (b *brood) succeed() bool {
 
 // Spawn implements core.Parent.
 func (b *brood) Spawn(self *core.Event) error {
+	defer b.recycle()
 	if b.outbox == nil {
 		return nil
 	}

@@ -3,6 +3,7 @@ package cpu
 import (
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"trefoil/binary"
 	"trefoil/cl"
@@ -35,31 +36,34 @@ type pendingFamily struct {
 	core.Preparer
 }
 
-// spareFamilies holds zeroed tables, which are too large to make for each launch.
-var spareFamilies = sync.Pool{New: func() any { return new(binary.Family) }}
+var families = regions[binary.Family]{size: unsafe.Sizeof(binary.Family{})}
 
 // found returns the work of a kernel that can enqueue, given that of the kernel alone.
-func found(work core.Work) core.Work {
+func found(work core.Work) (core.Work, error) {
+	shared, err := families.take()
+	if err != nil {
+		return nil, err
+	}
 	pending, isPending := work.(*pendingLaunch)
 	first, _ := work.(*launch)
 	if isPending {
 		first = pending.launch
 	}
 	f := &family{
-		first: first, plans: make([]atomic.Pointer[launch], len(first.executable.Blocks())),
+		first: first, shared: shared, plans: make([]atomic.Pointer[launch], len(first.executable.Blocks())),
 		events: map[uint64]namedEvent{}, unset: map[*core.Event]bool{},
 	}
 	f.brood = brood{family: f, seen: true, members: []member{{launch: first}}, cost: first.Cost()}
 	if isPending {
-		return pendingFamily{f, pending}
+		return pendingFamily{f, pending}, nil
 	}
-	return f
+	return f, nil
 }
 
 // Found implements core.Founder.
 func (f *family) Found(queues *core.Family) {
-	s := spareFamilies.Get().(*binary.Family)
-	f.queues, f.shared = queues, s
+	s := f.shared
+	f.queues = queues
 	s.MaxGroupSize, s.MaxLocalMemory, s.NonUniform, s.DefaultQueue = binary.MaxGroupSize, localMemSize, 0, 0
 	s.SubGroupSize = uint64(f.first.device.info.SubGroupSize)
 	if f.first.kernel.NonUniform {
@@ -98,7 +102,7 @@ func (f *family) Close() {
 	s := f.shared
 	clear(s.Events[:min(s.EventCursor+1, binary.MaxDeviceEvents)])
 	s.EventsAlive, s.EventCursor = 0, 0
-	spareFamilies.Put(s)
+	families.put(s)
 }
 
 func (f *family) slot(name uint64) *binary.EventSlot {

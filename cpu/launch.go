@@ -39,7 +39,7 @@ type pendingLaunch struct {
 func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
 	work, err := d.recall(k, args, grid)
 	if err == nil && k.Info.Uses&binary.UsesEnqueue != 0 {
-		work = found(work)
+		return found(work)
 	}
 	return work, err
 }

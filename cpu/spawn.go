@@ -13,13 +13,13 @@ import (
 
 // spawn carries out what the kernels of one command have asked for.
 func (f *family) spawn(parent *core.Event, records iter.Seq[record]) (err error) {
-	plain, queue := &brood{family: f}, uint32(0)
+	plain, queue := newBrood(f, false), uint32(0)
 	for r := range records {
 		switch {
 		case isPlain(r):
 			if err, queue = plain.add(r), r.Queue; err == nil && plain.cost >= broodCost {
 				_, err = f.adopt(parent, queue, core.Command{}, plain)
-				plain = &brood{family: f}
+				plain = newBrood(f, false)
 			}
 		case r.Kind == binary.RecordKernel || r.Kind == binary.RecordMarker:
 			err = f.enqueue(parent, r)
@@ -30,7 +30,7 @@ func (f *family) spawn(parent *core.Event, records iter.Seq[record]) (err error)
 			return err
 		}
 	}
-	if plain.members != nil {
+	if len(plain.members) > 0 {
 		_, err = f.adopt(parent, queue, core.Command{}, plain)
 	}
 	return err
@@ -38,7 +38,7 @@ func (f *family) spawn(parent *core.Event, records iter.Seq[record]) (err error)
 
 func (f *family) adopt(parent *core.Event, queue uint32, c core.Command, b *brood) (*core.Event, error) {
 	q := f.queues.Queues[queue-1]
-	if c.Type = cl.CommandMarker; b.members == nil {
+	if c.Type = cl.CommandMarker; len(b.members) == 0 {
 		return parent.Adopt(q, c, "", nil)
 	}
 	c.Type = cl.CommandNDRangeKernel
@@ -47,7 +47,7 @@ func (f *family) adopt(parent *core.Event, queue uint32, c core.Command, b *broo
 
 // enqueue gives a kernel or a marker a command of its own.
 func (f *family) enqueue(parent *core.Event, r record) error {
-	b, name := &brood{family: f, seen: r.Event != 0}, r.Event
+	b, name := newBrood(f, r.Event != 0), r.Event
 	if err := b.add(r); err != nil {
 		return err
 	}

@@ -17,8 +17,8 @@ struct slot {
 
 struct family {
     bool queue_exists[MAX_QUEUES];
-    long queue_room[MAX_QUEUES];
     ulong default_queue, non_uniform, max_group_size, sub_group_size, max_local_memory;
+    __attribute__((aligned(128))) long queue_room[MAX_QUEUES];
     long events_alive;
     ulong event_cursor;
     struct slot events[MAX_EVENTS];
@@ -26,8 +26,9 @@ struct family {
 
 struct outbox {
     global struct family *family;
-    ulong capacity, used, overflowed;
-    char records[];
+    ulong capacity, overflowed;
+    __attribute__((aligned(128))) ulong used;
+    __attribute__((aligned(128))) char records[];
 };
 
 enum kind { KERNEL, MARKER, STATUS, CAPTURE };
