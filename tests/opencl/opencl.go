@@ -13,6 +13,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"unsafe"
 
@@ -181,12 +182,10 @@ func (s *Session) Write(m Memory, data []byte) error {
 
 // Build builds a program from source. The error of a failed build holds its log.
 func (s *Session) Build(source, options string) (Program, error) {
-	cSource, cOptions := C.CString(source), C.CString(options)
-	defer C.free(unsafe.Pointer(cSource))
+	cOptions := C.CString(options)
 	defer C.free(unsafe.Pointer(cOptions))
-	var code C.cl_int
-	handle := C.clCreateProgramWithSource(s.context, 1, &cSource, nil, &code)
-	if err := s.own("clCreateProgramWithSource", code, func() { C.clReleaseProgram(handle) }); err != nil {
+	handle, err := s.createProgram(source, options)
+	if err != nil {
 		return Program{}, err
 	}
 	if err := check("clBuildProgram", C.clBuildProgram(handle, 0, nil, cOptions, nil, nil)); err != nil {
@@ -196,6 +195,22 @@ func (s *Session) Build(source, options string) (Program, error) {
 		return Program{}, errors.Join(err, errors.New(log), logErr)
 	}
 	return Program{handle}, nil
+}
+
+func (s *Session) createProgram(source, options string) (handle C.cl_program, err error) {
+	var code C.cl_int
+	if level := os.Getenv(viaSPIRV); level == "" {
+		cSource := C.CString(source)
+		defer C.free(unsafe.Pointer(cSource))
+		handle = C.clCreateProgramWithSource(s.context, 1, &cSource, nil, &code)
+	} else {
+		module, err := translate(source, options+" "+level)
+		if err != nil {
+			return nil, err
+		}
+		handle = C.clCreateProgramWithIL(s.context, address(module), C.size_t(len(module)), &code)
+	}
+	return handle, s.own("creating a program", code, func() { C.clReleaseProgram(handle) })
 }
 
 // Kernel makes a kernel of a program.
