@@ -54,8 +54,12 @@ type compilation struct {
 	debugging *transform.Debugging // or nil, without -g
 }
 
-// Sinking an instruction toward its use takes apart the interleaved chains of a tile's parts.
-var configure = sync.OnceFunc(func() { llvm.SetOptions("-disable-machine-sink") })
+var configure = sync.OnceFunc(func() {
+	llvm.SetOptions(
+		"-disable-machine-sink",        // it takes apart the interleaved chains of a tile's parts
+		"-indvars-widen-indvars=false", // a vector of 64-bit counters takes twice the registers
+	)
+})
 
 // Compile consumes a module for spir64 that holds the kernel.
 func Compile(m llvm.Module, job Job) (*binary.Code, error) {

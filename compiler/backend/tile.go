@@ -2,6 +2,7 @@ package backend
 
 import (
 	"math"
+	"slices"
 
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/widen"
@@ -44,7 +45,7 @@ func (c *compilation) bestSize(g *analysis.Graph, probe tile) candidate {
 	s := c.wholeShapes(g, probe)
 	best := candidate{probe.single(), math.Inf(1), s, c.estimate(s)}
 	copies := max(largestTile(s)/countInstructions(g), 1)
-	if probe.lanes == 1 && (c.Variant.Checked || analysis.MaySpin(g)) {
+	if probe.lanes == 1 && (c.Variant.Checked || analysis.MaySpin(g) || slices.ContainsFunc(g.Loops, s.IsDivergent)) {
 		copies = 1
 	}
 	for lanes, price := probe.lanes, 1.0; lanes <= c.widestVector(s); lanes, price = 2*lanes, price*doublingPrice*1.02 {
