@@ -103,6 +103,7 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 func (d *Device) promises(k *binary.Kernel, args *core.Arguments, grid *core.Grid) binary.Variant {
 	v := binary.Variant{Small: grid.Offset == [3]uint64{} && grid.Items() <= binary.SmallLimit}
 	v.Bounded, v.Distinct = describeBuffers(k, args)
+	v.Large = totalSize(args) > d.info.CacheSize && grid.Items() >= leastLargeLaunch
 	shape := grid.Global
 	if usesGroups(k) {
 		shape = grid.Local
@@ -144,6 +145,18 @@ func describeBuffers(k *binary.Kernel, args *core.Arguments) (bounded, distinct 
 		distinct = distinct && !m.UsesSVM() && !overlapsAny(m, args.Mems[:i])
 	}
 	return bounded, distinct
+}
+
+// A launch of fewer work-items probably writes only a small part of its buffers.
+const leastLargeLaunch = 1 << 20
+
+func totalSize(args *core.Arguments) (bytes uint64) {
+	for _, m := range args.Mems {
+		if m != nil {
+			bytes += m.Size
+		}
+	}
+	return bytes
 }
 
 func overlapsAny(m *core.Mem, others []*core.Mem) bool {

@@ -78,3 +78,25 @@ func (r Roots) lookUp(p llvm.Value) (root llvm.Value, decided bool) {
 	}
 	return llvm.Value{}, true
 }
+
+// Accesses lists the accesses to an object, and reports whether its address has no other use.
+func (r Roots) Accesses(root llvm.Value) (accesses []llvm.Value, complete bool) {
+	seen := map[llvm.Value]bool{}
+	for work := []llvm.Value{root}; len(work) > 0; work = work[1:] {
+		p := work[0]
+		for _, user := range p.Users() {
+			switch address := Address(user); {
+			case !address.IsNil() && (address != p || user.Opcode() == llvm.Store && user.Operand(0) == p):
+				return nil, false
+			case seen[user], user.Opcode() == llvm.ICmp:
+			case !address.IsNil():
+				accesses, seen[user] = append(accesses, user), true
+			case Sources(user) != nil && r.Of(user) == root:
+				work, seen[user] = append(work, user), true
+			default:
+				return nil, false
+			}
+		}
+	}
+	return accesses, true
+}

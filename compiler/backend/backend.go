@@ -41,15 +41,16 @@ type Job struct {
 // A compilation is a Job under way. Each pass fills in the fields that later ones need.
 type compilation struct {
 	Job
-	module  llvm.Module
-	machine llvm.Machine
-	cpu     widen.CPU
-	item    *transform.Item
-	layout  layout
-	frame   transform.Frame
-	regions transform.Regions
-	entry   llvm.Value
-	code    binary.Code
+	module   llvm.Module
+	machine  llvm.Machine
+	cpu      widen.CPU
+	item     *transform.Item
+	layout   layout
+	streamed map[int]bool // the arguments that are written past the caches
+	frame    transform.Frame
+	regions  transform.Regions
+	entry    llvm.Value
+	code     binary.Code
 
 	debugging *transform.Debugging // or nil, without -g
 }

@@ -8,6 +8,7 @@ import (
 	"trefoil/binary"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+	"trefoil/compiler/widen"
 )
 
 // The parameters of the entry function.
@@ -36,7 +37,12 @@ func (c *compilation) buildEntry() {
 	d.declare()
 	d.readLaunch()
 	d.readArguments()
+	d.clearTallies()
 	d.forEachGroup(d.runRegions)
+	d.settleTallies()
+	if len(c.streamed) > 0 {
+		widen.EndStreams(d.Builder)
+	}
 	d.Ret()
 	for _, region := range c.regions.List {
 		region.Func.SetLinkage(llvm.Internal)

@@ -108,7 +108,7 @@ func (c *compilation) memory(f llvm.Value) map[llvm.Value]widen.Memory {
 		case arg < 0 || arg >= len(c.Kernel.Args):
 			known[param] = widen.Memory{Bounded: true, Unshared: true, Collective: in == transform.GroupScratch}
 		case c.Kernel.Args[arg].Kind == binary.ArgGlobal || c.Kernel.Args[arg].Kind == binary.ArgConstant:
-			known[param] = widen.Memory{Bounded: c.Variant.Bounded}
+			known[param] = widen.Memory{Bounded: c.Variant.Bounded, Streamed: c.streamed[arg]}
 		default:
 			known[param] = widen.Memory{Bounded: true, Unshared: c.Kernel.Args[arg].Kind == binary.ArgLocal}
 		}

@@ -44,6 +44,7 @@ var passes = []pass{
 	{name: "bind", run: onItem((*transform.Item).Bind)},
 	{name: "images", run: onItem((*transform.Item).SpecializeImages)},
 	{name: "simplify", run: itemPipeline(simplify)},
+	{name: "tally", optional: true, run: onItem((*transform.Item).KeepTallies)},
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
 	{name: "merge", optional: true, run: (*compilation).mergeGroups},
@@ -51,6 +52,7 @@ var passes = []pass{
 	{name: "bundle", optional: true}, // a part of the next
 	{name: "scalar", optional: true}, // likewise: the choice of width 1 for speed
 	{name: "widen", optional: true, run: (*compilation).chooseLanes},
+	{name: "stream", optional: true, run: always((*compilation).findStreams)},
 	{name: "private", run: (*compilation).placePrivate},
 	{name: "barriers", run: (*compilation).splitAtBarriers},
 	{name: "tiles", optional: true}, // a part of the next

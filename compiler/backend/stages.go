@@ -3,6 +3,8 @@ package backend
 import (
 	"slices"
 
+	"trefoil/binary"
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/check"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
@@ -94,5 +96,22 @@ func (c *compilation) packScalars() error {
 func (c *compilation) stretchMasks() {
 	if !c.cpu.HasMaskRegisters() {
 		transform.StretchMasks(c.entry)
+	}
+}
+
+// findStreams picks the buffers of a large launch that the kernel writes in one place and never reads.
+func (c *compilation) findStreams() {
+	if !c.Variant.Large || !c.Variant.Distinct || !c.cpu.StreamsWell() || c.Kernel.Uses&binary.UsesEnqueue != 0 {
+		return
+	}
+	c.streamed = map[int]bool{}
+	roots := analysis.FindRoots(analysis.NewFlowGraph(c.item.Func))
+	for i, arg := range c.Kernel.Args {
+		if arg.Kind != binary.ArgGlobal {
+			continue
+		}
+		if accesses, _ := roots.Accesses(c.item.Arg(i)); len(accesses) == 1 && accesses[0].Opcode() == llvm.Store {
+			c.streamed[i] = true
+		}
 	}
 }

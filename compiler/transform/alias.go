@@ -42,6 +42,7 @@ func (it *Item) aliasClasses() map[llvm.Value]int {
 		classes[param] = firstOwnClass + len(classes)%(maxAliasClasses-firstOwnClass)
 	}
 	own(it.Param(GroupScratch))
+	own(it.Param(Tallies))
 	for i := range it.Variables {
 		own(it.Variable(i))
 	}

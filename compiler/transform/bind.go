@@ -128,12 +128,13 @@ func (it *Item) PlaceVariables() (offsets map[int]uint64, size uint64) {
 		if e.Size >= cacheLine {
 			e.Align = max(e.Align, cacheLine)
 		}
-		if it.Func.Param(param).IsUsed() {
+		if it.Func.Param(param).IsUsed() || param == int(Tallies) && e.Size > 0 {
 			offsets[param] = roundUp(size, e.Align)
 			size = offsets[param] + e.Size
 		}
 	}
 	place(int(GroupScratch), Extent{groupScratchBytes, groupScratchBytes})
+	place(int(Tallies), Extent{it.tallyBytes(), 8})
 	for i, extent := range it.Variables {
 		place(int(NumInputs)+len(it.Kernel.Args)+i, extent)
 	}

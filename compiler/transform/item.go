@@ -33,6 +33,7 @@ const (
 	Kept                                    // the address of the values that the group kept at its last barrier
 	Keeping                                 // and of those that it will keep at the next
 	GroupScratch                            // the address of the local memory of the collectives
+	Tallies                                 // the address of the thread's tallies
 
 	// NumInputs is the position of the first argument of the kernel.
 	NumInputs
@@ -63,6 +64,7 @@ type Item struct {
 	ByValue []llvm.Type
 	// Variables holds the sizes and alignments of the local variables.
 	Variables []Extent
+	Tallies   []Tally
 }
 
 // Extent is what an object needs of memory.
@@ -120,7 +122,7 @@ func (it *Item) signature(body llvm.Value, variables []llvm.Value) llvm.Type {
 		switch {
 		case in <= Lane:
 			params = append(params, it.Index)
-		case in == LocalBlock, in == GroupScratch:
+		case in == LocalBlock, in == GroupScratch, in == Tallies:
 			params = append(params, c.Ptr(LocalSpace))
 		default:
 			params = append(params, c.Ptr(0))

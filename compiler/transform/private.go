@@ -36,31 +36,11 @@ type privateObject struct {
 func inspect(m llvm.Module, roots analysis.Roots, alloca llvm.Value, lanes int) privateObject {
 	count, _ := alloca.Operand(0).Int()
 	o := privateObject{alloca: alloca, extent: Extent{m.SizeOf(alloca.AllocatedType()) * uint64(count), alloca.Alignment()}}
-	if lanes > 1 && o.collect(roots, alloca, map[llvm.Value]bool{}) {
-		o.granule = chooseGranule(m, o.accesses)
+	if accesses, complete := roots.Accesses(alloca); lanes > 1 && complete {
+		o.accesses, o.granule = accesses, chooseGranule(m, accesses)
 	}
 	o.extent.Size = roundUp(o.extent.Size, max(o.extent.Align, o.granule))
 	return o
-}
-
-// collect gathers the accesses through a pointer, and reports whether it has no other use.
-func (o *privateObject) collect(roots analysis.Roots, p llvm.Value, seen map[llvm.Value]bool) bool {
-	for _, user := range p.Users() {
-		switch {
-		case user.Opcode() == llvm.Store && user.Operand(0) == p:
-			return false
-		case seen[user], user.Opcode() == llvm.ICmp:
-		case user.Opcode() == llvm.Load || user.Opcode() == llvm.Store:
-			o.accesses, seen[user] = append(o.accesses, user), true
-		case analysis.Sources(user) != nil && roots.Of(user) == o.alloca:
-			if seen[user] = true; !o.collect(roots, user, seen) {
-				return false
-			}
-		default:
-			return false
-		}
-	}
-	return true
 }
 
 // alignmentOf returns what is known of the alignment of an access within its object.
@@ -76,7 +56,7 @@ func chooseGranule(m llvm.Module, accesses []llvm.Value) uint64 {
 	for _, access := range accesses {
 		t := analysis.AccessedType(access)
 		size, element := m.StoreSizeOf(t), uint64(t.Elem().Bits()/8)
-		if t.IsArray() || element == 0 || element*uint64(t.Len()) != size {
+		if op := access.Opcode(); op != llvm.Load && op != llvm.Store || t.IsArray() || element == 0 || element*uint64(t.Len()) != size {
 			return 0
 		}
 		if unit := min(alignmentOf(m, access), size&-size); unit < size {
@@ -119,7 +99,7 @@ type interleaver struct {
 func (in interleaver) rewrite(access llvm.Value) {
 	in.Before(access)
 	t, i64 := analysis.AccessedType(access), in.Int(64)
-	size, offset := in.module.StoreSizeOf(t), in.offsetOf(analysis.Address(access))
+	size, offset := in.module.StoreSizeOf(t), offsetFrom(in.Builder, in.origin, analysis.Address(access))
 	start := in.Offset(in.copy, in.Mul(offset, i64.Const(int64(in.lanes))))
 	if size < in.granule {
 		within := in.And(offset, i64.Const(int64(in.granule-1)))
@@ -132,17 +112,18 @@ func (in interleaver) rewrite(access llvm.Value) {
 	in.rewriteInPieces(access, start, int(size/in.granule))
 }
 
-func (in interleaver) offsetOf(p llvm.Value) llvm.Value {
-	i64 := in.Int(64)
+// offsetFrom returns the distance of a pointer from its root, in terms that keep its shape.
+func offsetFrom(b llvm.Builder, root, p llvm.Value) llvm.Value {
+	i64 := b.Int(64)
 	switch {
-	case p == in.origin:
+	case p == root:
 		return i64.Zero()
 	case p.Opcode() == llvm.GEP:
-		return in.Add(in.offsetOf(p.Operand(0)), in.OffsetOf(p))
+		return b.Add(offsetFrom(b, root, p.Operand(0)), b.OffsetOf(p))
 	case p.Opcode() == llvm.AddrSpaceCast:
-		return in.offsetOf(p.Operand(0))
+		return offsetFrom(b, root, p.Operand(0))
 	}
-	return in.Sub(in.Cast(llvm.PtrToInt, p, i64), in.Cast(llvm.PtrToInt, in.origin, i64))
+	return b.Sub(b.Cast(llvm.PtrToInt, p, i64), b.Cast(llvm.PtrToInt, root, i64))
 }
 
 func (in interleaver) rewriteInPieces(access, start llvm.Value, count int) {

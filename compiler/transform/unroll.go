@@ -33,9 +33,15 @@ func walksAlongRow(s *analysis.Shapes, l *analysis.Loop) bool {
 		if inst.Opcode() == llvm.Call && inst.TouchesMemory() {
 			return false
 		}
-		if isScattered(s, inst) && analysis.AccessedType(inst).Len() == 1 {
-			bytes, constant := s.Advance(l, analysis.Address(inst))
-			found = found || constant && max(bytes, -bytes) == int64(m.SizeOf(analysis.AccessedType(inst)))
+		if !isScattered(s, inst) {
+			continue
+		}
+		t := analysis.AccessedType(inst)
+		bytes, constant := s.Advance(l, analysis.Address(inst))
+		if constant && max(bytes, -bytes) == int64(m.SizeOf(t)) {
+			found = found || t.Len() == 1
+		} else if s.IsDivergent(l) {
+			return false // the rows of a sparse matrix are too short, and a gather would remain
 		}
 	}
 	return found

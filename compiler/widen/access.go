@@ -219,7 +219,19 @@ func (x transfer) write(value, address, wanted llvm.Value) {
 		x.like(x.MaskedStore(x.hideTruncation(value), address, wanted))
 		return
 	}
-	x.like(x.Store(value, address)).SetAlignment(1)
+	plain := func() llvm.Value {
+		x.like(x.Store(value, address)).SetAlignment(1)
+		return llvm.Value{}
+	}
+	if !x.memory.Streamed || x.module.StoreSizeOf(value.Type())%cacheLine != 0 {
+		plain()
+		return
+	}
+	misalignment := x.And(x.Cast(llvm.PtrToInt, address, x.Int(64)), x.i64(cacheLine-1))
+	x.choose(x.Compare(llvm.EQ, misalignment, x.i64(0)), func() llvm.Value {
+		x.stream(value, address)
+		return llvm.Value{}
+	}, plain)
 }
 
 func (x transfer) like(access llvm.Value) llvm.Value {

@@ -13,6 +13,7 @@ import (
 type Memory struct {
 	Bounded  bool // every offset into it, and a little more, fits in 31 bits
 	Unshared bool // no other thread touches it
+	Streamed bool // it is only written, and would push more useful data out of the caches
 	// Collective says that updates of it may be combined in any way, even sums of floats.
 	Collective bool
 }

@@ -7,14 +7,14 @@ type CPU struct {
 	VectorBytes int
 
 	avx, avx2, avx512 bool
-	fastGather        bool
+	amd, fastGather   bool
 }
 
 // Describe asks a machine what it can do.
 func Describe(machine llvm.Machine, vectorBytes int) CPU {
 	return CPU{
 		VectorBytes: vectorBytes, avx: machine.Has("avx"), avx2: machine.Has("avx2"), avx512: machine.Has("avx512bw"),
-		fastGather: machine.Has("avxvnni") && !machine.Has("sse4a"),
+		amd: machine.Has("sse4a"), fastGather: machine.Has("avxvnni") && !machine.Has("sse4a"),
 	}
 }
 
@@ -75,3 +75,20 @@ func (w *widener) hideTruncation(v llvm.Value) llvm.Value {
 	}
 	return w.slice(fence(w.slice(v, 0, 4), w.Float()), 0, t.Len())
 }
+
+const cacheLine = 64
+
+// StreamsWell reports whether stores that bypass the caches are the faster way to fill memory. On Intel's
+// server processors they are not, unless many cores run.
+func (c CPU) StreamsWell() bool { return c.amd }
+
+// stream stores whole lines past the caches. Were it not volatile, LLVM would merge it with a plain store.
+func (w *widener) stream(value, address llvm.Value) {
+	store := w.Store(value, address)
+	store.SetAlignment(cacheLine)
+	store.MakeVolatile()
+	store.Annotate("nontemporal", w.NodeOf(w.i32(1).Node()))
+}
+
+// EndStreams makes the stores that bypassed the caches visible to other cores.
+func EndStreams(b llvm.Builder) { b.Intrinsic("llvm.x86.sse.sfence", b.Void()) }

@@ -1,0 +1,146 @@
+package analysis
+
+import (
+	"fmt"
+	"regexp"
+	"testing"
+
+	"trefoil/compiler/llvm"
+)
+
+// Each comment in these functions gives the lanes' axis of the value on its line. The id counts up from a
+// multiple of 16.
+var shapeCases = map[string]string{
+	"arithmetic": `
+  %a = mul i32 %id, 3 ; stride 3
+  %b = sub i32 %n, %a ; stride -3
+  %c = add i32 %a, %b ; uniform
+  %d = mul i32 %id, %n ; varying
+  %e = shl i32 %id, 31 ; stride -2147483648
+  %f = add i32 %e, %e ; uniform
+  ret void`,
+	"extensions": `
+  %a = zext i32 %id to i64 ; stride 1
+  %b = add i32 %id, %n ; stride 1
+  %c = sext i32 %b to i64 ; loose stride 1
+  %d = getelementptr [3 x float], ptr %p, i64 %c, i64 1 ; loose stride 12
+  %e = trunc i64 %c to i32 ; stride 1
+  %f = trunc i32 %b to i8 ; stride 1
+  %g = zext i8 %f to i32 ; likely stride 1
+  ret void`,
+	"bits": `
+  %a = and i32 %id, 31 ; stride 1
+  %b = lshr i32 %id, 4 ; uniform
+  %c = and i32 %id, 7 ; varying
+  %d = xor i32 %id, 255 ; stride -1
+  %e = add i32 %id, 1 ; stride 1
+  %f = and i32 %e, 31 ; likely stride 1
+  %g = lshr i32 %e, 4 ; likely stride 0
+  ret void`,
+	"guesses": `
+  %a = call i32 @llvm.smin.i32(i32 %id, i32 %n) ; likely stride 1
+  %b = urem i32 %id, %n ; likely stride 1
+  %c = udiv i32 %id, %n ; likely stride 0
+  %d = urem i32 %id, 3 ; varying
+  ret void`,
+	"memory": `
+  %a = load i32, ptr %p ; uniform
+  %b = getelementptr i32, ptr %p, i32 %a ; uniform
+  %c = atomicrmw add ptr %b, i32 1 monotonic ; varying
+  ret void`,
+	"joins": `
+  %same = icmp eq i32 %n, 0 ; uniform
+  br i1 %same, label %left, label %meet
+left:
+  br label %meet
+meet:
+  %a = phi i32 [ 1, %left ], [ 2, %start ] ; uniform
+  %apart = icmp ult i32 %id, %n ; varying
+  br i1 %apart, label %right, label %end
+right:
+  br label %end
+end:
+  %b = phi i32 [ 1, %right ], [ 2, %meet ] ; varying
+  ret void`,
+	"a loop that lanes leave apart": `
+  br label %loop
+loop:
+  %k = phi i32 [ 0, %start ], [ %next, %loop ] ; uniform
+  %i = phi i32 [ %id, %start ], [ %further, %loop ] ; stride 1
+  %next = add i32 %k, 1 ; uniform
+  %further = add i32 %i, %n ; stride 1
+  %more = icmp ult i32 %further, 1000 ; varying
+  br i1 %more, label %loop, label %end
+end:
+  %count = phi i32 [ %next, %loop ] ; varying
+  ret void`,
+	"a stride that a later iteration spoils": `
+  br label %loop
+loop:
+  %i = phi i32 [ %id, %start ], [ %twice, %loop ] ; varying
+  %twice = add i32 %i, %i ; varying
+  %more = load i1, ptr %p ; uniform
+  br i1 %more, label %loop, label %end
+end:
+  ret void`,
+}
+
+func parse(t *testing.T, body string) *Graph {
+	context := llvm.NewContext()
+	t.Cleanup(context.Dispose)
+	m, err := context.Parse(fmt.Appendf(nil, "define void @f(i32 %%id, i32 %%n, ptr %%p) {\nstart:%s\n}", body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return NewGraph(m.Function("f"))
+}
+
+func vectorOfIDs(g *Graph) Block {
+	return Block{Lanes: 16, Parts: 1, Params: map[llvm.Value]Shape{g.Func.Param(0): {Lanes: Axis{Stride: 1}, Align: 4}}}
+}
+
+func TestShapes(t *testing.T) {
+	for name, body := range shapeCases {
+		t.Run(name, func(t *testing.T) {
+			g := parse(t, body)
+			shapes, got := FindShapes(g, vectorOfIDs(g)), map[string]string{}
+			for _, inst := range g.Instructions() {
+				got[inst.Name()] = shapes.Of(inst).Lanes.String()
+			}
+			for _, line := range regexp.MustCompile(`%(\w+) = .* ; (.*)`).FindAllStringSubmatch(body, -1) {
+				if got[line[1]] != line[2] {
+					t.Errorf("%%%s is %s, want %s", line[1], got[line[1]], line[2])
+				}
+			}
+		})
+	}
+}
+
+func TestAGuardMakesAClampExact(t *testing.T) {
+	g := parse(t, shapeCases["guesses"])
+	block := vectorOfIDs(g)
+	block.Guardable = map[llvm.Value]bool{g.Func.Param(0): true}
+	shapes := FindShapes(g, block)
+	want := Guard{llvm.SLE, g.Func.Param(0), g.Func.Param(1), 1}
+	if got := shapes.Of(g.Nodes[0].Instructions[0]).Lanes; got != (Axis{Exact, 1}) || len(shapes.Guards) != 1 || shapes.Guards[0] != want {
+		t.Errorf("the clamp is %s under the guards %v", got, shapes.Guards)
+	}
+}
+
+func TestOnlyALoopThatWaitsMaySpin(t *testing.T) {
+	for exit, want := range map[string]bool{"%old": true, "%next": false} {
+		g := parse(t, `
+  br label %loop
+loop:
+  %k = phi i32 [ 0, %start ], [ %next, %loop ]
+  %old = atomicrmw xchg ptr addrspace(1) null, i32 1 monotonic
+  %next = add i32 %k, 1
+  %more = icmp ne i32 `+exit+`, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void`)
+		if got := MaySpin(g); got != want {
+			t.Errorf("with an exit on %s, MaySpin is %t", exit, got)
+		}
+	}
+}

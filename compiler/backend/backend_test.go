@@ -1,0 +1,114 @@
+package backend
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"trefoil/binary"
+	"trefoil/compiler/llvm"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected IR")
+
+type noLibrary struct{}
+
+func (noLibrary) Link(llvm.Module) error { return nil }
+
+// compile builds the kernel k of a file, which takes two buffers and a number, for groups of 32.
+func compile(t *testing.T, source []byte, hooks Hooks) *binary.Code {
+	context := llvm.NewContext()
+	defer context.Dispose()
+	m, err := context.Parse(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := Compile(m, Job{
+		Kernel: &binary.Kernel{Name: "k", Uses: binary.UsesGroups, Args: []binary.Arg{
+			{Kind: binary.ArgGlobal, Size: 8}, {Kind: binary.ArgGlobal, Offset: 8, Size: 8}, {Offset: 16, Size: 4},
+		}},
+		Variant: binary.Variant{LocalSize: [3]uint32{32, 1, 1}, Small: true, Bounded: true, Distinct: true},
+		Target:  binary.Target{CPU: "x86-64-v3", VectorBytes: 32},
+		Library: noLibrary{}, Passes: Switches{Verify: true, Off: map[string]bool{"scalar": true, "tiles": true}}, Hooks: hooks,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return code
+}
+
+var (
+	heading = regexp.MustCompile(`^; (\w+) in @(\S+):`)
+	// What LLVM adds by itself, and spells differently in each version.
+	noise = regexp.MustCompile(`(?m) +; preds = .*|, align \d+|, ![\w.]+ !\d+| #\d+|\b(nuw|nsw|nneg|samesign|inbounds) `)
+)
+
+func bodyOf(f llvm.Value) string {
+	_, body, _ := strings.Cut(f.String(), "{\n")
+	return noise.ReplaceAllString(strings.TrimSuffix(body, "}\n"), "")
+}
+
+func forEachSample(t *testing.T, test func(t *testing.T, path string, source []byte)) {
+	expected, _ := filepath.Glob("testdata/*.out.ll")
+	if len(expected) == 0 {
+		t.Fatal("there are no samples")
+	}
+	for _, path := range expected {
+		source, err := os.ReadFile(strings.Replace(path, ".out", "", 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Run(filepath.Base(path), func(t *testing.T) { test(t, path, source) })
+	}
+}
+
+// A sample's first line names a pass, and the functions to show after it.
+func TestPasses(t *testing.T) {
+	forEachSample(t, func(t *testing.T, path string, source []byte) {
+		var got strings.Builder
+		names := heading.FindSubmatch(source)
+		compile(t, source, Hooks{AfterPass: func(pass string, m llvm.Module) {
+			for _, f := range m.Functions() {
+				if pass == string(names[1]) && strings.HasPrefix(f.Name(), string(names[2])) {
+					got.WriteString("; " + f.Name() + "\n" + bodyOf(f))
+				}
+			}
+		}})
+		if *update {
+			if err := os.WriteFile(path, []byte(got.String()), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		want, _ := os.ReadFile(path)
+		if diff := cmp.Diff(string(want), got.String()); diff != "" || got.Len() == 0 {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+	})
+}
+
+func TestCompilationIsDeterministic(t *testing.T) {
+	forEachSample(t, func(t *testing.T, _ string, source []byte) {
+		first := compile(t, source, Hooks{})
+		for range 3 {
+			if !bytes.Equal(compile(t, source, Hooks{}).Object, first.Object) {
+				t.Fatal("two objects differ")
+			}
+		}
+	})
+}
+
+func TestSwitchesKeepTheValidWords(t *testing.T) {
+	got, err := ParseSwitches("-widen,-barriers,verify")
+	if diff := cmp.Diff(Switches{Off: map[string]bool{"widen": true}, Verify: true}, got); diff != "" {
+		t.Error(diff)
+	}
+	if err == nil || !strings.Contains(err.Error(), `"-barriers" is none of`) {
+		t.Errorf("the error is %v", err)
+	}
+}

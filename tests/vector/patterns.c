@@ -1,0 +1,163 @@
+// One test for each way in which the compiler moves data, against the same expression on the host. They run
+// for this CPU, and again in a new process for each older instruction set.
+//
+// A body sees its ids x and y, the row length w, the index i = y * w + x, and arrays in and out of a type T.
+#include "support/test.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WIDTH = 333, HEIGHT = 19, ELEMENTS = 20 * WIDTH * HEIGHT };
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned long ulong;
+
+static int clamp(int v, int low, int high) { return v < low ? low : v > high ? high : v; }
+
+static const char frame[] = "typedef %s T;\n"
+                            "kernel void pattern(global T *out, global const T *in, int w) {\n"
+                            "    int x = get_global_id(0), y = get_global_id(1), i = y * w + x;\n"
+                            "    %s\n"
+                            "}\n";
+
+static cl_mem launch(const char *type, const char *body, size_t bytes, const void *in) {
+    char source[2048];
+    snprintf(source, sizeof source, frame, type, body);
+    cl_kernel kernel = build_kernel(source, "-w");
+    cl_mem output = make_buffer(bytes, NULL), input = make_buffer(bytes, in);
+    SET_ARGS(kernel, output, input, WIDTH);
+    run_nd(kernel, 2, (size_t[]){WIDTH, HEIGHT}, NULL);
+    CHECK(clReleaseKernel(kernel));
+    CHECK(clReleaseMemObject(input));
+    return output;
+}
+
+#define PATTERN(name, type, ...)                                                                             \
+    TEST(name) {                                                                                             \
+        typedef type T;                                                                                      \
+        static T in[ELEMENTS], out[ELEMENTS];                                                                \
+        for (unsigned k = 0; k < ELEMENTS; k++)                                                              \
+            in[k] = (T)(k * 2654435761u >> 12);                                                              \
+        cl_mem got = launch(#type, #__VA_ARGS__, sizeof in, in);                                             \
+        for (int w = WIDTH, y = 0, i = 0; y < HEIGHT; y++)                                                   \
+            for (int x = 0; x < w; x++, i++) {                                                               \
+                __VA_ARGS__                                                                                  \
+            }                                                                                                \
+        EXPECT_BUFFER(got, out);                                                                             \
+        CHECK(clReleaseMemObject(got));                                                                      \
+    }
+
+// clang-format off
+PATTERN(backward, short, out[y * w + w - 1 - x] = in[i];)
+PATTERN(every_third, uchar, if (x % 5) out[3 * i] = in[3 * i + 1] + in[3 * i + 2];)
+PATTERN(records, float, for (int k = 0; k < 6; k++) out[6 * i + k] = in[6 * i + 5 - k];)
+PATTERN(fields_in_place, int, out[3 * i] = in[i]; out[3 * i + 1] = out[3 * i] + 1; out[3 * i] += out[3 * i + 2] + 2;)
+PATTERN(transposition, int, out[x * 19 + y] = in[i];)
+PATTERN(rows, ulong, T sum = 0; for (int k = 0; k < w; k++) sum = 3 * sum + in[x * w + k]; out[i] = sum;)
+PATTERN(clamped, int, out[i] = in[clamp(y - 1, 0, 18) * w + clamp(x + 2, 0, w - 1)] - in[y * w + clamp(x - 3, 0, w - 1)];)
+PATTERN(clamped_in_loop, ushort, for (int k = -y; k <= y; k++) out[i] += in[y * w + clamp(x + k, 0, w - 1)];)
+PATTERN(wrapped_around, uchar, out[i] = in[y * w + (x + w - 7) % w] + in[i / w] + in[i / 2] + in[i ^ 3];)
+PATTERN(before_the_first, double, unsigned u = i; if (u >= 5) out[u - 5] = in[u - 3];)
+PATTERN(indirect, int, out[i] = in[in[i] % 1000];)
+PATTERN(quotients, int, out[i] = (in[i] - 500000) / (x - 400) + (in[i] << 11) % (y + 1);)
+PATTERN(long_quotients, ulong, out[i] = (in[i] << y * 2) / (x + 1) + in[i] % (y + 1);)
+PATTERN(private_array, int, int t[8] = {0}; for (int k = 0; k < y; k++) t[in[i + k] & 7] += k; out[i] = t[x & 7];)
+PATTERN(private_bytes, int, int t[4] = {in[i], x, y, w}; ((uchar *)t)[x & 15] = 9; out[i] = t[y & 3];)
+// clang-format on
+
+TEST(a_single_lane_stores_only_its_own_element) {
+    cl_kernel kernel = build_kernel(SOURCE(kernel void f(global short *a) {
+                                        int l = get_local_id(0);
+                                        if (l < 1)
+                                            a[l] = 1u << a[l];
+                                    }),
+                                    "");
+    cl_mem a = BUFFER_OF(((short[]){2, 7}));
+    SET_ARGS(kernel, a);
+    run_1d(kernel, 64, 64);
+    EXPECT_BUFFER(a, ((short[]){4, 7}));
+}
+
+TEST(a_wild_index_is_not_cut_to_fit_the_buffer) {
+    cl_kernel kernel = build_kernel(
+        SOURCE(kernel void f(global int *a) { a[get_global_id(0) == 77 ? 1L << 44 : get_global_id(0)] = 1; }),
+        "");
+    SET_ARGS(kernel, make_buffer(1024, NULL));
+    cl_command_queue own = CREATE(clCreateCommandQueue, context, device, 0);
+    cl_event done;
+    CHECK(clEnqueueNDRangeKernel(own, kernel, 1, NULL, (size_t[]){256}, NULL, 0, NULL, &done));
+    EXPECT_ERROR(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(1, &done));
+}
+
+TEST(counts_reach_near_and_far_bins) {
+    enum { BINS = 6000, ITEMS = 100000 };
+    static int want[BINS];
+    for (int i = 0; i < BINS; i++)
+        want[i] = i;
+    cl_mem bins = BUFFER_OF(want), total = make_buffer(sizeof(int), NULL);
+    cl_kernel kernel = build_kernel(SOURCE(kernel void f(global int *bins, global int *total) {
+                                        int i = get_global_id(0);
+                                        atomic_add(&bins[i * 7 % 6000], i);
+                                        atomic_dec(&bins[i % 3]);
+                                        atomic_inc(total);
+                                    }),
+                                    "");
+    SET_ARGS(kernel, bins, total);
+    run_1d(kernel, ITEMS, 0);
+    for (int i = 0; i < ITEMS; i++)
+        want[i * 7 % BINS] += i, want[i % 3]--;
+    EXPECT_BUFFER(bins, want);
+    EXPECT_BUFFER(total, ((int[]){ITEMS}));
+}
+
+TEST(small_groups_keep_their_ids) {
+    static int want[2][3 * 70];
+    cl_mem out = make_buffer(sizeof want, NULL);
+    cl_kernel kernel = build_kernel(SOURCE(kernel void f(global int *out) {
+                                        out[get_global_id(1) * 210 + get_global_id(0) - 5] =
+                                            get_group_id(0) * 100 + get_local_id(0) * 10 + get_local_id(1);
+                                    }),
+                                    "");
+    SET_ARGS(kernel, out);
+    CHECK(clEnqueueNDRangeKernel(queue, kernel, 2, (size_t[]){5, 0}, (size_t[]){210, 2}, (size_t[]){3, 2}, 0,
+                                 NULL, NULL));
+    for (int y = 0; y < 2; y++)
+        for (int x = 0; x < 210; x++)
+            want[y][x] = x / 3 * 100 + x % 3 * 10 + y;
+    EXPECT_BUFFER_N(out, want[0], 420);
+}
+
+TEST(an_output_larger_than_the_caches_is_whole_at_any_alignment) {
+    cl_ulong cache;
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof cache, &cache, NULL));
+    enum { ITEMS = 1 << 20 };
+    static int want[ITEMS + 3];
+    cl_mem out = CREATE(clCreateBuffer, context, 0, cache + sizeof want, NULL);
+    cl_kernel kernel = build_kernel(SOURCE(kernel void f(global int *out, int shift) {
+                                        out[get_global_id(0) + shift] = get_global_id(0);
+                                    }),
+                                    "");
+    for (int shift = 0; shift <= 3; shift += 3) {
+        SET_ARGS(kernel, out, shift);
+        run_1d(kernel, ITEMS, 0);
+        for (int i = 0; i < ITEMS; i++)
+            want[i + shift] = i;
+        EXPECT_BUFFER_N(out, want, ITEMS + shift);
+    }
+}
+
+TEST(all_hold_on_older_instruction_sets) {
+    if (getenv("TREFOIL_CPU"))
+        return;
+    const char *levels[] = {"x86-64-v2", __builtin_cpu_supports("avx2") ? "x86-64-v3" : "x86-64-v2"};
+    for (size_t i = 0; i < COUNT(levels); i++) {
+        setenv("TREFOIL_CPU", levels[i], 1);
+        pid_t child;
+        int status = -1;
+        if (posix_spawn(&child, "/proc/self/exe", NULL, NULL, (char *[]){"patterns", NULL}, environ) == 0)
+            waitpid(child, &status, 0);
+        EXPECTF(status == 0, "with %s", levels[i]);
+    }
+}
