@@ -99,7 +99,9 @@ static double error_of(const struct type *t, const struct function *f, const dou
         return 0;
     if (f->quirks & ORDINARY_ONLY && !isnormal((float)rounded))
         return 0;
-    if (f->ulps == 0 || !mpfr_regular_p(want) || isnan(got))
+    bool special = args[0] == 0 || isinf(args[0]) || (f->binary && (args[1] == 0 || isinf(args[1])));
+    bool prescribed = !mpfr_regular_p(want) || (special && mpfr_cmp_d(want, rounded) == 0);
+    if (f->ulps == 0 || prescribed || isnan(got))
         return INFINITY;
     long exponent = f->quirks & ABSOLUTE ? fmax(mpfr_get_exp(want), 1) : mpfr_get_exp(want);
     MPFR_DECL_INIT(have, 53);

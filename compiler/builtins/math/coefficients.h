@@ -195,6 +195,27 @@
     ADD_PRODUCT(0x1.a019f725db0fap-16, x, \
     ADD_PRODUCT(-0x1.27dee51d8f95dp-22, x, 0x1.1b6f6e977a0e8p-29)))))
 
+// tan(x) = x + x^3 P(x^2), up to pi/4
+#define OCTANT_TAN_float(x, x2) /* error 2^-25.4 */ \
+    ADD_PRODUCT(0x1.5554cp-02, x, \
+    ADD_PRODUCT(0x1.1133d8p-03, x, \
+    ADD_PRODUCT(0x1.b4bfb6p-05, x, \
+    ADD_PRODUCT(0x1.95f86cp-06, x, \
+    ADD_PRODUCT(0x1.4f7ddp-09, x, 0x1.3e6dc6p-07)))))
+#define OCTANT_TAN_double(x, x2) /* error 2^-55.4 */ \
+    ADD_PRODUCT(0x1.55555555554aep-02, x, ADD_PRODUCT( \
+    ADD_PRODUCT(0x1.111111111caa4p-03, x2, \
+    ADD_PRODUCT(0x1.664f4a43bc1f3p-06, x2, \
+    ADD_PRODUCT(0x1.d6db88f4db3bap-09, x2, \
+    ADD_PRODUCT(0x1.38e1cef9534d5p-11, x2, \
+    ADD_PRODUCT(0x1.337e6c1f854a4p-13, x2, \
+    ADD_PRODUCT(0x1.aca28cc4f16ecp-14, x2, 0x1.79156fb575c84p-16)))))), x, \
+    ADD_PRODUCT(0x1.ba1ba1b1202f8p-05, x2, \
+    ADD_PRODUCT(0x1.226e018967523p-07, x2, \
+    ADD_PRODUCT(0x1.7d3f750c6fa1cp-10, x2, \
+    ADD_PRODUCT(0x1.c7f094fbcd77p-13, x2, \
+    ADD_PRODUCT(-0x1.532c098509715p-15, x2, -0x1.b16b7f8c441a7p-15)))))))
+
 // asin(x) = x + x^3 P(x^2)
 #define ASIN_float(x, x2) /* error 2^-27.6 */ \
     ADD_PRODUCT(0x1.5555c8p-03, x, \

@@ -47,30 +47,40 @@ OVERLOAD real cos(real x) {
     return result;
 }
 
-// Returns the sine and cosine of r + n pi/2, for r up to pi/4, where rounded is n + ROUNDER.
-HELPER real rotate(real r, real rounded, private real *cosine) {
-    real z = r * r;
-    real s = multiply_add(r * z, POLYNOMIAL(OCTANT_SIN, z), r),
-         c = multiply_add(z, POLYNOMIAL(OCTANT_COS, z), 1);
-    mask odd = (bits_of(rounded) & 1) != 0;
-    *cosine = flipped(choose(odd, s, c), sign_from_bit(rounded, 1) ^ sign_from_bit(rounded, 0));
-    return flipped(choose(odd, c, s), sign_from_bit(rounded, 1));
+// Returns |x| - n pi/2, which is at most pi/4, and gives n + ROUNDER.
+HELPER real reduce_to_octant(real x, private real *rounded) {
+    *rounded = multiply_add(magnitude(x), M_2_PI, ROUNDER);
+    return reduce_by_pi(magnitude(x), *rounded - ROUNDER, 0.5);
 }
 
-HELPER real sine_and_cosine(real x, private real *cosine) {
-    real a = magnitude(x), rounded = multiply_add(a, M_2_PI, ROUNDER);
-    return flipped(rotate(reduce_by_pi(a, rounded - ROUNDER, 0.5), rounded, cosine), bits_of(x));
-}
+HELPER mask is_odd(real rounded) { return (bits_of(rounded) & 1) != 0; }
+
+HELPER word sign_of_cosine(real rounded) { return sign_from_bit(rounded, 1) ^ sign_from_bit(rounded, 0); }
 
 OVERLOAD real sincos(real x, private real *cosine) {
-    real sine = sine_and_cosine(x, cosine);
+    real rounded, r = reduce_to_octant(x, &rounded), z = r * r;
+    real s = multiply_add(r * z, POLYNOMIAL(OCTANT_SIN, z), r),
+         c = multiply_add(z, POLYNOMIAL(OCTANT_COS, z), 1);
+    real sine = flipped(choose(is_odd(rounded), c, s), sign_from_bit(rounded, 1) ^ bits_of(x));
+    *cosine = flipped(choose(is_odd(rounded), s, c), sign_of_cosine(rounded));
     RESCUE_LARGE(__sleef_sin, x, sine);
     RESCUE_LARGE(__sleef_cos, x, *cosine);
     return sine;
 }
 
+// Returns tan(r + n pi/2), where rounded is n + ROUNDER.
+HELPER real octant_tangent(real r, real rounded) {
+    real z = r * r, t = multiply_add(r * z, POLYNOMIAL(OCTANT_TAN, z), r);
+    return choose(is_odd(rounded), -1 / t, t);
+}
+
+HELPER real tangent(real x) {
+    real rounded, r = reduce_to_octant(x, &rounded);
+    return flipped(octant_tangent(r, rounded), bits_of(x));
+}
+
 OVERLOAD real tan(real x) {
-    real cosine, sine = sine_and_cosine(x, &cosine), result = sine / cosine;
+    real result = tangent(x);
     RESCUE_LARGE(__sleef_tan, x, result);
     return result;
 }
@@ -86,7 +96,13 @@ OVERLOAD real sinpi(real x) {
 
 OVERLOAD real cospi(real x) { return half_wave((0.5f - magnitude(within_turn(x))) * PI_HIGH); }
 
-OVERLOAD real tanpi(real x) { return sinpi(x) / cospi(x); }
+OVERLOAD real tanpi(real x) {
+    real t = within_turn(magnitude(x)), rounded = multiply_add(t, 2, ROUNDER);
+    real r = multiply_add(rounded - ROUNDER, -0.5, t) * PI_HIGH;
+    // This gives zeros and poles the signs that sinpi(x) / cospi(x) has.
+    r = choose(r == 0, flipped(REAL(0), sign_of_cosine(rounded)), r);
+    return flipped(octant_tangent(r, rounded), bits_of(x));
+}
 
 SECOND_RESULT_IN_ANY_SPACE(sincos, real, (real x), (x))
 
@@ -107,8 +123,5 @@ OVERLOAD real __relaxed_cos(real x) {
     return coarse_wave(x, rounded - ROUNDER - 0.5f, rounded);
 }
 
-OVERLOAD real __relaxed_tan(real x) {
-    real cosine, sine = sine_and_cosine(x, &cosine);
-    return sine / cosine;
-}
+OVERLOAD real __relaxed_tan(real x) { return tangent(x); }
 #endif

@@ -40,6 +40,7 @@ var polynomials = []polynomial{
 	{"COARSE_SIN", "The same, for fast math", 3, 0, 0, halfPi * halfPi, tail(mirrored(sinhRatio)), afterOne},
 	{"OCTANT_SIN", "sin(x) = x + x^3 P(x^2), up to pi/4", 3, 6, 0, quarterPi * quarterPi, tail(mirrored(sinhRatio)), afterOne},
 	{"OCTANT_COS", "cos(x) = 1 + x^2 P(x^2), up to pi/4", 3, 6, 0, quarterPi * quarterPi, tail(mirrored(cosh)), afterOne},
+	{"OCTANT_TAN", "tan(x) = x + x^3 P(x^2), up to pi/4", 6, 14, 0, quarterPi * quarterPi, tail(tanRatio), afterOne},
 	{"ASIN", "asin(x) = x + x^3 P(x^2)", 5, 12, 0, 0.25, tail(asinRatio), afterOne},
 	{"ATAN", "atan(x) = x + x^3 P(x^2)", 8, 19, 0, 1, tail(atanRatio), afterOne},
 	{"COARSE_ATAN", "The same, for fast math", 6, 0, 0, 1, tail(atanRatio), afterOne},
@@ -82,6 +83,9 @@ func mirrored(f func(number) number) func(number) number {
 func powerRatio(logOfBase number) func(number) number {
 	return func(x number) number { return expRatio(x.times(logOfBase)).times(logOfBase) }
 }
+
+// tanRatio is tan(x) / x, where z is x².
+func tanRatio(z number) number { return sinhRatio(z.negated()).over(cosh(z.negated())) }
 
 func logRatio(x number) number { return logNearOne(one.plus(x)).over(x) }
 
