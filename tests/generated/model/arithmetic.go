@@ -59,10 +59,18 @@ var (
 	Either = &Op{format: "$0 || $1", infix: true, run: func(w *workItem, n *Node, _ int) uint64 {
 		return choose(w.holds(n.Kids[0]) || w.holds(n.Kids[1]), 1, 0)
 	}}
-	Conditional = &Op{format: "$0 ? $1 : $2", infix: true, run: func(w *workItem, n *Node, lane int) uint64 {
+	Conditional = &Op{print: printConditional, infix: true, run: func(w *workItem, n *Node, lane int) uint64 {
 		return w.eval(n.Kids[choose(w.holds(n.Kids[0]), 1, 2)], lane)
 	}}
 )
+
+// printConditional undoes the promotion of narrow scalars, which would make a call of min ambiguous.
+func printConditional(p *printer, n *Node) string {
+	if n.Type.Lanes == 1 && n.Type.IsNumber() && n.Type.Bits < 32 {
+		return p.expand("($T)($0 ? $1 : $2)", n)
+	}
+	return p.expand("$0 ? $1 : $2", n)
+}
 
 func choose(condition bool, a, b uint64) uint64 {
 	if condition {

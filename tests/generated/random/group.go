@@ -7,7 +7,7 @@ func (g *generator) exchange(s scope) *m.Node {
 	lid := g.local.node
 	t := lid.Type
 	condition, index := pick(g, m.Number(m.Int, 1), m.Number(m.Int, 1), g.condition(s.any(0))), lid
-	switch g.IntN(7) {
+	switch g.IntN(8) {
 	case 0:
 		index = m.Sub.Of(m.Sub.Of(g.groupSize.node, m.Number(t, 1)), lid)
 	case 1:
@@ -16,6 +16,8 @@ func (g *generator) exchange(s scope) *m.Node {
 		index = pick(g, m.Xor, m.Mul, m.Add).Of(lid, m.Number(t, g.between(1, 4)))
 		condition = m.Less.New(m.Int, index, m.Number(t, g.stretch))
 	case 3:
+		condition = m.Less.New(m.Int, lid, g.index(g.groupSize.limit+2, need{true, 0, s.visible}).To(t))
+	case 4:
 		index = g.index(g.stretch, s.any(0))
 		condition = m.Equal.New(m.Int, lid, pick(g, m.Number(t, 0), m.Sub.Of(g.groupSize.node, m.Number(t, 1))))
 	}

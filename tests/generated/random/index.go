@@ -155,7 +155,11 @@ func (o owned) index(slot *m.Node, origin int) *m.Node {
 
 func (g *generator) ownedElement(n need) *m.Node {
 	o := pick(g, g.owned...)
-	slot := pick(g, m.Number(o.owner.Type, g.IntN(o.slots)), g.index(o.slots, n))
+	return o.at(g, pick(g, m.Number(o.owner.Type, g.IntN(o.slots)), g.index(o.slots, n)))
+}
+
+// at returns one of the work-item's slots, through either name of the memory.
+func (o owned) at(g *generator, slot *m.Node) *m.Node {
 	switch {
 	case o.alias == nil:
 		return o.array.At(o.index(slot, 0))

@@ -56,8 +56,11 @@ type counters struct {
 const subBufferAlignment = 128
 
 func (g *generator) chooseTypes() {
-	g.types = []m.Type{m.UInt, m.Int}
-	for range g.between(1, 4) {
+	more := 1
+	if !g.plain {
+		g.types, more = []m.Type{m.UInt, m.Int}, 2
+	}
+	for range more + g.IntN(2) {
 		t := pick(g, m.Char, m.UChar, m.Short, m.UShort, m.Int, m.UInt, m.Long, m.ULong, m.Float, m.Float, m.Float, m.Double)
 		if g.oneIn(4) {
 			g.types = append(g.types, t.By(pick(g, 2, 2, 3, 4, 4, 4, 8, 16)))
@@ -121,19 +124,23 @@ func (g *generator) defineObjects() {
 		g.arguments = append(g.arguments, g.argument("arg", t, func(m.Launch) uint64 { return g.cell(t) }))
 	}
 	g.defineInputs()
-	for i := range g.between(3, 7) {
+	variables, arrays, depth := g.between(3, 7), g.IntN(3), 1
+	if g.plain {
+		variables, arrays, depth = g.between(1, 3), 0, -1
+	}
+	for i := range variables {
 		v := variable{uniform: i > 0 && g.oneIn(4)}
-		v.node = g.define("v", g.value(g.numberType(), need{uniform: v.uniform, depth: 1}))
+		v.node = g.define("v", g.value(g.numberType(), need{uniform: v.uniform, depth: depth}))
 		g.variables = append(g.variables, v)
 	}
-	for range g.IntN(3) {
+	for range arrays {
 		array, fill := g.privateArray()
 		g.private, g.prologue = append(g.private, array), append(g.prologue, fill)
 	}
 	for range g.between(1, 2) {
 		g.defineOutput()
 	}
-	if g.oneIn(3) {
+	if !g.plain && g.oneIn(3) {
 		g.definePointer(pick(g, g.inputs, g.private))
 	}
 	g.totals = &counters{g.buffer("totals", g.atomicType(), g.between(1, 20)), pick(g, append(m.Atomics, m.AtomicAdd)...)}
@@ -212,7 +219,7 @@ func (g *generator) divide(owner bounded) (o owned, length int) {
 
 func (g *generator) defineOutput() {
 	t := g.elementType()
-	o, length := g.divide(g.item)
+	o, length := g.divide(pick(g, g.owners...))
 	origin := 0
 	if _, size := t.Layout(); g.oneIn(3) && subBufferAlignment%size == 0 {
 		o.alias = g.buffer("alias", t, length)

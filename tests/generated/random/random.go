@@ -48,7 +48,8 @@ type generator struct {
 	barrier  *m.Op
 	prologue []*m.Node
 	helpers  []helper
-	budget   int // of statements
+	plain    bool // it is short and made mostly of idioms, as the kernels are that the compiler does most for
+	budget   int  // of statements
 	serial   int
 	weights  map[string]int
 }
@@ -108,6 +109,10 @@ func (g *generator) define(name string, value *m.Node) *m.Node {
 
 func (g *generator) program() m.Program {
 	g.weights, g.budget = map[string]int{}, pick(g, 3, 6, 10, 15, 25)
+	if g.plain = g.oneIn(3); g.plain {
+		g.budget = g.between(1, 4)
+		g.weights = map[string]int{"idiom": 20, "plain index": 5, "id test": 5, "tree": 5, "combination": 5}
+	}
 	g.chooseShape()
 	g.chooseTypes()
 	g.defineIDs()

@@ -35,7 +35,7 @@ func TestKernelsAreRarelyRefusedAndUseEveryFeature(t *testing.T) {
 		}
 	}
 	for feature := range strings.FieldsSeq(`barrier break continue after inside switch while return helper noinline
-		mine shared tally tickets alias Record vload constant gap common work_group_ atom_ double char float4`) {
+		k1 mine shared tally tickets alias Record vload constant gap common work_group_ atom_ double char float4`) {
 		if !strings.Contains(sources.String(), feature) {
 			t.Errorf("no kernel has %q", feature)
 		}

@@ -15,11 +15,12 @@ type shape struct {
 	modern     bool // it is OpenCL C 2.0 or later, which has non-uniform groups and collectives
 	farOffsets bool // its global ids are near a limit of their types
 
-	item, local, group, groupSize bounded // linear numbers, from zero
-	count                         *m.Node // an argument: about the number of work-items
+	item, local, group, groupSize bounded   // linear numbers, from zero
+	owners                        []bounded // numberings of the work-items, which may be transposes of one another
+	count                         *m.Node   // an argument: about the number of work-items
 }
 
-const mostItems = 700
+const mostItems, mostPlainItems = 700, 2000
 
 func (g *generator) chooseShape() {
 	g.dimensions, g.grouped, g.modern = pick(g, 1, 1, 1, 2, 2, 3), g.oneIn(2), g.oneIn(2)
@@ -43,7 +44,7 @@ func (g *generator) indexSpace() opencl.Range {
 		if d == 0 && (g.dimensions == 1 || g.oneIn(4)) {
 			local = pick(g, local, 16, 32, 32, 64, 64, 128, 256, g.between(17, 100))
 		}
-		r.Local[d], r.Global[d] = uint64(local), uint64(local*pick(g, 1, 2, 2, 3, 5, 9))
+		r.Local[d], r.Global[d] = uint64(local), uint64(local*pick(g, 1, 2, 2, 3, 5, 9, g.between(1, 20)))
 		if uneven {
 			r.Global[d] -= g.Uint64N(r.Local[d])
 		}
@@ -53,7 +54,7 @@ func (g *generator) indexSpace() opencl.Range {
 			r.Offset[d] = g.Uint64N(20)
 		}
 	}
-	if product(r.Global) > mostItems || product(r.Local) > 256 {
+	if items := product(r.Global); items > mostPlainItems || items > mostItems && !g.plain || product(r.Local) > 256 {
 		return g.indexSpace()
 	}
 	if !g.grouped && g.oneIn(2) {
@@ -75,7 +76,7 @@ func query(op *m.Op, dimension int) *m.Node { return op.New(m.ULong).With(uint64
 // linear numbers the points of a box, with the first dimension running fastest or, at times, the last.
 func (g *generator) linear(name string, coordinate func(d int) *m.Node, size *m.Op, count int) bounded {
 	t, order := g.indexType(), []int{0, 1, 2}[:g.dimensions]
-	if !g.oneIn(5) {
+	if !g.oneIn(4) {
 		slices.Reverse(order)
 	}
 	n := coordinate(order[0]).To(t)
@@ -97,6 +98,7 @@ func (g *generator) coordinate(d int) *m.Node {
 func (g *generator) defineIDs() {
 	g.item = g.linear("item", g.coordinate, m.GlobalSize, g.most(func(l m.Launch) int { return product(l.Global) }))
 	g.ids = []bounded{g.item, g.item}
+	g.owners = []bounded{g.item, g.item, g.linear("item", g.coordinate, m.GlobalSize, g.item.limit+1)}
 	for d := range g.dimensions {
 		size := g.most(func(l m.Launch) int { return int(l.Global[d]) })
 		g.ids = append(g.ids, bounded{g.coordinate(d), size - 1})

@@ -68,6 +68,7 @@ func (g *generator) statement(s scope) *m.Node {
 	return g.choose(
 		form{"assignment", 10, provided(true, g.assignment)},
 		form{"store", 8, provided(true, g.store)},
+		form{"idiom", 3, provided(s.loops < 2, g.idiom)},
 		form{"copy", 2, provided(true, g.copyElement)},
 		form{"pointer", 2, provided(len(g.pointers) > 0, g.repoint)},
 		form{"atomic", 2, provided(true, g.atomic)},

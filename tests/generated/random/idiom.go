@@ -1,0 +1,126 @@
+package random
+
+import m "trefoil/tests/generated/model"
+
+// idiom makes one of the patterns of access that are common in real kernels. The compiler has transformations
+// for them, which random indices would rarely reach.
+func (g *generator) idiom(s scope) *m.Node {
+	t := g.indexType()
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots)(s, t)
+}
+
+// sized returns a new input that is just long enough for an index.
+func (g *generator) sized(t m.Type, index bounded) *m.Object {
+	in := g.buffer("in", t, index.limit+1)
+	in.ReadOnly = true
+	return in
+}
+
+func (b bounded) to(t m.Type) bounded { return bounded{b.node.To(t), b.limit} }
+
+func (b bounded) plus(other bounded) bounded {
+	return bounded{m.Add.Of(b.node, other.node), b.limit + other.limit}
+}
+
+func (b bounded) times(other bounded) bounded {
+	return bounded{m.Mul.Of(b.node, other.node), b.limit * other.limit}
+}
+
+func fixed(t m.Type, value int) bounded { return bounded{m.Number(t, value), value} }
+
+// extent returns a size, as a constant or as an argument.
+func (g *generator) extent(t m.Type, size int) bounded {
+	if g.oneIn(2) {
+		return fixed(t, size)
+	}
+	return bounded{g.argument("n", t, func(m.Launch) uint64 { return uint64(size) }), size}
+}
+
+// fold accumulates a number or a vector into a place.
+func (g *generator) fold(place, value *m.Node) *m.Node {
+	if value.Type.Lanes != place.Type.Lanes {
+		place, value = g.scalarOf(place), g.scalarOf(value)
+	}
+	return m.Assign.Do(place, g.combine(place, value.To(place.Type)))
+}
+
+// innerProduct walks along rows or down columns, as matrix products do.
+func (g *generator) innerProduct(s scope, t m.Type) *m.Node {
+	n := g.extent(t, pick(g, 2, 3, 4, 8, 16, 17, g.between(1, 40)))
+	k := bounded{g.variable("k", t), n.limit - 1}
+	sum := pick(g, g.target(), g.target(), g.numberOf(g.ownedElement(s.any(-1))))
+	var body []*m.Node
+	for range g.between(1, 2) {
+		id := pick(g, g.ids...).to(t)
+		index := pick(g, id.times(n).plus(k), id.times(n).plus(k), k.times(g.extent(t, id.limit+1)).plus(id), id.plus(k), k)
+		body = append(body, g.fold(sum, g.sized(g.numberType().By(1), index).At(index.node)))
+	}
+	return countUp(k.node, n.node, body...)
+}
+
+// neighbors reads most of a run of elements, or of the fields of one, that belongs to an id.
+func (g *generator) neighbors(_ scope, t m.Type) *m.Node {
+	id, run := pick(g, g.ids...).to(t), pick(g, 1, 2, 3, 3, 4, 6, 8)
+	first := id.times(fixed(t, run))
+	in := g.sized(g.elementType(), first.plus(fixed(t, run-1)))
+	var reads []*m.Node
+	for c := range run {
+		for _, part := range parts(in.At(first.plus(fixed(t, c)).node)) {
+			if !g.oneIn(5) && len(reads) < 10 {
+				reads = append(reads, g.fold(g.target(), part))
+			}
+		}
+	}
+	return m.Block.Do(reads...)
+}
+
+// parts returns the fields of a place, or else the place.
+func parts(place *m.Node) (all []*m.Node) {
+	for i := range place.Type.Fields() {
+		all = append(all, place.Field(i))
+	}
+	if all == nil {
+		return []*m.Node{place}
+	}
+	return all
+}
+
+// allSlots writes most of the work-item's own elements of an array.
+func (g *generator) allSlots(s scope, t m.Type) *m.Node {
+	o := pick(g, g.owned...)
+	var writes []*m.Node
+	for slot := range o.slots {
+		for _, part := range parts(o.at(g, m.Number(t, slot))) {
+			if !g.oneIn(8) && len(writes) < 10 {
+				writes = append(writes, m.Assign.Do(part, g.value(part.Type, s.any(g.IntN(2)))))
+			}
+		}
+	}
+	return m.Block.Do(writes...)
+}
+
+// stencil reads the points around the work-item's own in a grid whose edges repeat, or in its transpose.
+func (g *generator) stencil(_ scope, t m.Type) *m.Node {
+	t = t.As(m.Signed)
+	sizes := make([]bounded, g.dimensions)
+	whole := fixed(t, 1)
+	for d := range sizes {
+		sizes[d] = g.extent(t, max(g.most(func(l m.Launch) int { return int(l.Global[d]) })-pick(g, 0, 0, 1, 5), 1))
+		whole = whole.times(sizes[d])
+	}
+	in, order, k := g.sized(g.numberType(), bounded{limit: whole.limit - 1}), g.Perm(g.dimensions), g.variable("k", t)
+	read := func(shift func() *m.Node) *m.Node {
+		index := m.Number(t, 0)
+		for _, d := range order {
+			at, last := m.Add.Of(g.coordinate(d).To(t), shift()), m.Sub.Of(sizes[d].node, m.Number(t, 1))
+			index = m.Add.Of(m.Mul.Of(index, sizes[d].node), m.Min.Of(m.Max.Of(at, m.Number(t, 0)), last))
+		}
+		return g.fold(g.target(), in.At(index))
+	}
+	near := func() *m.Node { return m.Number(t, pick(g, 0, 0, -1, 1, -2, 9)) }
+	if g.oneIn(2) {
+		return m.Block.Do(read(near), read(near), read(near))
+	}
+	side := g.extent(t, g.between(2, 5))
+	return countUp(k, side.node, read(func() *m.Node { return pick(g, near(), m.Sub.Of(k, m.Number(t, side.limit/2))) }))
+}
