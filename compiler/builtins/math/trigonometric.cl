@@ -28,8 +28,9 @@ HELPER word sign_from_bit(real rounded, int bit) { return bits_of(rounded) << (B
 
 // Returns sin(r), for r up to pi/2. Rounding must not take it past 1: programs pass it on to acos and sqrt.
 HELPER real half_wave(real r) {
-    real z = r * r;
-    return within(multiply_add(r * z, POLYNOMIAL(SIN, z), r), 1);
+    real z = r * r, sine = within(multiply_add(r * z, POLYNOMIAL(SIN, z), r), 1);
+    // Unless it is fused, the polynomial falls short at the peak, where cos(0) must be exact.
+    return __has_fma() ? sine : choose(magnitude(r) == PI_HIGH / 2, with_sign(1, r), sine);
 }
 
 OVERLOAD real sin(real x) {
