@@ -66,8 +66,9 @@ add_custom_target(guest-runtime
     COMMAND ${CMAKE_COMMAND} -DGO=${GO} -DFOLDER=${guest} -P cmake/guest-runtime.cmake
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     VERBATIM)
+set(core_debug_settings asyncpreemptoff=1,cgocheck=0,invalidptr=0)
 go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${guest}/overlay.json
-    "-ldflags=-w -X=runtime.godebugDefault=asyncpreemptoff=1,cgocheck=0,invalidptr=0 -extldflags=-Wl,-Bsymbolic,-z,nodelete"
+    "-ldflags=-w -X=runtime.godebugDefault=${core_debug_settings} -extldflags=-Wl,-Bsymbolic,-z,nodelete"
     ENVIRONMENT GOROOT=${guest}/go)
 add_dependencies(core guest-runtime)
 add_dependencies(build-id core)

@@ -27,6 +27,8 @@ const (
 
 var specializing = sync.OnceValue(func() int { return settings.Choice("TREFOIL_SPECIALIZE", "never", "always") })
 
+var specializes = sync.OnceValue(func() bool { return settings.Choice("TREFOIL_SPECIALIZE", "0", "1") != 0 })
+
 var integerTypes = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}
 
 // specializer watches the launches of a variant. When that is hot, it has a special one compiled in the

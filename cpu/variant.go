@@ -91,7 +91,7 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 		if err != nil {
 			return nil, err
 		}
-		if integerArguments(k) != nil {
+		if specializes() && integerArguments(k) != nil {
 			v.needed.Store(int64(max(leastHeat, heatFactor*time.Since(start))))
 		}
 		v.compiled.Store(&function{entry, code})

@@ -20,7 +20,7 @@ var store = sync.OnceValue(func() cache.Cache {
 
 // librarySettings have no effect on what the compiler makes. Every other setting is part of every key.
 var librarySettings = []string{
-	"TREFOIL_THREADS", "TREFOIL_LOG", "TREFOIL_TRACE", "TREFOIL_CPU", "TREFOIL_CACHE_MB", "TREFOIL_PERF_MAP",
+	"TREFOIL_THREADS", "TREFOIL_SPECIALIZE", "TREFOIL_LOG", "TREFOIL_TRACE", "TREFOIL_CPU", "TREFOIL_CACHE_MB", "TREFOIL_PERF_MAP",
 	"TREFOIL_COMPILER_MB", "TREFOIL_COMPILER_SECONDS", "TREFOIL_IDLE_SECONDS",
 }
 

@@ -52,6 +52,7 @@ endforeach()
 foreach(name prefix package mpi)
     add_client_test(installed/${name} ${CMAKE_CURRENT_SOURCE_DIR}/installed/${name}.sh ${PROJECT_BINARY_DIR})
 endforeach()
+add_subdirectory(stress)
 add_subdirectory(suites)
 
 foreach(linter clang-format shellcheck flake8 mypy go-vet golangci-lint)

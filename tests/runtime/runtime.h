@@ -3,6 +3,7 @@
 
 #include "support/test.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
@@ -42,6 +43,11 @@ static inline cl_event enqueue_call(cl_command_queue q, void (*function)(void *)
 
 // A function for enqueue_call that adds one to an atomic_int.
 static inline void count_call(void *argument) { ++**(atomic_int **)argument; }
+
+// A function for enqueue_call that stores its thread's affinity in a cpu_set_t.
+static inline void note_cpus(void *argument) {
+    sched_getaffinity(0, sizeof(cpu_set_t), *(cpu_set_t **)argument);
+}
 
 static inline cl_event enqueue_1d(cl_command_queue q, cl_kernel kernel, size_t global, size_t local) {
     cl_event event;

@@ -91,8 +91,6 @@ TEST(large_transfers_at_odd_offsets) {
     free(to);
 }
 
-static void note_cpus(void *argument) { sched_getaffinity(0, sizeof(cpu_set_t), *(cpu_set_t **)argument); }
-
 TEST(sub_devices_work_on_their_own_cores) {
     cl_device_id halves[2];
     cpu_set_t all, own[2], shared;
