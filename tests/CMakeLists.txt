@@ -23,6 +23,9 @@ foreach(source IN LISTS programs)
         LABELS c TIMEOUT 300 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
 endforeach()
 
+add_test(NAME builtins/overloads COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/builtins/overloads.py)
+set_tests_properties(builtins/overloads PROPERTIES TIMEOUT 300 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
+
 # add_go_test(NAME ARG...) runs go test. With -trimpath it shares compiled packages with the build.
 set(go_environment CGO_ENABLED=1 GOFLAGS=-trimpath)
 function(add_go_test name)
