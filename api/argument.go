@@ -95,9 +95,6 @@ func (a argument) setLocal(v Value) error {
 	if v.Data != nil {
 		return a.refuse(cl.InvalidArgValue, "is local memory, so arg_value must be null")
 	}
-	if v.Size == 0 {
-		return a.refuse(cl.InvalidArgSize, "is local memory, so arg_size must not be 0")
-	}
 	a.kernel.SetWord(a.index, v.Size)
 	return nil
 }

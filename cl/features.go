@@ -12,10 +12,11 @@ const (
 	V1_2 Version = 1<<22 | 2<<12
 	V2_0 Version = 2 << 22
 	V3_0 Version = 3 << 22
+	V3_1 Version = 3<<22 | 1<<12
 )
 
 // PlatformAPI is the version of OpenCL that the platform and its devices report.
-const PlatformAPI = V3_0
+const PlatformAPI = V3_1
 
 // Major returns the first number of the version.
 func (v Version) Major() int { return int(v >> 22) }
@@ -27,7 +28,7 @@ func (v Version) Minor() int { return int(v >> 12 & 1023) }
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major(), v.Minor()) }
 
 // Languages lists the versions of OpenCL C that a device reports.
-var Languages = []Version{V1_0, V1_1, V1_2, V2_0, V3_0}
+var Languages = []Version{V1_0, V1_1, V1_2, V2_0, V3_0, V3_1}
 
 // MaxSourceBytes is the most source that one build takes, with every header.
 const MaxSourceBytes = 64 << 20

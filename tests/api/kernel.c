@@ -77,7 +77,6 @@ TEST(bad_arguments) {
     EXPECT_ERROR(CL_INVALID_MEM_OBJECT, clSetKernelArg(k, 0, 8, &(cl_long){12345}));
     EXPECT_ERROR(CL_INVALID_CONTEXT, clSetKernelArg(k, 0, sizeof foreign, &foreign));
     EXPECT_ERROR(CL_INVALID_ARG_VALUE, clSetKernelArg(k, 2, sizeof m, &m));
-    EXPECT_ERROR(CL_INVALID_ARG_SIZE, clSetKernelArg(k, 2, 0, NULL));
     EXPECT_ERROR(CL_INVALID_ARG_VALUE, clSetKernelArg(k, 3, 1, NULL));
     EXPECT_ERROR(CL_INVALID_ARG_SIZE, clSetKernelArg(k, 4, 12, &(cl_int3){0}));
     EXPECT_ERROR(CL_INVALID_ARG_SIZE, clSetKernelArg(k, 5, SIZE_MAX, &m));

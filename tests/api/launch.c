@@ -37,6 +37,13 @@ TEST(offsets_and_dimensions) {
     EXPECT_BUFFER(out, SIZES(0, 0, 0, 1, 1, 1));
 }
 
+TEST(a_local_argument_may_be_empty) {
+    cl_kernel k = ready(BODY, "");
+    SET_ARGS(k, out, LOCAL(0));
+    CHECK(launch(k, 1, NULL, SIZES(4), SIZES(2)));
+    EXPECT_BUFFER(out, SIZES(3, 0, 0, 2, 1, 1));
+}
+
 TEST(an_empty_range_runs_nothing) {
     cl_kernel k = ready(BODY, "");
     cl_event e;
