@@ -58,6 +58,7 @@ type compilation struct {
 var configure = sync.OnceFunc(func() {
 	llvm.SetOptions(
 		"-disable-machine-sink",        // it takes apart the interleaved chains of a tile's parts
+		"-dag-maps-huge-region=128",    // the scheduler takes time with the square of this
 		"-indvars-widen-indvars=false", // a vector of 64-bit counters takes twice the registers
 	)
 })

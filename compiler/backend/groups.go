@@ -1,6 +1,8 @@
 package backend
 
 import (
+	"slices"
+
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 )
@@ -82,38 +84,39 @@ func (d *driver) loop(first, end llvm.Value, step int, body func(i llvm.Value)) 
 	d.AtEnd(after)
 }
 
-// runRegions takes a work-group from barrier to barrier.
+// runRegions takes a work-group from barrier to barrier. A staggered one may go on at any.
 func (d *driver) runRegions() {
-	blocks := map[int]llvm.Block{transform.Done: d.entry.AddBlock("")}
+	blocks, all := map[int]llvm.Block{transform.Done: d.entry.AddBlock("")}, []int{transform.Done}
 	for number := range d.regions.List {
-		blocks[number] = d.entry.AddBlock("")
+		blocks[number], all = d.entry.AddBlock(""), append(all, number)
 	}
 	d.Br(blocks[0])
+	anywhere := d.entry.AddBlock("")
+	d.AtEnd(anywhere)
+	d.proceed(slices.Delete(all, 1, 2), blocks)
 	for number, region := range d.regions.List {
 		d.AtEnd(blocks[number])
-		d.Store(d.Int(32).Const(transform.Done), d.inputs[transform.Keeping])
-		d.sweep(d.schedule(region.Func))
-		for _, slot := range region.Writes {
-			value := d.Load(slot.Type, d.at(d.inputs[transform.Keeping], uint64(slot.Offset)))
-			value.SetAlignment(1)
-			d.Store(value, d.at(d.inputs[transform.Kept], uint64(slot.Offset))).SetAlignment(1)
+		if d.runRegion(region); d.regions.Staggered || len(region.Next) == 0 {
+			d.Br(anywhere)
+		} else {
+			d.proceed(region.Next, blocks)
 		}
-		d.proceed(region, blocks)
 	}
 	d.AtEnd(blocks[transform.Done])
 }
 
-func (d *driver) proceed(region transform.Region, blocks map[int]llvm.Block) {
-	next := region.Next
-	if d.regions.Staggered {
-		next = []int{transform.Done}
-		for number := 1; number < len(d.regions.List); number++ {
-			next = append(next, number)
-		}
+func (d *driver) runRegion(region transform.Region) {
+	d.Store(d.Int(32).Const(transform.Done), d.inputs[transform.Keeping])
+	d.sweep(d.schedule(region.Func))
+	for _, slot := range region.Writes {
+		value := d.Load(slot.Type, d.at(d.inputs[transform.Keeping], uint64(slot.Offset)))
+		value.SetAlignment(1)
+		d.Store(value, d.at(d.inputs[transform.Kept], uint64(slot.Offset))).SetAlignment(1)
 	}
-	if len(next) == 0 {
-		next = []int{transform.Done}
-	}
+}
+
+// proceed branches to the region that the last one named, which is one of these.
+func (d *driver) proceed(next []int, blocks map[int]llvm.Block) {
 	var targets []llvm.Block
 	for _, number := range next[1:] {
 		targets = append(targets, blocks[number])

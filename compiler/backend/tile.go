@@ -52,7 +52,7 @@ func (c *compilation) bestSize(g *analysis.Graph, probe tile) candidate {
 		for parts, price := 1, price; parts <= min(mostParts, copies*probe.lanes/lanes); parts, price = 2*parts, price*doublingPrice {
 			t := tile{layout{lanes, probe.dim}, parts, probe.partDim}
 			cycles := best.estimate.Cycles(lanes, parts) * price * c.edgePrice(s, t)
-			if cycles < best.cycles && (lanes*parts == probe.lanes || c.hasRoom(t)) {
+			if cycles < best.cycles && (lanes*parts == probe.lanes || c.hasRoom(t) && best.estimate.Size(lanes, parts) <= float64(largestTile(s))) {
 				best.tile, best.cycles = t, cycles
 			}
 		}

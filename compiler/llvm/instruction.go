@@ -166,6 +166,3 @@ func (v Value) MakeNoWrap() {
 
 // MakeVolatile says that a load or a store must be made, even if nothing seems to depend on it.
 func (v Value) MakeVolatile() { C.LLVMSetVolatile(v.c, 1) }
-
-// IsRelaxed reports whether an atomic access orders no other.
-func (v Value) IsRelaxed() bool { return C.LLVMGetOrdering(v.c) == C.LLVMAtomicOrderingMonotonic }

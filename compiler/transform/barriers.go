@@ -53,6 +53,9 @@ func (it *Item) SplitAtBarriers(group analysis.Block, frame *Frame) Regions {
 		resumes[barrier.SplitBefore()] = true
 		barrier.Erase()
 	}
+	if len(barriers) > mostSharingRegions {
+		cutSharedBlocks(analysis.FindShapes(analysis.NewGraph(it.Func), group), resumes)
+	}
 	g := analysis.NewGraph(it.Func)
 	s := &splitting{
 		Regions: Regions{KeptSize: 4}, Graph: g, frame: frame, shapes: analysis.FindShapes(g, group),
@@ -68,6 +71,31 @@ func (it *Item) SplitAtBarriers(group analysis.Block, frame *Frame) Regions {
 		s.List = append(s.List, s.extract(number))
 	}
 	return s.Regions
+}
+
+const mostSharingRegions = 4
+
+// cutSharedBlocks starts a new region at a block that too many would each have a copy of, as after a run
+// of conditional barriers. It is one at which the work-items can wait for each other without harm.
+func cutSharedBlocks(s *analysis.Shapes, resumes map[llvm.Block]bool) {
+	sharing := make([][]*analysis.Node, len(s.Nodes))
+	for _, n := range s.Nodes {
+		var starts []*analysis.Node
+		for _, pred := range n.Preds {
+			for _, start := range sharing[pred.Index] {
+				if len(starts) <= mostSharingRegions && !slices.Contains(starts, start) {
+					starts = append(starts, start)
+				}
+			}
+		}
+		if len(starts) > mostSharingRegions && !resumes[n.Block] && (n.Loop == s.Top || !s.IsPartial(n)) {
+			resumes[n.Block.AfterPhis().SplitBefore()], starts = true, nil
+		}
+		if starts == nil || resumes[n.Block] {
+			starts = []*analysis.Node{n}
+		}
+		sharing[n.Index] = starts
+	}
 }
 
 // number puts the barriers of a loop before those that follow it, so that work-items which have left

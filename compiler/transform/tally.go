@@ -43,7 +43,7 @@ func (it *Item) KeepTallies() {
 
 func canTally(updates []llvm.Value) bool {
 	return len(updates) > 0 && !slices.ContainsFunc(updates, func(u llvm.Value) bool {
-		return u.Opcode() != llvm.AtomicRMW || u.IsUsed() || !u.IsRelaxed() || u.Type() != updates[0].Type() ||
+		return u.Opcode() != llvm.AtomicRMW || u.IsUsed() || u.Type() != updates[0].Type() ||
 			u.Update() != llvm.UpdateAdd && u.Update() != llvm.UpdateSub
 	})
 }

@@ -189,6 +189,20 @@ func (e *Estimate) Cycles(lanes, parts int) float64 {
 	return e.cycles(e.body, lanes, parts) / float64(lanes*parts)
 }
 
+// Size returns about how many instructions the code for a block of that size has.
+func (e *Estimate) Size(lanes, parts int) float64 { return e.body.size(lanes, parts) }
+
+func (m *loopModel) size(lanes, parts int) (total float64) {
+	for _, op := range m.operations {
+		d := op.demand(lanes, parts)
+		total += d.instructions() + 2*d.serial
+	}
+	for _, inner := range m.inner {
+		total += inner.size(lanes, parts)
+	}
+	return total
+}
+
 func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	d := demand{scalar: 2}
 	for _, op := range m.operations {

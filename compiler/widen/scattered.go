@@ -4,8 +4,22 @@ import (
 	"math/bits"
 	"slices"
 
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 )
+
+// Past so many, accesses for each lane would no longer fit the CPU's cache of decoded instructions.
+const mostUnrolledGathers = 32
+
+func hasManyGathers(s *analysis.Shapes) bool {
+	count := 0
+	for _, inst := range s.Instructions() {
+		if address := analysis.Address(inst); !address.IsNil() && s.Of(address).Lanes.Kind >= analysis.Likely {
+			count++
+		}
+	}
+	return count > mostUnrolledGathers
+}
 
 // scattered moves values whose addresses have no pattern.
 func (x transfer) scattered() llvm.Value {
@@ -22,7 +36,7 @@ func (x transfer) scattered() llvm.Value {
 }
 
 func (x transfer) usesGather(masked bool) bool {
-	return x.count == 1 && x.gathersWell(x.size, x.isStore(), masked)
+	return x.count == 1 && x.gathersWell(x.size, x.isStore(), masked || x.compact)
 }
 
 func (x transfer) scatteredAt(a addresses) llvm.Value {

@@ -54,8 +54,9 @@ type widener struct {
 	extrapolated    map[llvm.Value]bool
 
 	flow
-	mask  mask
-	spare llvm.Value // memory for inactive lanes to read and write
+	compact bool // gather instructions are preferred for their size
+	mask    mask
+	spare   llvm.Value // memory for inactive lanes to read and write
 }
 
 // Emit appends the code at the builder's position, and leaves the builder after it. The code keeps
@@ -77,7 +78,7 @@ func newWidener(b llvm.Builder, job Job) *widener {
 	return &widener{
 		Builder: b, Job: job, module: out.Module(), out: out, locals: b.NewBuilder().Before(out.Entry().First()),
 		firsts: map[form]llvm.Value{}, vectors: map[form]llvm.Value{}, derived: map[derivation]llvm.Value{},
-		extrapolated: map[llvm.Value]bool{}, flow: newFlow(),
+		extrapolated: map[llvm.Value]bool{}, flow: newFlow(), compact: hasManyGathers(job.Shapes),
 	}
 }
 
