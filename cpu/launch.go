@@ -141,7 +141,7 @@ func (l *launch) bind(f *function, grid core.Grid) error {
 		name:  l.kernel.Name,
 		entry: f.entry, args: l.block.address(), units: product(l.header.NumGroups),
 		local: l.header.LocalBytes, scratch: l.header.ScratchBytes,
-		threadLimit: l.device.threadMemory() / max(need, 1),
+		threadLimit: l.device.threadMemory() / max(need, 1), together: usesGroups(l.kernel),
 	}
 	return nil
 }

@@ -91,6 +91,9 @@ type job struct {
 
 	local, scratch uint64 // bytes for each thread
 	threadLimit    uint64
+	// together says that the units may wait for each other, if there are no more of them than threads.
+	// OpenCL does not promise that this works, but programs count on it.
+	together bool
 	// hurried says that the job is too brief to be timed, and follows one that has checked the fault handler.
 	hurried bool
 }
@@ -111,6 +114,9 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 		hurried: C.bool(j.hurried), local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
 	}
 	share(&c, min(p.size, j.units, j.threadLimit), cost)
+	if j.together && j.units <= min(p.size, j.threadLimit) {
+		c.threads, c.least_chunk, c.most_chunk = C.uint32_t(j.units), 1, 1
+	}
 	if c.urgency != C.WAKE && c.threads > 1 {
 		p.backlog.Watch()
 	}

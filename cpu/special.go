@@ -14,7 +14,7 @@ import (
 const (
 	// A variant is hot once it has run for leastHeat, and for heatFactor times as long as it took to compile.
 	leastHeat  = 50 * time.Millisecond
-	heatFactor = 4
+	heatFactor = 2
 	// Each attempt on a variant needs twice the heat of the one before.
 	specialLimit = 4
 )

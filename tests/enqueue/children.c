@@ -1,6 +1,8 @@
 // Kernels that enqueue kernels.
 #include "runtime/runtime.h"
 
+#include <sys/resource.h>
+
 // One worker must be enough for everything here.
 SETTING(TREFOIL_THREADS, "1")
 
@@ -268,4 +270,21 @@ TEST(a_chain_of_100000_generations_is_small_and_profiled) {
     EXPECT_EQ(got[0], 100000);
     EXPECT(0 < got[1] && got[1] < got[2] && (cl_ulong)got[2] <= complete - end);
     EXPECT(resident_bytes() < 50 << 20);
+}
+
+TEST(a_chain_with_an_event_in_each_generation_is_small_too) {
+    EXPECT_OUT(SOURCE(
+                   void step(global long *out) {
+                       clk_event_t e;
+                       if (++out[0] < 100000 && !enqueue_kernel(
+                                                    Q, 1, ONE, 0, NULL, &e,
+                                                    ^{
+                                                      step(out);
+                                                    }))
+                           release_event(e);
+                   } kernel void f(global long *out) { step(out); }),
+               "", 100000);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    EXPECTF(usage.ru_maxrss < 100000000 / 1024, "%ld kB were resident", usage.ru_maxrss);
 }

@@ -53,24 +53,22 @@ TEST(launches_past_the_limit_of_variants_are_right) {
     expect_all(buffer, ITEMS, sum);
 }
 
-// The first group cannot end before the last has run, which takes a second thread.
-static const char relay[] = SOURCE(kernel void f(volatile global int *flag, int wait) {
-    if (get_group_id(0) == get_num_groups(0) - 1)
-        atomic_xchg(flag, wait);
-    else if (get_group_id(0) == 0)
-        while (wait && atomic_or(flag, 0) != wait)
+// With wait, no group can end before all have begun, which takes a thread for each.
+static const char rendezvous[] = SOURCE(kernel void f(volatile global uint *arrived, int wait) {
+    if (wait)
+        for (atomic_inc(arrived); atomic_or(arrived, 0) < get_num_groups(0);)
             ;
 });
 
 TEST(a_launch_that_was_expected_to_be_brief_gets_help) {
-    cl_kernel k = build_kernel(relay, "");
-    cl_mem flag = make_buffer(sizeof(cl_uint), NULL);
-    SET_ARGS(k, flag, 0);
+    cl_kernel k = build_kernel(rendezvous, "");
+    cl_mem arrived = make_buffer(sizeof(cl_uint), NULL);
+    SET_ARGS(k, arrived, 0);
     for (int i = 0; i < 100; i++)
         run_1d(k, 8, 1);
-    SET_ARGS(k, flag, 5);
+    SET_ARGS(k, arrived, 1);
     run_1d(k, 8, 1);
-    expect_all(flag, 1, 5);
+    expect_all(arrived, 1, 8);
 }
 
 TEST(large_transfers_at_odd_offsets) {
