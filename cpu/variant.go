@@ -11,7 +11,7 @@ import (
 )
 
 // A kernel gets a variant for each kind of launch up to exactLimit. Later kinds share variants that
-// leave the local size and the constants open, and past looseLimit they share the general one.
+// leave the local size and overlaps open, and past looseLimit they share the general one.
 const (
 	exactLimit = 8
 	looseLimit = 12
@@ -57,7 +57,7 @@ func (t *variantTable) choose(exact binary.Variant) *variant {
 	if v := t.find(exact, exactLimit); v != nil {
 		return v
 	}
-	loose := binary.Variant{Narrow: exact.Narrow, Small: exact.Small, Bounded: exact.Bounded}
+	loose := binary.Variant{Narrow: exact.Narrow, Small: exact.Small, Bounded: exact.Bounded, Constants: exact.Constants}
 	if v := t.find(loose, looseLimit); v != nil {
 		return v
 	}

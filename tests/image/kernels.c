@@ -124,3 +124,28 @@ TEST(reaches_past_four_gigabytes) {
     run_1d(k, 3, 0);
     EXPECT(pixels[pitch + 1] == 1 && pixels[2 * pitch + 1] == 42);
 }
+
+TEST(reads_often_from_more_formats_than_it_has_variants) {
+    cl_kernel k = build_kernel("#define READ(k) read_imageui(in, s, x + k).x\n"
+                               "kernel void f(read_only image1d_t in, sampler_t s, global uint *out) {"
+                               "    int x = get_global_id(0);"
+                               "    out[x] = READ(0) + READ(1) + READ(2) + READ(3) + READ(4);"
+                               "}",
+                               "");
+    const cl_channel_order orders[] = {CL_R, CL_RG, CL_RA, CL_RGBA};
+    const cl_uint ones[] = {0x1, 0x101, 0x1010101};
+    uint8_t pixels[24 * 16];
+    memset(pixels, 1, sizeof pixels);
+    for (int i = 0; i < 24; i++) {
+        cl_image_format format = {orders[i % 4], CL_UNSIGNED_INT8 + i % 3};
+        cl_addressing_mode mode = i < 12 ? CL_ADDRESS_CLAMP_TO_EDGE : CL_ADDRESS_CLAMP;
+        cl_uint want[24];
+        for (int x = 0; x < 24; x++)
+            want[x] = ones[i % 3] * (mode == CL_ADDRESS_CLAMP && x > 19 ? 24 - x : 5);
+        cl_mem out = make_buffer(sizeof want, NULL);
+        SET_ARGS(k, make_image(&format, DESC(IMAGE1D, 24), pixels),
+                 CREATE(clCreateSampler, context, CL_FALSE, mode, CL_FILTER_NEAREST), out);
+        run_1d(k, 24, 0);
+        EXPECT_BUFFER(out, want);
+    }
+}
