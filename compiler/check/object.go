@@ -19,7 +19,7 @@ const (
 	genericSpace
 )
 
-var spaceNames = [...]string{"private", "global", "constant", "local"}
+var spaceNames = [...]string{"private", "global", "constant", "local", "generic"}
 
 // addObjects gives an origin to each argument and variable.
 func (c *checker) addObjects() {
@@ -48,11 +48,12 @@ func (c *checker) newObject(description string, offset, size llvm.Value) origin 
 func (c *checker) addArgument(i int, param llvm.Value) {
 	arg := &c.info.Args[i]
 	name := fmt.Sprintf("argument %d (%s)", i, arg.Name)
-	switch {
-	case arg.Kind == binary.ArgImage || arg.Kind == binary.ArgSampler || !param.Type().IsPtr():
-	case arg.Kind == binary.ArgValue:
-		c.origins[param] = c.newObject("private "+name, c.long.Zero(), c.constant(uint64(arg.Size)))
-	default:
+	switch arg.Kind {
+	case binary.ArgValue:
+		if param.Type().IsPtr() {
+			c.origins[param] = c.newObject("private "+name, c.long.Zero(), c.constant(uint64(arg.Size)))
+		}
+	case binary.ArgGlobal, binary.ArgConstant, binary.ArgLocal:
 		word := func(n int) llvm.Value { return c.call("__check_span", c.long, c.int.Const(int64(2*i+n))) }
 		c.origins[param] = c.newObject(spaceNames[param.Type().AddressSpace()]+" "+name, word(0), word(1))
 		c.findable = append(c.findable, param)
