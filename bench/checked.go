@@ -1,58 +1,72 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
+	"bytes"
+	"errors"
 	"slices"
 
 	"trefoil/bench/workload"
 	"trefoil/tests/worker"
 )
 
-const oclgrindLibrary = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+// oclgrindLibrary takes the place of the ICD loader, as it does under the oclgrind command.
+const oclgrindLibrary = "/usr/lib/oclgrind/liboclgrind-rt.so"
 
-// simulated lists the kernels, one of each kind, that Oclgrind gets. Most others take it minutes.
-var simulated = []string{"normalize4", "jacobi2d", "gather", "scan_tree", "fft"}
+// simulated lists the kernels that Oclgrind runs too. Their results are exact, so two can be compared.
+var simulated = []string{"blend_bytes", "transpose_tiled", "sobel", "scan_tree", "bitonic_sort", "gather", "hash_rounds"}
 
-// checked times each kernel with TREFOIL_CHECK=1, where a false report is a failure, and some with
-// Oclgrind. That gets one run, so it is compared with Trefoil's first: both include a cold build.
+// simulatedShare is the inverse of the share of a kernel's range that Oclgrind gets. It runs each many times.
+const simulatedShare = 64
+
+// checked times kernels with TREFOIL_CHECK=1, where a false report is a failure: each beside its unchecked
+// self, and some beside Oclgrind, if that is installed.
 func (b *bench) checked(withOclgrind bool) error {
 	checked := b.newTrefoil("Checked", "TREFOIL_CHECK=1")
 	defer checked.Stop()
-	results := table{headings: []string{"Checked kernel", b.trefoil.name, "Checked", "Slowdown", "First run", "Oclgrind", "Lead"}}
-	for _, entry := range workload.All {
-		name := "checked_" + entry.Name
-		if !b.filter.MatchString(name) {
-			continue
-		}
-		w, err := entry.Make()
-		if err != nil {
-			return err
-		}
-		contenders, first := b.load(name, []*runtime{b.trefoil, checked}, w.Job, worker.Timing{Step: worker.RunAndWait, Batch: 1})
-		b.interleave(name, contenders)
+	costs := table{headings: []string{"Checked kernel", b.trefoil.name, checked.name, "Slowdown"}}
+	err := b.eachWorkload(workload.All, func(name string, w workload.Workload) {
+		contenders := b.compare(name, w.Job, b.trefoil, checked)
 		b.check(name, w, contenders)
-		t, simulation := seconds(contenders, fastest), 0.0
-		if withOclgrind && slices.Contains(simulated, entry.Name) {
-			simulation = b.simulate(name, w)
-		}
-		results.print(name, milliseconds.format(t[0]), milliseconds.format(t[1]), times.format(ratio(t[1], t[0])),
-			milliseconds.format(first[1]), milliseconds.format(simulation), times.format(ratio(simulation, first[1])))
+		costs.printPair(name, seconds(contenders, fastest))
+	})
+	if err != nil || !withOclgrind || matches(oclgrindLibrary) == nil {
+		return err
 	}
-	return nil
+	return b.besideOclgrind(checked)
 }
 
-// simulate returns the time of a workload's build and first run in Oclgrind, or zero if it is not installed.
-func (b *bench) simulate(name string, w workload.Workload) float64 {
-	icd := filepath.Join(b.scratch, "oclgrind.icd")
-	r := b.newRuntime("Oclgrind", icd)
-	defer r.Stop()
-	if matches(oclgrindLibrary) == nil || !b.succeeded(r, name, os.WriteFile(icd, []byte(oclgrindLibrary), 0o600)) {
-		return 0
+func (b *bench) besideOclgrind(checked *runtime) error {
+	oclgrind := b.newRuntime("Oclgrind", "", "LD_PRELOAD="+oclgrindLibrary)
+	defer oclgrind.Stop()
+	leads := table{headings: []string{"Part of a kernel", checked.name, oclgrind.name, "Lead"}}
+	entries := slices.DeleteFunc(slices.Clone(workload.All), func(e workload.Entry) bool { return !slices.Contains(simulated, e.Name) })
+	return b.eachWorkload(entries, func(name string, w workload.Workload) {
+		r := &w.Job.Launches[0].Range
+		last := r.Dimensions - 1
+		step := max(r.Local[last], 1)
+		r.Global[last] = max(r.Global[last]/step/simulatedShare, 1) * step
+		contenders := b.compare(name, w.Job, checked, oclgrind)
+		b.succeeded(checked, name, sameOutputs(checked, oclgrind))
+		leads.printPair(name, seconds(contenders, fastest))
+	})
+}
+
+func (b *bench) compare(name string, job worker.Job, runtimes ...*runtime) []*contender {
+	contenders, _ := b.load(name, runtimes, job, worker.Timing{Step: worker.RunAndWait, Batch: 1})
+	b.interleave(name, contenders)
+	return contenders
+}
+
+func sameOutputs(a, b *runtime) error {
+	first, errA := a.Outputs()
+	second, errB := b.Outputs()
+	if err := errors.Join(errA, errB); err != nil || slices.EqualFunc(first, second, bytes.Equal) {
+		return err
 	}
-	contenders, first := b.load(name, []*runtime{r}, w.Job, worker.Timing{})
-	if b.check(name, w, contenders); contenders[0].failed {
-		return 0
-	}
-	return first[0]
+	return errors.New("the output differs from that of " + b.name)
+}
+
+// printPair prints two times, and the second over the first.
+func (t *table) printPair(name string, pair []float64) {
+	t.print(name, milliseconds.format(pair[0]), milliseconds.format(pair[1]), times.format(ratio(pair[1], pair[0])))
 }

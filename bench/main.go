@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -36,6 +37,7 @@ type bench struct {
 }
 
 type options struct {
+	checked         bool
 	quick, alone    bool
 	chart           string
 	peers, settings []string
@@ -47,6 +49,7 @@ func parseOptions() (o options) {
 	}
 	flag.BoolVar(&o.quick, "quick", false, "take fewer samples; without a pattern, run only the kernels")
 	flag.BoolVar(&o.alone, "alone", false, "run no other runtime")
+	flag.BoolVar(&o.checked, "checked", false, "measure checked kernels instead, and Oclgrind")
 	flag.StringVar(&o.chart, "chart", "", "draw the kernels' speeds in this SVG `file`")
 	flag.Func("peer", "compare with the runtime of this .icd `file` or vendors folder; may be repeated", collect(&o.peers))
 	flag.Func("with", "also run Trefoil with a `setting`, such as TREFOIL_CPU=x86-64-v3; may be repeated", collect(&o.settings))
@@ -88,6 +91,9 @@ func run(o options, patterns []string) error {
 	if err := b.startRuntimes(o); err != nil {
 		return err
 	}
+	if o.checked {
+		return errors.Join(b.checked(!o.alone), b.verdict())
+	}
 	return b.measure(o, len(patterns) > 0 || !o.quick)
 }
 
@@ -100,15 +106,16 @@ func (b *bench) measure(o options, beyondKernels bool) error {
 		b.overheads()
 		b.children()
 		b.scaling()
-		if err := b.checked(!o.alone); err != nil {
-			return err
-		}
 	}
+	if err := b.verdict(); err != nil || o.chart == "" {
+		return err
+	}
+	return drawChart(o.chart, kernels)
+}
+
+func (b *bench) verdict() error {
 	if b.failed {
 		return fmt.Errorf("%s failed a measure", b.trefoil.name)
 	}
-	if o.chart == "" {
-		return nil
-	}
-	return drawChart(o.chart, kernels)
+	return nil
 }

@@ -72,7 +72,7 @@ func (b *bench) startRuntimes(o options) error {
 		_, value, _ := strings.Cut(setting, "=")
 		b.variants = append(b.variants, b.newTrefoil("with "+value, setting))
 	}
-	if !o.alone {
+	if !o.alone && !o.checked {
 		for _, file := range peerFiles(o.peers) {
 			b.peers = append(b.peers, b.newRuntime(strings.TrimSuffix(filepath.Base(file), ".icd"), file))
 		}

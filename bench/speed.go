@@ -10,24 +10,32 @@ import (
 // kernels times each kernel's runs, and its cold build with its first launch.
 func (b *bench) kernels() (*comparison, error) {
 	runs, builds := b.newComparison("Kernel", "By hand"), b.newComparison("Kernel")
-	for _, entry := range workload.All {
-		if !b.filter.MatchString(entry.Name) {
-			continue
-		}
-		w, err := entry.Make()
-		if err != nil {
-			return nil, err
-		}
-		contenders, first := b.race(entry.Name, w)
-		runs.add(entry.Name, milliseconds, seconds(contenders, fastest))
-		builds.rows = append(builds.rows, row{entry.Name, first})
-	}
+	err := b.eachWorkload(workload.All, func(name string, w workload.Workload) {
+		contenders, first := b.race(name, w)
+		runs.add(name, milliseconds, seconds(contenders, fastest))
+		builds.rows = append(builds.rows, row{name, first})
+	})
 	if runs.rows != nil {
 		runs.summarize("Geometric mean", geometricMean)
 		runs.summarize("Worst", least)
 		b.showBuilds(builds)
 	}
-	return runs, nil
+	return runs, err
+}
+
+// eachWorkload makes and measures those that the patterns select.
+func (b *bench) eachWorkload(entries []workload.Entry, measure func(name string, w workload.Workload)) error {
+	for _, entry := range entries {
+		if !b.filter.MatchString(entry.Name) {
+			continue
+		}
+		w, err := entry.Make()
+		if err != nil {
+			return err
+		}
+		measure(entry.Name, w)
+	}
+	return nil
 }
 
 // race times a workload on every runtime and by hand. It checks the first output and the last, which may
