@@ -48,6 +48,7 @@ var deviceConstants = map[uint32]any{
 	cl.DeviceNumericVersion:                 uint32(cl.PlatformAPI),
 	cl.DeviceOpenCLCVersion:                 "OpenCL C 1.2 " + vendor,
 	cl.DeviceOpenCLCNumericVersionKHR:       uint32(cl.V1_2),
+	cl.DeviceCXXForOpenCLNumericVersionExt:  uint32(cl.V1_0),
 	cl.DeviceLatestConformanceVersionPassed: "v0000-01-01-00",
 	cl.DeviceAvailable:                      true,
 	cl.DeviceCompilerAvailable:              true,

@@ -510,6 +510,7 @@ const (
 	StructureTypeMutableBaseConfigKHR                            = 0
 	DeviceHalfFPConfig                                           = 0x1033
 	PlatformICDSuffixKHR                                         = 0x0920
+	DeviceCXXForOpenCLNumericVersionExt                          = 0x4230
 	DeviceOpenCLCNumericVersionKHR                               = 0x105F
 	UUIDSizeKHR                                                  = 16
 	LUIDSizeKHR                                                  = 8
@@ -1381,6 +1382,8 @@ func Name(value uint64) string {
 		return "CL_DEVICE_HALF_FP_CONFIG"
 	case PlatformICDSuffixKHR:
 		return "CL_PLATFORM_ICD_SUFFIX_KHR"
+	case DeviceCXXForOpenCLNumericVersionExt:
+		return "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT"
 	case DeviceOpenCLCNumericVersionKHR:
 		return "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR"
 	case DeviceUUIDKHR:

@@ -49,14 +49,13 @@ type Feature struct {
 // this table and from Features, so they cannot disagree.
 var Extensions = []Feature{
 	{"cl_khr_icd", V1_0, 0},
-	{"cl_khr_extended_versioning", V1_0, 0},
-	{"cl_khr_create_command_queue", V1_0, 0},
 	{"cl_khr_spirv_queries", V1_0, 0},
 	{"cl_khr_device_uuid", V1_0, 0},
 	{"cl_khr_suggested_local_work_size", V1_0, 0},
 	{"cl_khr_command_buffer", 9<<12 | 8, 0},
 	{"cl_khr_command_buffer_mutable_dispatch", 9<<12 | 5, 0},
 	{"cl_intel_unified_shared_memory", V1_1, 0},
+	{"cl_ext_cxx_for_opencl", V1_0, 0},
 	{"cl_khr_il_program", V1_0, 0},
 	{"cl_khr_spirv_no_integer_wrap_decoration", V1_0, 0},
 	{"cl_khr_spirv_linkonce_odr", V1_0, 0},

@@ -27,3 +27,14 @@ func TestTheManualListsWhatTheDeviceReports(t *testing.T) {
 		t.Errorf("-reported +listed:\n%s", diff)
 	}
 }
+
+// OpenCV 4.6 assumes that a device has no extensions if their list does not fit its buffer.
+func TestTheListOfExtensionsIsShort(t *testing.T) {
+	size := 0
+	for _, f := range Extensions {
+		size += len(f.Name) + 1
+	}
+	if size > 1000 {
+		t.Errorf("the list takes %d bytes", size)
+	}
+}

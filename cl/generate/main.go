@@ -17,7 +17,7 @@ import (
 
 // extensionMacros matches the macros to take from cl_ext.h. From the other headers, all are taken.
 var extensionMacros = regexp.MustCompile(`^CL_(DEVICE_HALF_FP_CONFIG|PLATFORM_(ICD_SUFFIX|NOT_FOUND)_KHR|` +
-	`DEVICE_OPENCL_C_NUMERIC_VERSION_KHR|\w*([UL]UID|NODE_MASK|DOT_PRODUCT|COMMAND_BUFFER|SYNC_POINT|MUTABLE)\w*_KHR|` +
+	`DEVICE_(OPENCL_C_NUMERIC_VERSION_KHR|CXX_\w*)|\w*([UL]UID|NODE_MASK|DOT_PRODUCT|COMMAND_BUFFER|SYNC_POINT|MUTABLE)\w*_KHR|` +
 	`\w*(_MEM_CAPABILITIES|UNIFIED_SHARED_MEMORY\w*|MEM_(ALLOC|TYPE)\w*|INDIRECT\w*|USM_PTRS)_INTEL|` +
 	`COMMAND_(MEM\w*|MIGRATEMEM)_INTEL)$`)
 
@@ -29,7 +29,7 @@ var spellings = map[string]string{
 	"OPENCL": "OpenCL", "ILS": "ILs", "NAN": "NaN",
 }
 
-var initialism = regexp.MustCompile(`^(FP|FMA|GL|ICD|ID|IL|KHR|LOD|NUMA|SPIRV|SVM|USM|UUID|LUID|CPU|GPU|s?(R|A|RA|RG|RGB|RGBA|BGRA|ARGB|ABGR)x?)$`)
+var initialism = regexp.MustCompile(`^(FP|FMA|GL|ICD|ID|IL|KHR|LOD|NUMA|CXX|SPIRV|SVM|USM|UUID|LUID|CPU|GPU|s?(R|A|RA|RG|RGB|RGBA|BGRA|ARGB|ABGR)x?)$`)
 
 type constant struct{ macro, name, value string }
 
