@@ -12,7 +12,7 @@ type pass struct {
 }
 
 // The pipelines of LLVM's own passes. They have no jump threading and no unswitching, which copy
-// barriers and blur shapes, and LLVM's vectorizers get only what is left scalar.
+// barriers and blur shapes, and none of LLVM's vectorizers.
 const (
 	combine  = "instcombine<no-verify-fixpoint>"
 	promote  = "sroa,early-cse,simplifycfg"
@@ -22,9 +22,7 @@ const (
 	scalarize    = "scalarizer,early-cse,adce"
 	normalize    = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
 	unrollMarked = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg," + normalize
-	// For width 1, once no barrier is left.
-	pack   = "slp-vectorizer,vector-combine," + combine
-	finish = "mem2reg,simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
+	finish       = "mem2reg,simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
 		"early-cse<memssa>,loop(indvars,loop-deletion)," + combine + ",adce,simplifycfg"
 )
 
@@ -62,7 +60,6 @@ var passes = []pass{
 	{name: "math", run: onTarget(transform.LowerMath)},
 	{name: "halves", optional: true, run: onTarget(transform.LowerHalves)},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
-	{name: "pack", optional: true, run: (*compilation).packScalars},
 	{name: "denormals", run: always(func(c *compilation) {
 		if c.Kernel.FlushesDenormals {
 			transform.FlushDenormals(c.entry)

@@ -1,8 +1,6 @@
 package backend
 
 import (
-	"slices"
-
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/check"
@@ -82,15 +80,6 @@ func (c *compilation) mergeGroups() error {
 	}
 	c.item.MergeGroups()
 	return c.machine.RunOnFunction(c.item.Func, combine)
-}
-
-// packScalars lets LLVM put together what a kernel does to each element of its own vectors.
-func (c *compilation) packScalars() error {
-	isExtraction := func(inst llvm.Value) bool { return inst.Opcode() == llvm.ExtractElement }
-	if c.layout.lanes > 1 || !slices.ContainsFunc(c.entry.Instructions(), isExtraction) {
-		return nil
-	}
-	return c.machine.RunOnFunction(c.entry, pack)
 }
 
 func (c *compilation) stretchMasks() {

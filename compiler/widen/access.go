@@ -223,13 +223,14 @@ func (x transfer) write(value, address, wanted llvm.Value) {
 		x.like(x.Store(value, address)).SetAlignment(1)
 		return llvm.Value{}
 	}
-	if !x.memory.Streamed || x.module.StoreSizeOf(value.Type())%cacheLine != 0 {
+	bytes := min(int64(x.module.StoreSizeOf(value.Type())), cacheLine)
+	if !x.memory.Streamed || bytes < cacheLine && (bytes != cacheLine/2 || x.pattern(false) != dense) {
 		plain()
 		return
 	}
-	misalignment := x.And(x.Cast(llvm.PtrToInt, address, x.Int(64)), x.i64(cacheLine-1))
+	misalignment := x.And(x.Cast(llvm.PtrToInt, address, x.Int(64)), x.i64(bytes-1))
 	x.choose(x.Compare(llvm.EQ, misalignment, x.i64(0)), func() llvm.Value {
-		x.stream(value, address)
+		x.stream(value, address, bytes)
 		return llvm.Value{}
 	}, plain)
 }

@@ -82,10 +82,10 @@ const cacheLine = 64
 // server processors they are not, unless many cores run.
 func (c CPU) StreamsWell() bool { return c.amd }
 
-// stream stores whole lines past the caches. Were it not volatile, LLVM would merge it with a plain store.
-func (w *widener) stream(value, address llvm.Value) {
+// stream stores past the caches. Were it not volatile, LLVM would merge it with a plain store.
+func (w *widener) stream(value, address llvm.Value, alignment int64) {
 	store := w.Store(value, address)
-	store.SetAlignment(cacheLine)
+	store.SetAlignment(uint64(alignment))
 	store.MakeVolatile()
 	store.Annotate("nontemporal", w.NodeOf(w.i32(1).Node()))
 }

@@ -80,6 +80,21 @@ TEST(a_single_lane_stores_only_its_own_element) {
     EXPECT_BUFFER(a, ((short[]){4, 7}));
 }
 
+TEST(a_negative_int_becomes_a_large_ulong_beside_wide_vectors) {
+    cl_kernel kernel = build_kernel(SOURCE(kernel void f(global float *out) {
+                                        double8 table[32];
+                                        for (int i = 0; i < 32; i++)
+                                            table[i] = i;
+                                        out[get_global_id(0)] =
+                                            (ulong)((int)get_global_id(0) - 37) + (float)table[0].s3;
+                                    }),
+                                    "");
+    cl_mem out = make_buffer(16 * sizeof(float), NULL);
+    SET_ARGS(kernel, out);
+    run_1d(kernel, 16, 0);
+    EXPECT_BUFFER(out, ((float[]){0x1p64, 0x1p64, 0x1p64, 0x1p64}));
+}
+
 TEST(a_wild_index_is_not_cut_to_fit_the_buffer) {
     cl_kernel kernel = build_kernel(
         SOURCE(kernel void f(global int *a) { a[get_global_id(0) == 77 ? 1L << 44 : get_global_id(0)] = 1; }),
