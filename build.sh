@@ -5,10 +5,10 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 out=$root/build
 
-build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev clang-22 llvm-22-dev libclang-22-dev
+build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev llvm-22-dev libclang-22-dev
     libclang-cpp22-dev ocl-icd-opencl-dev libsleef-dev)
-test_packages=(libmpfr-dev spirv-tools clang-15 llvm-spirv-15 opencl-clhpp-headers python3-pyopencl default-jdk-headless gdb valgrind
-    libopenmpi-dev openmpi-bin clang-format-22 shellcheck flake8 mypy)
+test_packages=(libmpfr-dev clang-22 clang-15 llvm-spirv-15 spirv-tools opencl-clhpp-headers python3-pyopencl
+    default-jdk-headless gdb valgrind libopenmpi-dev openmpi-bin clang-format-22 shellcheck flake8 mypy)
 deb_packages=(dpkg-dev file)
 
 usage() {
