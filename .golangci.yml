@@ -3,9 +3,10 @@ version: "2"
 run:
   allow-parallel-runners: true
 
+# No linter here reads the sources again: a cgo package in Go's cache may name the files of another clone.
 linters:
   default: standard
-  enable: [depguard, misspell, nolintlint, unconvert]
+  enable: [depguard, nolintlint, unconvert]
   exclusions:
     presets: [std-error-handling]
   settings:
@@ -37,9 +38,6 @@ linters:
           list-mode: lax
           allow: [trefoil/cl$, trefoil/tests, trefoil/bench]
           deny: [{ pkg: trefoil/, desc: these reach Trefoil only through the ICD loader }]
-
-formatters:
-  enable: [gofmt]
 
 issues:
   max-issues-per-linter: 0

@@ -58,7 +58,7 @@ endforeach()
 add_subdirectory(stress)
 add_subdirectory(suites)
 
-foreach(linter clang-format shellcheck flake8 mypy go-vet golangci-lint)
+foreach(linter clang-format shellcheck flake8 mypy gofmt go-vet golangci-lint)
     add_test(NAME lint/${linter} COMMAND ${PROJECT_SOURCE_DIR}/.ci/lint ${linter})
     set_tests_properties(lint/${linter} PROPERTIES LABELS lint ENVIRONMENT "${go_environment}")
 endforeach()

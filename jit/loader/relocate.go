@@ -28,7 +28,7 @@ const (
 func (l *linker) relocate() error {
 	for _, s := range l.file.Sections {
 		offset, loaded := l.offsets[int(s.Info)]
-		if s.Type != elf.SHT_RELA || !loaded { //nolint:misspell // It is ELF's word.
+		if s.Type != elf.SHT_RELA || !loaded {
 			continue
 		}
 		table, err := s.Data()
