@@ -82,6 +82,13 @@ func (c *compilation) mergeGroups() error {
 	return c.machine.RunOnFunction(c.item.Func, combine)
 }
 
+func (c *compilation) joinComparisons() error {
+	if c.layout.lanes > 1 || c.item.SubGroupSize != 0 || !transform.JoinComparisons(c.item.Func) {
+		return nil
+	}
+	return c.machine.RunOnFunction(c.item.Func, combine)
+}
+
 func (c *compilation) stretchMasks() {
 	if !c.cpu.HasMaskRegisters() {
 		transform.StretchMasks(c.entry)

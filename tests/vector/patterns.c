@@ -95,6 +95,23 @@ TEST(a_negative_int_becomes_a_large_ulong_beside_wide_vectors) {
     EXPECT_BUFFER(out, ((float[]){0x1p64, 0x1p64, 0x1p64, 0x1p64}));
 }
 
+TEST(comparisons_of_each_element_keep_their_places) {
+    cl_kernel kernel =
+        build_kernel(SOURCE(kernel void f(global int *out, global const int4 *in, int limit) {
+                         local int one;
+                         one = 1;
+                         barrier(CLK_LOCAL_MEM_FENCE);
+                         int4 a = in[0], b = in[one];
+                         out[0] = (a.x < b.x) + 2 * (a.y < b.y) + 4 * (a.z < b.z) + 8 * (a.w < b.w);
+                         out[1] = (a.x > limit) + 2 * (a.y > limit) + 4 * (a.z > limit) + 8 * (a.w > limit);
+                     }),
+                     "");
+    cl_mem out = make_buffer(2 * sizeof(int), NULL);
+    SET_ARGS(kernel, out, BUFFER_OF(((int[]){1, 9, -3, 4, 2, 2, 0, 5})), 3);
+    run_1d(kernel, 1, 1);
+    EXPECT_BUFFER(out, ((int[]){1 + 4 + 8, 2 + 8}));
+}
+
 TEST(a_wild_index_is_not_cut_to_fit_the_buffer) {
     cl_kernel kernel = build_kernel(
         SOURCE(kernel void f(global int *a) { a[get_global_id(0) == 77 ? 1L << 44 : get_global_id(0)] = 1; }),
