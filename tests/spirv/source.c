@@ -20,9 +20,9 @@ static void run(cl_program program, const char *name, int results[WORDS]) {
     read_buffer(out, WORDS * sizeof(int), results);
 }
 
-static void compare_with_source(const char *command) {
+static void compare_with_source(const char *include, const char *command) {
     cl_program translated = built(program_of(module_from(command)), "");
-    cl_program source = build_program("#include \"kernels.cl\"", "-w -cl-std=CL3.0 -I .");
+    cl_program source = build_program(include, "-w -cl-std=CL3.0 -I .");
     char names[200];
     CHECK(clGetProgramInfo(source, CL_PROGRAM_KERNEL_NAMES, sizeof names, names, NULL));
     for (char *name = strtok(names, ";"); name; name = strtok(NULL, ";")) {
@@ -33,22 +33,24 @@ static void compare_with_source(const char *command) {
     }
 }
 
-#define CLANG "clang-22 --target=spirv64v1.4 -w -cl-std=CL3.0 -c kernels.cl -o - "
+#define CLANG(file, level) "clang-22 --target=spirv64v1.4 -w -cl-std=CL3.0 " level " -c " file " -o -"
+#define KHRONOS(file, level)                                                                                 \
+    "clang-15 -target spir64 -w -cl-std=CL2.0 -emit-llvm " level " -c " file                                 \
+    " -o - | llvm-spirv-15 --spirv-ext=+SPV_EXT_shader_atomic_float_add - -o -"
+#define COMPARE(compiler, file, level) compare_with_source("#include <" file ">", compiler(file, level))
 
-TEST(unoptimized) { compare_with_source(CLANG "-O0"); }
-TEST(optimized) { compare_with_source(CLANG "-O2"); }
+TEST(unoptimized) { COMPARE(CLANG, "kernels.cl", "-O0"); }
+TEST(optimized) { COMPARE(CLANG, "kernels.cl", "-O2"); }
 
-#define KHRONOS(file)                                                                                        \
-    "clang-15 -target spir64 -w -cl-std=CL2.0 -O0 -emit-llvm -c " file " -o - | llvm-spirv-15 - -o -"
-
-TEST(khronos_translator) { compare_with_source(KHRONOS("kernels.cl")); }
+TEST(khronos_translator) { COMPARE(KHRONOS, "kernels.cl", "-O0"); }
+TEST(extensions) { COMPARE(KHRONOS, "extensions.cl", "-O0"); }
 
 TEST(pipes_and_children) {
     cl_queue_properties properties[] = {
         CL_QUEUE_PROPERTIES,
         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0};
     CREATE(clCreateCommandQueueWithProperties, context, device, properties);
-    cl_program program = built(program_of(module_from(KHRONOS("family.cl"))), "");
+    cl_program program = built(program_of(module_from(KHRONOS("family.cl", "-O0"))), "");
     cl_kernel kernel = CREATE(clCreateKernel, program, "test");
     cl_mem out = make_buffer(8 * sizeof(int), NULL),
            pipe = CREATE(clCreatePipe, context, 0, sizeof(cl_int2), 4, NULL);
