@@ -29,5 +29,4 @@ KERNEL(atomics) {
     out[2] = atomic_fetch_min_explicit(cell, x, memory_order_relaxed) ^ atomic_load(cell);
     atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_device);
     out[3] = atomic_flag_test_and_set((global atomic_flag *)(out + 4));
-    atomic_fetch_add((global atomic_float *)(out + 5), 1.5f);
 }

@@ -25,6 +25,11 @@ static const int arithmetic_results[] = {2, 1, 1, -1, 2, 127, 2, 3};
 
 TEST(arithmetic) { expect_results(built(program_of(MODULE("arithmetic")), ""), arithmetic_results); }
 
+TEST(bits) {
+    expect_results(built(program_of(MODULE("bits")), ""),
+                   (int[]){0x93, -1, 15, 0xc0000000, 10, 129546, -758, INT32_MAX});
+}
+
 TEST(other_byte_order) {
     struct module *m = MODULE("arithmetic");
     for (size_t i = 0; i < m->size / 4; i++)

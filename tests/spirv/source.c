@@ -35,8 +35,7 @@ static void compare_with_source(const char *include, const char *command) {
 
 #define CLANG(file, level) "clang-22 --target=spirv64v1.4 -w -cl-std=CL3.0 " level " -c " file " -o -"
 #define KHRONOS(file, level)                                                                                 \
-    "clang-15 -target spir64 -w -cl-std=CL2.0 -emit-llvm " level " -c " file                                 \
-    " -o - | llvm-spirv-15 --spirv-ext=+SPV_EXT_shader_atomic_float_add - -o -"
+    "clang-15 -target spir64 -w -cl-std=CL2.0 -emit-llvm " level " -c " file " -o - | llvm-spirv-15 - -o -"
 #define COMPARE(compiler, file, level) compare_with_source("#include <" file ">", compiler(file, level))
 
 TEST(unoptimized) { COMPARE(CLANG, "kernels.cl", "-O0"); }

@@ -126,6 +126,15 @@
     ADD_PRODUCT(-0x1.54f246p-03, x2, \
     ADD_PRODUCT(-0x1.0d8fcap-03, x2, -0x1.6fe37ap-05)))))
 
+// log(1 + x) = x P(x), for fast math
+#define COARSE_LOG_float(x, x2) /* error 2^-22.5 */ \
+    ADD_PRODUCT(0x1.000002p+00, x, ADD_PRODUCT( \
+    ADD_PRODUCT(-0x1.000048p-01, x2, \
+    ADD_PRODUCT(-0x1.ff865p-03, x2, \
+    ADD_PRODUCT(-0x1.63c886p-03, x2, -0x1.103964p-04))), x, \
+    ADD_PRODUCT(0x1.554bfap-02, x2, \
+    ADD_PRODUCT(0x1.9bcffep-03, x2, 0x1.216bep-03))))
+
 // log2(1 + x) = x P(x)
 #define LOG2_float(x, x2) /* error 2^-25.2 */ \
     ADD_PRODUCT(0x1.715476p+00, x, ADD_PRODUCT( \

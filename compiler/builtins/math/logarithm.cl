@@ -49,3 +49,10 @@ OVERLOAD real atanh(real x) {
     real a = magnitude(x);
     return with_sign(0.5f * log_above_one(2 * a / (1 - a), REAL(-0.0)), x);
 }
+
+#if IS_FLOAT
+OVERLOAD real __relaxed_log(real x) {
+    real e, f = split(x, &e) - 1;
+    return multiply_add(f, POLYNOMIAL(COARSE_LOG, f), e * M_LN2_F);
+}
+#endif

@@ -32,6 +32,7 @@ var polynomials = []polynomial{
 	{"SINH", "sinh(x) = x + x^3 P(x^2)", 2, 5, 0, halfLn2 * halfLn2, tail(sinhRatio), afterOne},
 	{"COSH", "cosh(x) = 1 + x^2 P(x^2)", 3, 5, 0, halfLn2 * halfLn2, tail(cosh), afterOne},
 	{"LOG", "log(1 + x) = x + x^2 P(x)", 9, 0, -0.25, 0.5, tail(logRatio), afterOne},
+	{"COARSE_LOG", "log(1 + x) = x P(x), for fast math", 8, 0, -0.25, 0.5, logRatio, relative},
 	{"LOG2", "log2(1 + x) = x P(x)", 9, 0, -0.25, 0.5, scaled(logRatio, one.over(ln2)), relative},
 	{"ATANH", "2 atanh(x) = 2x + x^3 P(x^2)", 0, 7, 0, logSquared, scaled(tail(atanhRatio), two), afterOne},
 	{"POW", "2 atanh(x) = (2x + 2/3 x^3) + x^5 P(x^2) log(2)", 3, 7, 0, logSquared,
