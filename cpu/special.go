@@ -27,8 +27,6 @@ const (
 
 var specializing = sync.OnceValue(func() int { return settings.Choice("TREFOIL_SPECIALIZE", "never", "always") })
 
-var specializes = sync.OnceValue(func() bool { return settings.Choice("TREFOIL_SPECIALIZE", "0", "1") != 0 })
-
 var integerTypes = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}
 
 // specializer watches the launches of a variant. When that is hot, it has a special one compiled in the
@@ -96,7 +94,7 @@ func (v *variant) refine(k *binary.Kernel, args *core.Arguments, specials *[]*sp
 // warm accounts for a launch of the variant itself. One launch shows nothing to be steady.
 func (v *variant) warm(e *executable, k *binary.Kernel, cost time.Duration) {
 	needed := v.needed.Load()
-	if needed == 0 || specializing() == never {
+	if needed == 0 {
 		return
 	}
 	heat, launches := v.heat.Add(int64(cost)), v.launches.Add(1)

@@ -91,7 +91,7 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 		if err != nil {
 			return nil, err
 		}
-		if specializes() && integerArguments(k) != nil {
+		if specializing() != never && integerArguments(k) != nil {
 			v.needed.Store(int64(max(leastHeat, heatFactor*time.Since(start))))
 		}
 		v.compiled.Store(&function{entry, code})
