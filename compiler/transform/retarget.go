@@ -14,9 +14,11 @@ var convergent = []string{analysis.Barrier, analysis.SubGroupBarrier, analysis.S
 func Retarget(m llvm.Module, machine llvm.Machine) {
 	machine.Adopt(m)
 	for _, f := range m.Functions() {
+		inlined := !f.IsDeclaration() && !f.HasAttribute(llvm.OnFunction, "noinline")
 		for _, v := range append(callsOf(f), f) {
 			v.UseCConvention()
-			if !slices.Contains(convergent, f.Name()) {
+			// Until it is inlined, a function may hide a barrier, which LLVM must not copy.
+			if !inlined && !slices.Contains(convergent, f.Name()) {
 				v.RemoveAttribute(llvm.OnFunction, "convergent")
 			}
 			// With noalias, LLVM would keep a value across a barrier at which another work-item changes it.
@@ -27,7 +29,7 @@ func Retarget(m llvm.Module, machine llvm.Machine) {
 		switch {
 		case analysis.IsElementwiseName(f.Name()) && f.IsDeclaration():
 			f.MakePure()
-		case !f.IsDeclaration() && !f.HasAttribute(llvm.OnFunction, "noinline"):
+		case inlined:
 			f.AddAttributes(llvm.OnFunction, "alwaysinline")
 		}
 	}

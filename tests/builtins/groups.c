@@ -1,0 +1,147 @@
+// Work-group and sub-group functions, in whole and partial groups. The host loops over each group.
+#include <limits.h>
+
+#include "support/test.h"
+
+enum { ITEMS = 150, GROUP = 43 };
+
+static long input(int i) { return (i * 37 + 11) % 101 - 50; }
+
+// The work-items that act together, the one whose result is wanted, and which of them take part.
+struct team {
+    int first, end, self;
+    bool (*active)(int);
+};
+
+static bool everyone(int i) { return true; }
+static bool odd_inputs(int i) { return input(i) & 1; }
+
+static long add(long x, long y) { return x + y; }
+static long min(long x, long y) { return x < y ? x : y; }
+static long max(long x, long y) { return x > y ? x : y; }
+static long exclusive_or(long x, long y) { return x ^ y; }
+
+// Joins the inputs from the team's first up to an end.
+static long fold(struct team t, int end, long (*op)(long, long), long result) {
+    for (int i = t.first; i < end; i++)
+        result = t.active(i) ? op(result, input(i)) : result;
+    return result;
+}
+
+static struct team part_of(struct team t, int size) {
+    t.first += (t.self - t.first) / size * size;
+    t.end = min(t.end, t.first + size);
+    return t;
+}
+
+static int first_active(struct team t) {
+    while (!t.active(t.first))
+        t.first++;
+    return t.first;
+}
+
+static long ballot(struct team t) {
+    long bits = 0;
+    for (int i = t.first; i < t.end; i++)
+        bits |= (t.active(i) && input(i) > 0) << (i - t.first);
+    return bits;
+}
+
+// Returns a row of ITEMS results for each PUT. The first row has the size of a sub-group.
+static long (*run(const char *type, const char *condition, const char *statements, size_t rows)) [ITEMS] {
+    char *source;
+    CHECK(asprintf(&source,
+                   "#define PUT(result) out += %d, *out = result;\n"
+                   "kernel void f(global long *out) {\n"
+                   "    int i = get_global_id(0), n = (i * 37 + 11) %% 101 - 50; %s x = n;\n"
+                   "    out += i; *out = %s; if (%s) { %s } }",
+                   ITEMS, type, strstr(statements, "sub_") ? "get_max_sub_group_size()" : "get_local_size(0)",
+                   condition, statements) < 0);
+    cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0");
+    long (*results)[ITEMS] = calloc(rows + 1, sizeof *results);
+    cl_mem out = make_buffer((rows + 1) * sizeof *results, NULL);
+    SET_ARGS(kernel, out);
+    run_1d(kernel, ITEMS, GROUP);
+    read_buffer(out, (rows + 1) * sizeof *results, results);
+    free(source);
+    return results;
+}
+
+#define NAME(call, reference) #call,
+#define STATEMENT(call, reference) "PUT(" #call ")"
+#define REFERENCE(call, reference) reference,
+
+#define EXPECT_FUNCTIONS(FUNCTIONS, type, condition, active)                                                 \
+    ({                                                                                                       \
+        static const char *const names[] = {FUNCTIONS(NAME)};                                                \
+        long (*got)[ITEMS] = run(type, condition, FUNCTIONS(STATEMENT), COUNT(names));                       \
+        for (int i = 0, right = true; i < ITEMS && right; i++) {                                             \
+            if (!active(i))                                                                                  \
+                continue;                                                                                    \
+            struct team t = part_of(part_of((struct team){0, ITEMS, i, active}, GROUP), got[0][i]);          \
+            const long want[] = {FUNCTIONS(REFERENCE)};                                                      \
+            for (size_t f = 0; f < COUNT(want); f++)                                                         \
+                right &= EXPECTF(got[f + 1][i] == want[f], "%s of %s gave item %d %ld, not %ld", names[f],   \
+                                 type, i, got[f + 1][i], want[f]);                                           \
+        }                                                                                                    \
+        free(got);                                                                                           \
+    })
+
+#define COLLECTIVES(F, group)                                                                                \
+    F(group##_reduce_add(x), fold(t, t.end, add, 0))                                                         \
+    F(group##_reduce_min(x), fold(t, t.end, min, LONG_MAX))                                                  \
+    F(group##_scan_inclusive_max(x), fold(t, i + 1, max, LONG_MIN))                                          \
+    F(group##_scan_exclusive_add(x), fold(t, i, add, 0))                                                     \
+    F(group##_any(n > 48) != 0, fold(t, t.end, max, LONG_MIN) > 48)                                          \
+    F(group##_all(n > -49) != 0, fold(t, t.end, min, LONG_MAX) > -49)
+
+#define OF_WORK_GROUPS(F) COLLECTIVES(F, work_group) F(work_group_broadcast(x, 20), input(t.first + 20))
+#define OF_SUB_GROUPS(F)                                                                                     \
+    COLLECTIVES(F, sub_group)                                                                                \
+    F(sub_group_broadcast(x, 0), input(t.first))                                                             \
+    F(sub_group_shuffle(x, get_sub_group_size() - 1 - get_sub_group_local_id()),                             \
+      input(t.end - 1 - (i - t.first)))
+#define OF_SOME_LANES(F)                                                                                     \
+    COLLECTIVES(F, sub_group_non_uniform)                                                                    \
+    F(sub_group_non_uniform_scan_inclusive_xor(n), fold(t, i + 1, exclusive_or, 0))                          \
+    F(sub_group_non_uniform_reduce_logical_xor(n > 0), __builtin_parityl(ballot(t)))                         \
+    F(sub_group_clustered_reduce_add(x, 4), fold(part_of(t, 4), part_of(t, 4).end, add, 0))                  \
+    F(sub_group_ballot(n > 0).x, ballot(t))                                                                  \
+    F(sub_group_broadcast_first(x), input(first_active(t)))                                                  \
+    F(sub_group_elect() != 0, i == first_active(t))
+
+static const char *const types[] = {"int", "long", "float", "double"};
+
+TEST(work_group_collectives) {
+    for (size_t k = 0; k < COUNT(types); k++)
+        EXPECT_FUNCTIONS(OF_WORK_GROUPS, types[k], "true", everyone);
+}
+
+TEST(sub_group_collectives) {
+    for (size_t k = 0; k < COUNT(types); k++)
+        EXPECT_FUNCTIONS(OF_SUB_GROUPS, types[k], "true", everyone);
+}
+
+TEST(sub_group_functions_leave_out_inactive_lanes) {
+    EXPECT_FUNCTIONS(OF_SOME_LANES, "short", "n & 1", odd_inputs);
+    EXPECT_FUNCTIONS(OF_SOME_LANES, "double", "n & 1", odd_inputs);
+}
+
+TEST(async_copies) {
+    const char *source = SOURCE(kernel void f(global const int *in, global int *out) {
+        local int tile[10];
+        event_t copied = async_work_group_copy(tile, in + 1, 3, 0);
+        async_work_group_strided_copy(tile + 3, in, 3, 4, copied);
+        async_work_group_copy_2D2D(tile, 6, in, 5, sizeof(int), 2, 2, 4, 2, copied);
+        wait_group_events(1, &copied);
+        tile[9 - get_local_id(0)] += 100;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        copied = async_work_group_copy_3D3D(out, 0, tile, 0, sizeof(int), 1, 5, 2, 1, 5, 2, 1, 0);
+        wait_group_events(1, &copied);
+    });
+    cl_kernel kernel = build_kernel(source, "");
+    cl_mem out = make_buffer(10 * sizeof(int), NULL);
+    SET_ARGS(kernel, BUFFER_OF(((int[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10})), out);
+    run_1d(kernel, 3, 3);
+    EXPECT_BUFFER(out, ((int[]){1, 8, 2, 5, 3, 106, 0, 109, 4, 110}));
+}
