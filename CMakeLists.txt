@@ -8,6 +8,12 @@ add_compile_options(-O2 -g -Wall -Werror)
 find_program(GO go REQUIRED)
 find_package(Threads REQUIRED)
 
+set(LLVM_VERSION 22 CACHE STRING "The major version of LLVM and Clang: 22 or 19")
+if(NOT LLVM_VERSION MATCHES "^(22|19)$")
+    message(FATAL_ERROR "LLVM_VERSION is ${LLVM_VERSION}, but must be 22 or 19")
+endif()
+set(GO_TAGS -tags=llvm${LLVM_VERSION})
+
 # The parts find each other by relative path, so the build tree has the layout of an installation.
 set(TREFOIL_FRONT ${PROJECT_BINARY_DIR}/lib/libtrefoil.so)
 set(TREFOIL_CORE ${PROJECT_BINARY_DIR}/lib/trefoil/libtrefoil-core.so)
@@ -23,7 +29,7 @@ function(go_target name output package)
     cmake_parse_arguments(PARSE_ARGV 3 go "" "" ENVIRONMENT)
     add_custom_target(${name}
         COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=1 ${go_ENVIRONMENT}
-            ${GO} build -trimpath -buildvcs=false ${go_UNPARSED_ARGUMENTS} -o ${output} ./${package}
+            ${GO} build -trimpath -buildvcs=false ${GO_TAGS} ${go_UNPARSED_ARGUMENTS} -o ${output} ./${package}
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
         BYPRODUCTS ${output}
         COMMENT "go build ./${package}"

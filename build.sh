@@ -5,8 +5,12 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 out=$root/build
 
-build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev llvm-22-dev libclang-22-dev
-    libclang-cpp22-dev ocl-icd-opencl-dev libsleef-dev)
+# A build folder keeps the version that it was first given.
+llvm=$(sed -n 's/^LLVM_VERSION:STRING=//p' "$out/CMakeCache.txt" 2>/dev/null || true)
+llvm=${llvm:-${LLVM_VERSION:-22}}
+
+build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev "llvm-$llvm-dev" "libclang-$llvm-dev"
+    "libclang-cpp$llvm-dev" ocl-icd-opencl-dev libsleef-dev)
 test_packages=(libmpfr-dev clang-22 clang-15 llvm-spirv-15 spirv-tools opencl-clhpp-headers python3-pyopencl
     default-jdk-headless gdb valgrind libopenmpi-dev openmpi-bin clang-format-22 shellcheck flake8 mypy)
 deb_packages=(dpkg-dev file)
@@ -20,6 +24,8 @@ usage: ./build.sh                          build Trefoil into build/
        ./build.sh bench [OPTIONS...]       time Trefoil beside other runtimes; -h lists the options
        ./build.sh install [PREFIX]         install under PREFIX, by default /usr/local
        ./build.sh package                  make a .deb in build/
+
+LLVM_VERSION=19, set for the first build, selects LLVM 19 instead of 22.
 END
 }
 
@@ -56,7 +62,7 @@ build() {
     command -v go >/dev/null || fail "go is not on PATH; Trefoil needs the version that go.mod names"
     if [[ ! -f $out/build.ninja ]]; then
         need "${build_packages[@]}"
-        cmake -S "$root" -B "$out" -G Ninja >&2
+        cmake -S "$root" -B "$out" -G Ninja -DLLVM_VERSION="$llvm" >&2
     fi
     cmake --build "$out" --target "$@" >&2
 }

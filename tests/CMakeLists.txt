@@ -1,7 +1,7 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(support STATIC ${support_sources})
 target_include_directories(support PUBLIC . ../include)
-target_compile_definitions(support PUBLIC _GNU_SOURCE
+target_compile_definitions(support PUBLIC _GNU_SOURCE LLVM_VERSION=${LLVM_VERSION}
     BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(support PUBLIC -O1 -ffp-contract=off)
 target_link_libraries(support PUBLIC OpenCL m Threads::Threads ${CMAKE_DL_LIBS})
@@ -27,7 +27,7 @@ add_test(NAME builtins/overloads COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOU
 set_tests_properties(builtins/overloads PROPERTIES TIMEOUT 300 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
 
 # add_go_test(NAME ARG...) runs go test. With -trimpath it shares compiled packages with the build.
-set(go_environment CGO_ENABLED=1 GOFLAGS=-trimpath)
+set(go_environment CGO_ENABLED=1 "GOFLAGS=-trimpath ${GO_TAGS}")
 function(add_go_test name)
     add_test(NAME go/${name} COMMAND ${GO} test -count=1 -vet=off ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(go/${name} PROPERTIES

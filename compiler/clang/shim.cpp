@@ -3,11 +3,13 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/thread.h>
@@ -130,6 +132,13 @@ void reportOverloads(const ClangJob &job, clang::ASTContext &ast) {
     }
 }
 
+// Clang 19 turns each atomic operation of a SPIR target into a library call, and has no setting for that.
+struct AtomicWidth : clang::TargetInfo {
+    static void set(clang::TargetInfo &target, unsigned char bits) {
+        target.*&AtomicWidth::MaxAtomicInlineWidth = bits;
+    }
+};
+
 // Generates IR and no more. Clang's own actions also set up its optimizer and all that is behind that.
 class Action : public clang::ASTFrontendAction {
   public:
@@ -138,41 +147,51 @@ class Action : public clang::ASTFrontendAction {
   private:
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &instance,
                                                           llvm::StringRef name) override {
-        auto consumer =
-            clang::CreateLLVMCodeGen(instance, name, *static_cast<llvm::LLVMContext *>(job.context));
+        std::unique_ptr<clang::CodeGenerator> consumer(clang::CreateLLVMCodeGen(
+            instance.getDiagnostics(), name, &instance.getVirtualFileSystem(), instance.getHeaderSearchOpts(),
+            instance.getPreprocessorOpts(), instance.getCodeGenOpts(),
+            *static_cast<llvm::LLVMContext *>(job.context)));
         generator = consumer.get();
         return consumer;
     }
 
     void ExecuteAction() override {
         clang::CompilerInstance &instance = getCompilerInstance();
+        AtomicWidth::set(instance.getTarget(), 64);
         watchLimits(job, instance.getPreprocessor());
         ASTFrontendAction::ExecuteAction();
         reportOverloads(job, instance.getASTContext());
         job.uses_clock = instance.getPreprocessor().SawDateOrTime();
         if (!instance.getDiagnostics().hasErrorOccurred())
-            job.module = generator->ReleaseModule().release();
+            job.module = std::unique_ptr<llvm::Module>(generator->ReleaseModule()).release();
     }
 
     ClangJob &job;
     clang::CodeGenerator *generator = nullptr;
 };
 
-bool readArguments(const ClangJob &job, clang::CompilerInvocation &invocation, llvm::raw_ostream &log) {
-    clang::DiagnosticOptions options;
-    clang::TextDiagnosticPrinter printer(log, options);
-    clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, false);
-    return clang::CompilerInvocation::CreateFromArgs(invocation, {job.args, job.arg_count}, diagnostics);
+// Gives an instance its files and its log.
+void connect(clang::CompilerInstance &instance, llvm::IntrusiveRefCntPtr<GoFileSystem> files, GoLog &log) {
+#if LLVM_VERSION_MAJOR == 19
+    instance.createDiagnostics(new clang::TextDiagnosticPrinter(log, &instance.getDiagnosticOpts()));
+    instance.createFileManager(files);
+#else
+    instance.setVirtualFileSystem(files);
+    instance.createDiagnostics(new clang::TextDiagnosticPrinter(log, instance.getDiagnosticOpts()));
+#endif
+    instance.setVerboseOutputStream(log);
 }
 
 void compile(ClangJob &job) {
+    auto files = llvm::makeIntrusiveRefCnt<GoFileSystem>(job.handle);
     GoLog log(job.handle);
-    clang::CompilerInstance instance;
-    if (!readArguments(job, instance.getInvocation(), log))
+    // The arguments say how to report, so those that are wrong are reported by another instance.
+    clang::CompilerInstance reader, instance;
+    connect(reader, files, log);
+    if (!clang::CompilerInvocation::CreateFromArgs(instance.getInvocation(), {job.args, job.arg_count},
+                                                   reader.getDiagnostics()))
         return;
-    instance.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<GoFileSystem>(job.handle));
-    instance.createDiagnostics(new clang::TextDiagnosticPrinter(log, instance.getDiagnosticOpts()));
-    instance.setVerboseOutputStream(log);
+    connect(instance, files, log);
     Action action(job);
     instance.ExecuteAction(action);
 }

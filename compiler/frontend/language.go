@@ -8,6 +8,7 @@ import (
 	"github.com/pkg/errors"
 
 	"trefoil/cl"
+	"trefoil/compiler/clang"
 )
 
 // A language is a value of -cl-std.
@@ -17,7 +18,7 @@ type language struct {
 	clang   string     // arguments for Clang
 }
 
-const cxx = "-x clcpp -fno-threadsafe-statics -fc++-static-destructors=none -fno-rtti"
+const cxx = "-x clcpp -fno-threadsafe-statics -fno-rtti " + clang.NoStaticDestructors
 
 var defaultLanguage = language{"CL1.2", cl.V1_2, "-x cl -cl-std=CL1.2"}
 
@@ -95,9 +96,10 @@ int printf(__constant const char *, ...);
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 `
 
+// A SPIR target would be taken to have every extension.
 // Optimization is left to the backend, but only with -O2 does Clang emit inline functions and loop
 // hints. An argument that was never set, or a loop without end, is not to make the code around it vanish.
-var commonArgs = strings.Fields(fmt.Sprint(`-triple spir64-unknown-unknown
+var commonArgs = strings.Fields(fmt.Sprint(`-triple spir64-unknown-unknown -U__SPIR__
 	-nostdsysteminc -nobuiltininc -cl-kernel-arg-info
 	-O2 -disable-llvm-passes -disable-llvm-verifier -disable-lifetime-markers
 	-no-enable-noundef-analysis -fno-finite-loops -Wno-null-character -Wno-invalid-source-encoding

@@ -5,7 +5,6 @@ package llvm
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
-#include <llvm/Config/llvm-config.h>
 
 static void keepError(LLVMDiagnosticInfoRef info, void *out) {
 	char **message = out;

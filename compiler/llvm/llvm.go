@@ -6,10 +6,13 @@
 package llvm
 
 /*
-#cgo CPPFLAGS: -isystem /usr/lib/llvm-22/include
 #cgo CFLAGS: -Wall -Werror
 #cgo CXXFLAGS: -std=c++17 -O1 -g0 -fno-exceptions -Wall -Werror
-#cgo LDFLAGS: -L/usr/lib/llvm-22/lib -lLLVM
+#cgo !llvm19 CPPFLAGS: -isystem /usr/lib/llvm-22/include
+#cgo !llvm19 LDFLAGS: -L/usr/lib/llvm-22/lib
+#cgo llvm19 CPPFLAGS: -isystem /usr/lib/llvm-19/include
+#cgo llvm19 LDFLAGS: -L/usr/lib/llvm-19/lib
+#cgo LDFLAGS: -lLLVM
 #include "shim.h"
 */
 import "C"

@@ -41,7 +41,8 @@ void ShimRemoveIncoming(LLVMValueRef phi, unsigned index) {
 }
 
 void ShimMoveBefore(LLVMValueRef inst, LLVMValueRef next) {
-    unwrap<Instruction>(inst)->moveBefore(unwrap<Instruction>(next)->getIterator());
+    auto *place = unwrap<Instruction>(next);
+    unwrap<Instruction>(inst)->moveBefore(*place->getParent(), place->getIterator());
 }
 
 LLVMBasicBlockRef ShimSplitBefore(LLVMValueRef inst) {
@@ -84,7 +85,11 @@ LLVMBool ShimTouchesMemory(LLVMValueRef inst) { return unwrap<Instruction>(inst)
 LLVMBool ShimIsElementwise(unsigned intrinsic) { return isTriviallyVectorizable(intrinsic); }
 
 LLVMBool ShimKeepsScalarOperand(unsigned intrinsic, unsigned index) {
+#if LLVM_VERSION_MAJOR == 19
+    return isVectorIntrinsicWithScalarOpAtArg(intrinsic, index);
+#else
     return isVectorIntrinsicWithScalarOpAtArg(intrinsic, index, nullptr);
+#endif
 }
 
 LLVMValueRef ShimBuildIntrinsic(LLVMBuilderRef builder, LLVMTypeRef result, unsigned intrinsic,

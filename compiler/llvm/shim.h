@@ -2,6 +2,8 @@
 #ifndef TREFOIL_LLVM_SHIM_H
 #define TREFOIL_LLVM_SHIM_H
 
+#include "llvm19.h"
+
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>

@@ -59,7 +59,7 @@ TEST(creation_errors) {
                         bytes, NULL);
 }
 
-static cl_program stored(const char *folder, const char *name) {
+static struct binary stored(const char *folder, const char *name) {
     static unsigned char bytes[1 << 20];
     char path[4096];
     snprintf(path, sizeof path, "%s/%s.bin", folder, name);
@@ -68,7 +68,7 @@ static cl_program stored(const char *folder, const char *name) {
         exit(1);
     size_t size = fread(bytes, 1, sizeof bytes, file);
     fclose(file);
-    return from_binary((struct binary){bytes, size});
+    return (struct binary){bytes, size};
 }
 
 // See samples/sample.cl for the arithmetic.
@@ -84,10 +84,17 @@ TEST(the_samples_of_every_format_version_run) {
     glob_t versions;
     EXPECT_EQ(glob(SOURCE_DIR "/tests/program/samples/v*", 0, NULL, &versions), 0);
     for (size_t i = 0; i < versions.gl_pathc; i++) {
-        cl_program executable = stored(versions.gl_pathv[i], "executable");
+        struct binary sample = stored(versions.gl_pathv[i], "executable");
+        // The samples were made with LLVM 22.
+        if (LLVM_VERSION < 22) {
+            EXPECT_CREATE_ERROR(CL_INVALID_BINARY, clCreateProgramWithBinary, context, 1, &device,
+                                &sample.size, (const unsigned char *[]){sample.bytes}, NULL);
+            continue;
+        }
+        cl_program executable = from_binary(sample);
         CHECK(build(executable, NULL));
         expect_sample_runs(executable);
-        expect_sample_runs(LINKED(NULL, stored(versions.gl_pathv[i], "object")));
-        expect_sample_runs(LINKED(NULL, stored(versions.gl_pathv[i], "library")));
+        expect_sample_runs(LINKED(NULL, from_binary(stored(versions.gl_pathv[i], "object"))));
+        expect_sample_runs(LINKED(NULL, from_binary(stored(versions.gl_pathv[i], "library"))));
     }
 }

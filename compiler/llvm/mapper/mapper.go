@@ -5,8 +5,12 @@
 package mapper
 
 /*
-#cgo CXXFLAGS: -std=c++17 -O1 -g0 -Wall -Werror -fno-exceptions -DNDEBUG -isystem /usr/lib/llvm-22/include
-#cgo LDFLAGS: -L/usr/lib/llvm-22/lib -lLLVM
+#cgo CXXFLAGS: -std=c++17 -O1 -g0 -Wall -Werror -fno-exceptions -DNDEBUG
+#cgo !llvm19 CPPFLAGS: -isystem /usr/lib/llvm-22/include
+#cgo !llvm19 LDFLAGS: -L/usr/lib/llvm-22/lib
+#cgo llvm19 CPPFLAGS: -isystem /usr/lib/llvm-19/include
+#cgo llvm19 LDFLAGS: -L/usr/lib/llvm-19/lib
+#cgo LDFLAGS: -lLLVM
 #include "mapper.h"
 */
 import "C"

@@ -1,6 +1,6 @@
 // Command packer makes the pack of built-ins while Trefoil is being built:
 //
-//	packer compile PART UNIT.cl INCLUDE_DIR...   compile one unit to a pack, and write PART.d for make
+//	packer compile PART UNIT.cl CLANG_ARG...     compile one unit to a pack, and write PART.d for make
 //	packer join PACK (PART | HEADER.h)...        merge packs and headers
 //
 // It may import compiler/clang, compiler/llvm and compiler/pack.
@@ -36,7 +36,7 @@ func run(args []string) (err error) {
 	case len(args) >= 2 && args[0] == "join":
 		err = all.join(args[2:])
 	default:
-		err = errors.New("usage: packer compile PART UNIT.cl INCLUDE_DIR... | join PACK INPUT...")
+		err = errors.New("usage: packer compile PART UNIT.cl CLANG_ARG... | join PACK INPUT...")
 	}
 	if err != nil {
 		return err

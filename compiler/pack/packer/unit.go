@@ -39,9 +39,9 @@ const (
 )
 
 // compile adds the definitions of one unit.
-func (e entries) compile(part, unit string, includeDirs []string) error {
+func (e entries) compile(part, unit string, args []string) error {
 	var read sources
-	m, err := read.compile(unit, includeDirs)
+	m, err := read.compile(unit, args)
 	if err != nil {
 		return err
 	}
@@ -72,14 +72,11 @@ func (e entries) addChunk(unit llvm.Module, symbols []llvm.Value) {
 // sources lists the files that Clang has read.
 type sources []string
 
-func (s *sources) compile(unit string, includeDirs []string) (llvm.Module, error) {
+func (s *sources) compile(unit string, args []string) (llvm.Module, error) {
 	job := clang.Job{
-		Args: append(slices.Clone(unitArgs), unit), LookUp: s.lookUp, Log: os.Stderr,
+		Args: slices.Concat(unitArgs, args, []string{unit}), LookUp: s.lookUp, Log: os.Stderr,
 		MaxTokens: math.MaxUint64, MaxParserStack: parserStack,
 		PassedLimit: func(_ clang.Limit, place string) { log.Fatalf("%s: nested too deeply", place) },
-	}
-	for _, dir := range includeDirs {
-		job.Args = append(job.Args, "-I", dir)
 	}
 	result := job.Run(llvm.NewContext().Pointer())
 	if result.Module == nil {
