@@ -23,9 +23,11 @@ func (c *compilation) schedule(f llvm.Value) schedule {
 		return s
 	}
 	best := c.bestTile(g, c.layout)
-	if best.lanes*best.parts > 1 {
+	if best.lanes*best.parts > c.layout.lanes {
 		c.remark(llvm.Value{}, fmt.Sprintf("runs blocks of %v work-items: %d lanes along dimension %d, %d times",
 			best.extent(), best.lanes, best.dim, best.parts))
+	}
+	if best.lanes*best.parts > 1 {
 		s.tile, s.whole = best.tile, c.wholeShapes(g, best.tile)
 	}
 	return s

@@ -9,6 +9,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -139,6 +140,18 @@ struct AtomicWidth : clang::TargetInfo {
     }
 };
 
+// Clang ties some extensions to OpenCL C 2.0, and warns of the pragmas of others. The device has its own in
+// every version. The table has no setter for this, and is the only member of its class.
+void acceptPragmas(clang::OpenCLOptions &options) {
+    using Table = clang::OpenCLOptions::OpenCLOptionInfoMap;
+    static_assert(sizeof options == sizeof(Table));
+    for (auto &extension : reinterpret_cast<Table &>(options))
+        if (extension.getKey().starts_with("cl_")) {
+            extension.getValue().Avail = 100;
+            extension.getValue().WithPragma = true;
+        }
+}
+
 // Generates IR and no more. Clang's own actions also set up its optimizer and all that is behind that.
 class Action : public clang::ASTFrontendAction {
   public:
@@ -159,6 +172,8 @@ class Action : public clang::ASTFrontendAction {
         clang::CompilerInstance &instance = getCompilerInstance();
         AtomicWidth::set(instance.getTarget(), 64);
         watchLimits(job, instance.getPreprocessor());
+        instance.createSema(getTranslationUnitKind(), nullptr);
+        acceptPragmas(instance.getSema().getOpenCLOptions());
         ASTFrontendAction::ExecuteAction();
         reportOverloads(job, instance.getASTContext());
         job.uses_clock = instance.getPreprocessor().SawDateOrTime();
