@@ -17,6 +17,23 @@ TEST(an_executable_reloads) {
     EXPECT(again.size == binary.size && memcmp(again.bytes, binary.bytes, binary.size) == 0);
 }
 
+TEST(a_reloaded_kernel_is_not_taken_for_one_whose_name_it_begins) {
+    const char *alike = SOURCE(
+        kernel void add(global int *out, int step) {
+            out[get_global_id(0)] += step * get_local_size(0);
+        } kernel void add_one(global int *out) { out[get_global_id(0)] += 1; });
+    cl_program program = from_binary(binary_of(build_program(alike, NULL)));
+    CHECK(build(program, NULL));
+    cl_kernel add_one = CREATE(clCreateKernel, program, "add_one"),
+              add = CREATE(clCreateKernel, program, "add");
+    cl_mem out = BUFFER_OF(((int[]){0, 100, 200}));
+    SET_ARGS(add, out, 10);
+    SET_ARGS(add_one, out);
+    run_1d(add, 3, 3);
+    run_1d(add_one, 2, 1);
+    EXPECT_BUFFER(out, ((int[]){31, 131, 230}));
+}
+
 TEST(objects_and_libraries_reload) {
     cl_program object = from_binary(binary_of(compiled(source)));
     cl_program library = from_binary(binary_of(LINKED("-create-library", object)));
