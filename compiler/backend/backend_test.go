@@ -3,6 +3,7 @@ package backend
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -68,7 +69,13 @@ func forEachSample(t *testing.T, test func(t *testing.T, path string, source []b
 	}
 }
 
-// A sample's first line names a pass, and the functions to show after it.
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// A sample's first line names a pass, and the functions to show after it. Where LLVM's own passes give
+// other code in one version, that version has its own expected file.
 func TestPasses(t *testing.T) {
 	forEachSample(t, func(t *testing.T, path string, source []byte) {
 		var got strings.Builder
@@ -80,6 +87,9 @@ func TestPasses(t *testing.T) {
 				}
 			}
 		}})
+		if own := fmt.Sprintf("%s.llvm%d", path, llvm.Version); exists(own) {
+			path = own
+		}
 		if *update {
 			if err := os.WriteFile(path, []byte(got.String()), 0o644); err != nil {
 				t.Fatal(err)

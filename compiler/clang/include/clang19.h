@@ -25,3 +25,22 @@ FOR_INTEGERS(FOR_LENGTHS, EACH, each_ctz, __builtin_ctzg(a, (int)b))
 FOR_INTEGERS(FOR_LENGTHS, EACH, each_rotate, ROTATED)
 #undef EACH
 #undef ROTATED
+
+// Clang 19 promotes a narrow scalar to int before these operations, but not a vector's elements.
+#define UNPROMOTED(T, N, WIDE, part)                                                                         \
+    HELPER T##N exact_add_sat(T##N x, T##N y) {                                                              \
+        return __builtin_elementwise_add_sat((WIDE)x, (WIDE)y) part;                                         \
+    }                                                                                                        \
+    HELPER T##N exact_sub_sat(T##N x, T##N y) {                                                              \
+        return __builtin_elementwise_sub_sat((WIDE)x, (WIDE)y) part;                                         \
+    }                                                                                                        \
+    HELPER T##N exact_bitreverse(T##N x) { return __builtin_elementwise_bitreverse((WIDE)x) part; }
+#define OF_VECTORS(T, N) UNPROMOTED(T, N, T##N, )
+#define OF_TYPE(T) UNPROMOTED(T, , T##2, .x) FOR_VECTOR_LENGTHS(OF_VECTORS, T)
+FOR_INTEGERS(OF_TYPE)
+#undef UNPROMOTED
+#undef OF_VECTORS
+#undef OF_TYPE
+#define __builtin_elementwise_add_sat exact_add_sat
+#define __builtin_elementwise_sub_sat exact_sub_sat
+#define __builtin_elementwise_bitreverse exact_bitreverse
