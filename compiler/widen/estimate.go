@@ -25,6 +25,7 @@ type loopModel struct {
 	divergent  bool
 	// The longest chain of dependent operations, and the longest that leads to the next iteration.
 	chain, recurrence float64
+	work              float64     // the sum of all latencies
 	live              []liveValue // where most are
 }
 
@@ -36,6 +37,8 @@ type liveValue struct {
 const (
 	mispredictCycles   = 14.0
 	windowInstructions = 160 // how far ahead a core finds independent work
+	// When registers are short, LLVM puts so many independent chains one after another instead of side by side.
+	manyChains = 12
 )
 
 // NewEstimate studies a job, which needs no Param.
@@ -70,6 +73,7 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 			op := w.operation(inst, w.Shapes.IsPartial(step.Node))
 			op.share = share
 			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency*op.chance(w.Shapes.Lanes)
+			m.work += latencies[inst]
 		}
 		if w.Shapes.Diverges(step) {
 			m.operations = append(m.operations, w.maskOperation(share))
@@ -208,9 +212,14 @@ func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	for _, op := range m.operations {
 		d.add(op.demand(lanes, parts), op.chance(lanes*parts))
 	}
-	spilled := e.spilled(m, lanes, parts)
+	pressure := e.pressure(m, lanes, parts)
+	spilled := max(1-1/pressure, 0) // the share of the live vectors that find no register
 	d.add(demand{load: d.vector, store: d.vector / 2}, spilled)
-	time := max(d.cycles(), m.chain*min(d.instructions()/windowInstructions, 1)) * (1 + 2*spilled)
+	windows := d.instructions() / windowInstructions
+	if pressure < 1 || m.work < manyChains*m.chain {
+		windows = min(windows, 1)
+	}
+	time := max(d.cycles(), m.chain*windows) * (1 + 2*spilled)
 	for _, inner := range m.inner {
 		time += e.cycles(inner, lanes, parts)
 	}
@@ -221,8 +230,8 @@ func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	return time
 }
 
-// spilled returns the share of the live vectors that find no register.
-func (e *Estimate) spilled(m *loopModel, lanes, parts int) float64 {
+// pressure returns how many registers the live vectors need, for each that there is.
+func (e *Estimate) pressure(m *loopModel, lanes, parts int) float64 {
 	needed := 3.0
 	for _, v := range m.live {
 		registers := e.cpu.registersFor(v.t, lanes)
@@ -234,7 +243,7 @@ func (e *Estimate) spilled(m *loopModel, lanes, parts int) float64 {
 		}
 		needed += registers
 	}
-	return max(1-float64(e.cpu.registers())/needed, 0)
+	return needed / float64(e.cpu.registers())
 }
 
 // Transposes reports whether a job walks down columns, so that square groups suit the cache best.
