@@ -66,7 +66,7 @@ var passes = []pass{
 			transform.FlushDenormals(c.entry)
 		}
 	})},
-	{name: "masks", optional: true, run: always((*compilation).stretchMasks)},
+	{name: "masks", optional: true, run: always((*compilation).prepareMasks)},
 }
 
 func always(run func(*compilation)) func(*compilation) error {

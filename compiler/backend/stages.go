@@ -89,8 +89,10 @@ func (c *compilation) joinComparisons() error {
 	return c.machine.RunOnFunction(c.item.Func, combine)
 }
 
-func (c *compilation) stretchMasks() {
-	if !c.cpu.HasMaskRegisters() {
+func (c *compilation) prepareMasks() {
+	if c.cpu.HasMaskRegisters() {
+		transform.ComplementMasks(c.entry)
+	} else {
 		transform.StretchMasks(c.entry)
 	}
 }
