@@ -73,7 +73,7 @@ func (w *widener) atomicByLane(inst llvm.Value, part int, unshared bool) llvm.Va
 			return w.reader(inst.Operand(i), part)
 		}
 		a := w.addressesOf(inst.Operand(0), part)
-		index := w.vectorReader(a.index.Type().Elem(), a.index)
+		index := w.forwardedReader(a.index)
 		return func(lane llvm.Value) llvm.Value { return w.at(a, index(lane)) }
 	})
 	emit := func(active llvm.Value) llvm.Value {

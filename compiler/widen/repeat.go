@@ -54,6 +54,20 @@ func (w *widener) vectorReader(t llvm.Type, wide llvm.Value) laneReader {
 	return func(lane llvm.Value) llvm.Value { return w.Load(t, w.GEP(t, spilled, lane)) }
 }
 
+// forwardedReader is a vectorReader whose stores are narrow enough to be forwarded to each lane's load.
+func (w *widener) forwardedReader(wide llvm.Value) laneReader {
+	t := wide.Type().Elem()
+	piece := w.widestForwardedStore() * 8 / t.Bits()
+	if wide.Type().Len() <= piece {
+		return w.vectorReader(t, wide)
+	}
+	spilled := w.locals.Alloca(wide.Type())
+	for first := 0; first < wide.Type().Len(); first += piece {
+		w.Store(w.slice(wide, first, piece), w.GEP(t, spilled, w.i32(first))).MakeVolatile() // or LLVM joins them
+	}
+	return func(lane llvm.Value) llvm.Value { return w.Load(t, w.GEP(t, spilled, lane)) }
+}
+
 // forEachLane emits a body for each active lane, in order, and collects its results of type t.
 func (w *widener) forEachLane(t llvm.Type, active llvm.Value, unroll bool, body laneReader) llvm.Value {
 	var results llvm.Value

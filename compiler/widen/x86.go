@@ -49,6 +49,15 @@ func (c CPU) gatherCycles(store, masked bool) float64 {
 	return 0.9
 }
 
+// widestForwardedStore returns the bytes of the widest store from which a load can take any one element
+// without waiting for the cache.
+func (c CPU) widestForwardedStore() int {
+	if c.amd {
+		return cacheLine
+	}
+	return cacheLine / 2
+}
+
 // permutation names the intrinsic that permutes the lanes of a vector of words, if there is one.
 func (c CPU) permutation(t llvm.Type) string {
 	switch {
