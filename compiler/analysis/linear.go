@@ -98,3 +98,34 @@ func (g *Graph) Advance(l *Loop, address llvm.Value) (bytes int64, constant bool
 	}
 	return bytes, true
 }
+
+// OwnStep returns the bytes by which an address moves in each iteration of a loop, if it follows one counter
+// that starts elsewhere in each work-item and moves alike in all. The step has at most one term.
+func (s *Shapes) OwnStep(l *Loop, address llvm.Value) (step Linear, found bool) {
+	m := s.Func.Module()
+	inLoop := func(v llvm.Value) bool { return v.IsInstruction() && l.Contains(s.Node(v.Block())) }
+	if l.Parent == nil {
+		return step, false
+	}
+	for v, factor := range Decompose(m, address, true).Terms {
+		if !inLoop(v) {
+			continue
+		}
+		if found || v.Opcode() != llvm.Phi || v.Block() != l.Header.Block || !v.Type().IsInt() || s.Of(v).Lanes.Uniform() {
+			return step, false
+		}
+		step, found = Decompose(m, v.Incoming(l.Latch().Block), true), true
+		if step.Terms[v] != 1 || len(step.Terms) > 2 {
+			return step, false
+		}
+		delete(step.Terms, v)
+		for term := range step.Terms {
+			if inLoop(term) || !s.Of(term).Uniform() {
+				return step, false
+			}
+			step.Terms[term] *= factor
+		}
+		step.Constant *= factor
+	}
+	return step, found
+}

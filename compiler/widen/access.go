@@ -79,7 +79,9 @@ func (w *widener) access(inst llvm.Value) {
 		case shared:
 			x.once()
 		case dense:
-			w.define(f, x.dense(x.start(), w.Shapes.Of(x.address).Lanes.Stride))
+			first, stride := x.start(), w.Shapes.Of(x.address).Lanes.Stride
+			x.prefetch(first, stride)
+			w.define(f, x.dense(first, stride))
 		case guessed:
 			w.define(f, x.guessed())
 		case scattered:

@@ -56,6 +56,8 @@ PATTERN(records, float, for (int k = 0; k < 6; k++) out[6 * i + k] = in[6 * i + 
 PATTERN(fields_in_place, int, out[3 * i] = in[i]; out[3 * i + 1] = out[3 * i] + 1; out[3 * i] += out[3 * i + 2] + 2;)
 PATTERN(transposition, int, out[x * 19 + y] = in[i];)
 PATTERN(rows, ulong, T sum = 0; for (int k = 0; k < w; k++) sum = 3 * sum + in[x * w + k]; out[i] = sum;)
+PATTERN(grid_stride, uchar, for (int k = i; k < 100000; k += 19 * w) out[i] += in[k];)
+PATTERN(grid_stride_backward, ulong, for (long k = 100000 + i; k >= 0; k -= 7000) out[i] ^= in[k];)
 PATTERN(clamped, int, out[i] = in[clamp(y - 1, 0, 18) * w + clamp(x + 2, 0, w - 1)] - in[y * w + clamp(x - 3, 0, w - 1)];)
 PATTERN(clamped_in_loop, ushort, for (int k = -y; k <= y; k++) out[i] += in[y * w + clamp(x + k, 0, w - 1)];)
 PATTERN(wrapped_around, uchar, out[i] = in[y * w + (x + w - 7) % w] + in[i / w] + in[i / 2] + in[i ^ 3];)

@@ -6,7 +6,7 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -56,6 +56,16 @@ func (g *generator) innerProduct(s scope, t m.Type) *m.Node {
 		body = append(body, g.fold(sum, g.sized(g.numberType().By(1), index).At(index.node)))
 	}
 	return countUp(k.node, n.node, body...)
+}
+
+// gridStride reads from the work-item's own place to the end of an input, in equal steps.
+func (g *generator) gridStride(_ scope, t m.Type) *m.Node {
+	id, i := pick(g, g.ids...).to(t), g.variable("i", t)
+	step := g.extent(t, pick(g, id.limit+1, 64, 1100))
+	end := g.extent(t, g.between(1, 4*step.limit))
+	read := g.fold(g.target(), g.sized(g.numberType(), end).At(i))
+	loop := m.For.Do(m.Less.New(m.Int, i, end.node), m.Assign.Do(i, m.Add.Of(i, step.node)), m.Block.Do(read))
+	return m.Block.Do(m.Assign.Do(i, id.node), loop)
 }
 
 // neighbors reads most of a run of elements, or of the fields of one, that belongs to an id.

@@ -1,0 +1,29 @@
+package widen
+
+import "trefoil/compiler/llvm"
+
+const (
+	prefetchedIterations = 8
+	longestFollowedStep  = 1024 // bytes; the CPU's own prefetcher gives up on steps that cross pages too often
+)
+
+// prefetch asks for the memory that a dense load will want some iterations later, in a loop where each
+// work-item's own counter takes long steps, as in a grid-stride loop.
+func (x transfer) prefetch(first llvm.Value, stride int64) {
+	if x.isStore() || x.memory.Unshared || stride < 0 {
+		return
+	}
+	step, found := x.Shapes.OwnStep(x.Shapes.Node(x.inst.Block()).Loop, x.address)
+	if !found || len(step.Terms) == 0 && max(step.Constant, -step.Constant) <= longestFollowedStep {
+		return
+	}
+	bytes := x.i64(step.Constant)
+	for term, factor := range step.Terms {
+		bytes = x.Add(bytes, x.Binary(llvm.Mul, x.Resize(x.first(term, 0), x.Int(64), true), x.i64(factor)))
+	}
+	ahead := x.Freeze(x.Offset(first, x.Binary(llvm.Mul, bytes, x.i64(prefetchedIterations))))
+	for at := int64(0); at < stride*int64(x.Shapes.Lanes); at += cacheLine {
+		const read, everyLevel, data = 0, 3, 1
+		x.Intrinsic("llvm.prefetch", x.Void(), x.Offset(ahead, x.i64(at)), x.i32(read), x.i32(everyLevel), x.i32(data))
+	}
+}
