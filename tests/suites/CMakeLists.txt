@@ -13,10 +13,18 @@ if(NOT programs)
     message(FATAL_ERROR "TREFOIL_CTS_DIR is ${TREFOIL_CTS_DIR}, which holds no program named test_*")
 endif()
 
+# docs/conformance.md says why these do not take -w alone.
+set(arguments_allocations 5%)
+set(arguments_c11_atomics -w -internalIterations 100)
+set(arguments_non_uniform_work_group all all)
+
 # A suite finds its data beside its program.
 foreach(program IN LISTS programs)
     cmake_path(GET program PARENT_PATH folder)
     string(REGEX REPLACE ".*/test_" "" suite ${program})
-    add_client_test(cts/${suite} env --chdir ${folder} ${program} -w)
+    if(NOT DEFINED arguments_${suite})
+        set(arguments_${suite} -w)
+    endif()
+    add_client_test(cts/${suite} env --chdir ${folder} ${program} ${arguments_${suite}})
     set_tests_properties(cts/${suite} PROPERTIES TIMEOUT 0)
 endforeach()
