@@ -133,7 +133,7 @@ func (w *widener) atomicOperation(inst llvm.Value) operation {
 func (x transfer) operation(masked bool) operation {
 	kind, transposed, shape := x.pattern(masked), x.isTransposed(masked), x.Shapes.Of(x.address)
 	perPart, t := x.copies > 1, x.t.Elem()
-	if x.Shapes.Lanes > 1 && x.Shapes.IsOnStack(x.address) { // it will be interleaved
+	if x.Shapes.Lanes > 1 && x.size > 0 && x.Shapes.IsOnStack(x.address) { // it will be interleaved
 		shape.Parts.Stride, perPart = x.size*int64(x.Shapes.Lanes), true
 		if kind = scattered; shape.Lanes.Uniform() {
 			kind, shape.Lanes.Stride = dense, x.size

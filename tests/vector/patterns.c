@@ -82,6 +82,29 @@ TEST(a_single_lane_stores_only_its_own_element) {
     EXPECT_BUFFER(a, ((short[]){4, 7}));
 }
 
+// LLVM loads such a vector as one of single bits.
+TEST(only_the_lowest_bit_of_an_element_is_read) {
+    enum { ITEMS = 64 };
+    cl_kernel kernel = build_kernel(SOURCE(kernel void f(global int *out, global const short4 *in, int n) {
+                                        int i = get_global_id(0);
+                                        short4 own[32];
+                                        for (int k = 0; k < n; k++)
+                                            own[k] = in[(i + k) % 64] + (short4)k;
+                                        out[i] = (uint)own[1].w % 2u * 24u + (uint)in[i].y % 2u * 7u;
+                                    }),
+                                    "");
+    short in[ITEMS][4];
+    int want[ITEMS];
+    for (int i = 0; i < 4 * ITEMS; i++)
+        in[i / 4][i % 4] = (short)(i * i / 7);
+    for (int i = 0; i < ITEMS; i++)
+        want[i] = (in[(i + 1) % ITEMS][3] + 1) % 2 * 24 + in[i][1] % 2 * 7;
+    cl_mem out = make_buffer(sizeof want, NULL), input = BUFFER_OF(in);
+    SET_ARGS(kernel, out, input, 32);
+    run_1d(kernel, ITEMS, 0);
+    EXPECT_BUFFER(out, want);
+}
+
 TEST(a_negative_int_becomes_a_large_ulong_beside_wide_vectors) {
     cl_kernel kernel = build_kernel(SOURCE(kernel void f(global float *out) {
                                         double8 table[32];
