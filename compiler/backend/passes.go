@@ -66,6 +66,11 @@ var passes = []pass{
 			transform.FlushDenormals(c.entry)
 		}
 	})},
+	{name: "zeros", run: always(func(c *compilation) {
+		if c.cpu.HasMaskRegisters() {
+			transform.HideZeros(c.entry)
+		}
+	})},
 	{name: "masks", optional: true, run: always((*compilation).prepareMasks)},
 }
 

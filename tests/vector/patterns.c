@@ -82,6 +82,29 @@ TEST(a_single_lane_stores_only_its_own_element) {
     EXPECT_BUFFER(a, ((short[]){4, 7}));
 }
 
+TEST(a_field_of_zeros_is_stored_beside_converted_ids) {
+    enum { ITEMS = 64, WORDS = 12 };
+    cl_kernel kernel = build_kernel(SOURCE(
+                                        typedef struct {
+                                            char4 flags;
+                                            float3 a, b;
+                                        } Record;
+                                        kernel void f(global Record * out) {
+                                            uint i = get_global_id(0), l = get_local_id(0);
+                                            out[4 * i + 1].b = (float3)((float)(ulong)(int)l);
+                                            out[4 * i + 2].flags = 0;
+                                        }),
+                                    "");
+    float got[4 * ITEMS][WORDS];
+    memset(got, 0xff, sizeof got);
+    cl_mem out = BUFFER_OF(got);
+    SET_ARGS(kernel, out);
+    run_1d(kernel, ITEMS, ITEMS);
+    CHECK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof got, got, 0, NULL, NULL));
+    for (int i = 0; i < ITEMS; i++)
+        EXPECT(got[4 * i + 1][8] == i && got[4 * i + 1][10] == i && got[4 * i + 2][0] == 0);
+}
+
 // LLVM loads such a vector as one of single bits.
 TEST(only_the_lowest_bit_of_an_element_is_read) {
     enum { ITEMS = 64 };
