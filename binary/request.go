@@ -58,6 +58,8 @@ const (
 	StatusFailed
 	StatusBadOptions
 	StatusNeedBitcode
+	// StatusReceived comes before the real reply. A compiler that dies sooner has not died of the request.
+	StatusReceived
 )
 
 // Reply answers a Request. Replies come in any order. When the process dies, what it wrote to

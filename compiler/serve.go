@@ -23,10 +23,11 @@ func (c *Compiler) Serve(r io.Reader, w io.Writer) error {
 			return errors.Wrap(err, "reading a request")
 		}
 		go func() {
+			// If the client has gone, Receive says so.
+			_ = conn.Send(&binary.Reply{ID: request.ID, Status: binary.StatusReceived})
 			turns <- struct{}{}
 			reply := c.Answer(request)
 			<-turns
-			// If the client has gone, Receive says so.
 			_ = conn.Send(reply)
 		}()
 	}

@@ -32,7 +32,7 @@ type process struct {
 	lastID  uint64
 	ending  bool   // it has been killed or has closed its channel, so its pid may be another's
 	cause   string // of its death
-	unread  bool   // it died before it had read all requests
+	unread  int    // the requests that it has not said it has received
 }
 
 func startProcess() (*process, error) {
@@ -76,6 +76,7 @@ func (p *process) send(request binary.Request) <-chan *binary.Reply {
 	p.lastID++
 	request.ID = p.lastID
 	p.pending[request.ID] = reply
+	p.unread++
 	// Go's threads block SIGPIPE, and the caller's may not. A failure shows as the end of the replies.
 	go func() { _ = p.conn.Send(&request) }()
 	return reply
@@ -101,15 +102,16 @@ func (p *process) attend() {
 func (p *process) deliver(reply *binary.Reply) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if waiter, ok := p.pending[reply.ID]; ok {
+	if reply.Status == binary.StatusReceived {
+		p.unread--
+	} else if waiter, ok := p.pending[reply.ID]; ok {
 		delete(p.pending, reply.ID)
 		waiter <- reply
 	}
 }
 
 func (p *process) noteEnd(err error) {
-	p.unread = errors.Is(err, syscall.ECONNRESET)
-	if !p.unread && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+	if !errors.Is(err, syscall.ECONNRESET) && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		p.kill("its reply made no sense: " + err.Error())
 	}
 	p.mutex.Lock()

@@ -65,7 +65,7 @@ func (s *supervisor) attempt(turn sync.Locker, request binary.Request) (*binary.
 		return reply, false, nil
 	}
 	failure := &binary.Reply{Status: binary.StatusFailed, Log: "error: the compiler stopped: " + p.cause + "\n"}
-	return failure, pending == nil || p.unread || len(p.pending) > 1, nil
+	return failure, pending == nil || p.unread > 0 || len(p.pending) > 1, nil
 }
 
 // await holds the process to its limits until the reply comes. It returns nil if the process dies first.

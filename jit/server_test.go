@@ -31,6 +31,10 @@ func TestMain(m *testing.M) {
 func pretendToCompile() {
 	conn := binary.NewConn[binary.Reply, binary.Request](os.Stdin, os.Stdout)
 	for request, err := conn.Receive(); err == nil; request, err = conn.Receive() {
+		if marker, found := strings.CutPrefix(request.Options, "die once "); found && os.Remove(marker) == nil {
+			os.Exit(2)
+		}
+		_ = conn.Send(&binary.Reply{ID: request.ID, Status: binary.StatusReceived})
 		switch request.Options {
 		case "crash":
 			time.Sleep(10 * time.Millisecond) // Other requests arrive meanwhile.
@@ -71,6 +75,15 @@ func TestOnlyTheRequestThatCrashesTheCompilerFails(t *testing.T) {
 func TestACompilerThatBabblesIsReplaced(t *testing.T) {
 	expectReply(t, "babble", binary.StatusFailed, "made no sense")
 	expectReply(t, "next", binary.StatusOK, "next")
+}
+
+// A process that has been killed may still take a request out of its channel.
+func TestADeathBeforeTheReceiptGoesUnnoticed(t *testing.T) {
+	marker := filepath.Join(t.TempDir(), "marker")
+	if err := os.WriteFile(marker, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expectReply(t, "die once "+marker, binary.StatusOK, marker)
 }
 
 func TestStoppingNeverFailsARequest(t *testing.T) {
