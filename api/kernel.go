@@ -16,13 +16,44 @@ func CreateKernel(p *core.Program, name string) (*core.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+	info := kernelNamed(executable, name)
+	if info == nil {
+		err = cl.InvalidKernelName.Because("the program has no kernel %q; it has %s", name, someKernels(executable))
+	} else if !definedAlike(p, executable, info) {
+		err = cl.InvalidKernelDefinition.Because("kernel %s has different arguments on two devices", name)
+	}
+	if err != nil {
+		p.Detach()
+		return nil, err
+	}
+	return core.NewKernel(p, info), nil
+}
+
+func kernelNamed(executable *binary.Program, name string) *binary.Kernel {
 	for i := range executable.Kernels {
-		if info := &executable.Kernels[i]; info.Name == name {
-			return core.NewKernel(p, info), nil
+		if executable.Kernels[i].Name == name {
+			return &executable.Kernels[i]
 		}
 	}
-	p.Detach()
-	return nil, cl.InvalidKernelName.Because("the program has no kernel %q; it has %s", name, someKernels(executable))
+	return nil
+}
+
+// definedAlike reports whether a kernel of one executable has the same arguments in the program's others.
+// A kernel object has one argument block, whichever device runs it.
+func definedAlike(p *core.Program, executable *binary.Program, k *binary.Kernel) bool {
+	for _, b := range p.Builds() {
+		if b.Executable == nil || b.Binary == executable {
+			continue
+		}
+		if other := kernelNamed(b.Binary, k.Name); other != nil && !slices.EqualFunc(k.Args, other.Args, sameType) {
+			return false
+		}
+	}
+	return true
+}
+
+func sameType(a, b binary.Arg) bool {
+	return a.Kind == b.Kind && a.BaseType == b.BaseType && a.Access == b.Access && a.Size == b.Size
 }
 
 func someKernels(p *binary.Program) string {
@@ -44,13 +75,19 @@ func CreateKernelsInProgram(p *core.Program, room int, wanted bool) (kernels []*
 		return nil, 0, err
 	}
 	defer p.Detach()
-	count = len(executable.Kernels)
+	var alike []*binary.Kernel
+	for i := range executable.Kernels {
+		if info := &executable.Kernels[i]; definedAlike(p, executable, info) {
+			alike = append(alike, info)
+		}
+	}
+	count = len(alike)
 	if wanted && room < count {
 		return nil, 0, cl.InvalidValue.Because("num_kernels is %d, but the program has %d", room, count)
 	}
 	for i := 0; wanted && i < count; i++ {
 		_, _ = p.Attach() // It cannot fail while the one above lasts.
-		kernels = append(kernels, core.NewKernel(p, &executable.Kernels[i]))
+		kernels = append(kernels, core.NewKernel(p, alike[i]))
 	}
 	return kernels, count, nil
 }

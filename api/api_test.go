@@ -1,0 +1,89 @@
+package api_test
+
+import (
+	"testing"
+
+	"trefoil/api"
+	"trefoil/binary"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// device loads any executable and runs nothing. Unlike the CPU's sub-devices, there can always be two.
+type device struct {
+	core.Device
+	object core.Object
+}
+
+func (d *device) Header() *core.Object                          { return &d.object }
+func (d *device) Destroy()                                      {}
+func (d *device) Info() *core.DeviceInfo                        { return &core.DeviceInfo{MaxAllocSize: 1 << 40} }
+func (d *device) Compiler() core.Compiler                       { return compiler{} }
+func (d *device) Load(*binary.Program) (core.Executable, error) { return executable{}, nil }
+func (d *device) Backlog() (*core.Backlog, error)               { return core.NewBacklog(workers{}), nil }
+
+type (
+	compiler   struct{ core.Compiler }
+	executable struct{ core.Executable }
+	workers    struct{ core.Workers }
+)
+
+func (compiler) Prepare()       {}
+func (workers) Exclusive() bool { return false }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func expectCode(t *testing.T, err error, want cl.Code) {
+	t.Helper()
+	if cl.CodeOf(err) != want {
+		t.Errorf("got %v, want %v", err, want)
+	}
+}
+
+func newContext(count int) *core.Context {
+	var devices []core.Device
+	for range count {
+		d := new(device)
+		d.object.Init(d)
+		devices = append(devices, d)
+	}
+	return must(api.CreateContext(nil, devices, nil))
+}
+
+// newProgram returns a built program of a new context, with a device for each list of kernels.
+func newProgram(t *testing.T, kernels ...[]binary.Kernel) *core.Program {
+	var binaries []*binary.Program
+	for _, list := range kernels {
+		binaries = append(binaries, &binary.Program{Kind: binary.Executable, Kernels: list})
+	}
+	c := newContext(len(kernels))
+	p := must(core.NewProgram(c, c.Devices, core.FromBinary, nil, binaries))
+	expectCode(t, api.BuildProgram(p, api.BuildParameters{}), cl.Success)
+	return p
+}
+
+func TestAKernelNeedsTheSameArgumentsOnEveryDevice(t *testing.T) {
+	number := binary.Arg{Name: "a", BaseType: "long", Kind: binary.ArgValue, Size: 8}
+	renamed := binary.Arg{Name: "b", BaseType: "long", Kind: binary.ArgValue, Size: 8}
+	pointer := binary.Arg{Name: "a", BaseType: "long*", Kind: binary.ArgGlobal, Size: 8}
+	kernel := func(name string, args ...binary.Arg) binary.Kernel { return binary.Kernel{Name: name, Args: args} }
+	p := newProgram(t,
+		[]binary.Kernel{kernel("types", number), kernel("counts", number), kernel("names", number)},
+		[]binary.Kernel{kernel("names", renamed), kernel("types", pointer), kernel("counts", number, number)})
+	for name, want := range map[string]cl.Code{
+		"names": cl.Success, "types": cl.InvalidKernelDefinition, "counts": cl.InvalidKernelDefinition,
+		"absent": cl.InvalidKernelName,
+	} {
+		_, err := api.CreateKernel(p, name)
+		expectCode(t, err, want)
+	}
+	kernels, count, err := api.CreateKernelsInProgram(p, 1, true)
+	if err != nil || count != 1 || len(kernels) != 1 || kernels[0].Info.Name != "names" {
+		t.Errorf("got %d kernels, a count of %d and the error %v", len(kernels), count, err)
+	}
+}
