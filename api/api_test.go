@@ -87,3 +87,18 @@ func TestAKernelNeedsTheSameArgumentsOnEveryDevice(t *testing.T) {
 		t.Errorf("got %d kernels, a count of %d and the error %v", len(kernels), count, err)
 	}
 }
+
+func TestAnOnDeviceQueueIsNotAHostQueue(t *testing.T) {
+	p := newProgram(t, []binary.Kernel{{Name: "f", RequiredSize: [3]uint32{1, 1, 1}}})
+	k := must(api.CreateKernel(p, "f"))
+	for properties, want := range map[uint64]cl.Code{
+		0: cl.Success, cl.QueueOnDevice | cl.QueueOutOfOrderExecModeEnable: cl.InvalidCommandQueue,
+	} {
+		list := []uint64{cl.QueueProperties, properties, 0}
+		q := must(api.CreateCommandQueueWithProperties(p.Context, p.Devices[0], list))
+		_, err := api.CreateCommandBuffer(q, nil)
+		expectCode(t, err, want)
+		_, err = api.GetKernelSuggestedLocalWorkSize(q, k, core.Range{Dims: 1, Global: []uint64{1}})
+		expectCode(t, err, want)
+	}
+}

@@ -31,7 +31,7 @@ func launch(q *core.Queue, c core.Command, commandType uint32, k *core.Kernel, r
 // GetKernelSuggestedLocalWorkSize implements clGetKernelSuggestedLocalWorkSize.
 func GetKernelSuggestedLocalWorkSize(q *core.Queue, k *core.Kernel, r core.Range) ([]uint64, error) {
 	grid, err := validGrid(k, r)
-	if err := firstError(runsOn(q, k), argumentsFit(q.Device, k), err); err != nil {
+	if err := firstError(onHost(q), runsOn(q, k), argumentsFit(q.Device, k), err); err != nil {
 		return nil, err
 	}
 	if grid.Global[0] == 0 {
