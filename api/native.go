@@ -6,6 +6,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/headroom"
 )
 
 // Native is a host function with its arguments.
@@ -21,6 +22,9 @@ type Native struct {
 // EnqueueNativeKernel implements clEnqueueNativeKernel.
 func EnqueueNativeKernel(q *core.Queue, c core.Command, n Native) (*core.Event, error) {
 	if err := firstError(command(q, &c, cl.CommandNativeKernel), n.check(q)); err != nil {
+		return nil, err
+	}
+	if err := headroom.Take(n.ArgsSize); err != nil {
 		return nil, err
 	}
 	args := n.copyArgs()

@@ -9,10 +9,17 @@ import (
 	"trefoil/binary/il"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/headroom"
 )
+
+// decodedSize is about how many bytes a byte of a module takes while it is cut into instructions and copied.
+const decodedSize = 8
 
 // CreateProgramWithIL implements clCreateProgramWithIL. A fault inside an instruction fails the build.
 func CreateProgramWithIL(c *core.Context, module []byte) (*core.Program, error) {
+	if err := headroom.Take(multiplyAdd(uint64(len(module)), decodedSize, 0)); err != nil {
+		return nil, err
+	}
 	instructions, err := il.Decode(module)
 	if err != nil {
 		return nil, cl.InvalidValue.Because("%v", err)

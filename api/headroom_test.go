@@ -1,0 +1,39 @@
+package api_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"trefoil/api"
+	"trefoil/cl"
+	"trefoil/core"
+)
+
+// limitAddressSpace leaves the process so many more bytes, until the test ends.
+func limitAddressSpace(t *testing.T, spare uint64) {
+	var pages uint64
+	var before unix.Rlimit
+	must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &pages))
+	expectCode(t, unix.Getrlimit(unix.RLIMIT_AS, &before), cl.Success)
+	t.Cleanup(func() { expectCode(t, unix.Setrlimit(unix.RLIMIT_AS, &before), cl.Success) })
+	limit := unix.Rlimit{Cur: min(pages*uint64(os.Getpagesize())+spare, before.Max), Max: before.Max}
+	expectCode(t, unix.Setrlimit(unix.RLIMIT_AS, &limit), cl.Success)
+}
+
+func TestInputThatDoesNotFitIsRefused(t *testing.T) {
+	const size = 1 << 30
+	input := must(unix.Mmap(-1, 0, size, unix.PROT_READ, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS))
+	t.Cleanup(func() { expectCode(t, unix.Munmap(input), cl.Success) })
+	c := newContext(1)
+	q := must(api.CreateCommandQueue(c, c.Devices[0], 0))
+	limitAddressSpace(t, size/2)
+
+	_, err := api.CreateProgramWithIL(c, input)
+	expectCode(t, err, cl.OutOfHostMemory)
+	_, err = api.EnqueueNativeKernel(q, core.Command{}, api.Native{Args: unsafe.Pointer(&input[0]), ArgsSize: size})
+	expectCode(t, err, cl.OutOfHostMemory)
+}
