@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 	"testing"
+	"unsafe"
 
 	"trefoil/cl"
 	"trefoil/core"
@@ -12,6 +13,16 @@ func TestAPanicBecomesAnError(t *testing.T) {
 	var missing *core.Mem
 	err := protect(func() error { return cl.InvalidValue.Because("%d", missing.Size) })
 	if cl.CodeOf(err) != cl.OutOfResources || !strings.Contains(err.Error(), "nil pointer") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestANegativeLengthIsAnInvalidValue(t *testing.T) {
+	err := protect(func() error {
+		bytesAt(unsafe.Pointer(new(byte)), -1)
+		return nil
+	})
+	if cl.CodeOf(err) != cl.InvalidValue {
 		t.Errorf("got %v", err)
 	}
 }

@@ -4,6 +4,7 @@ package main
 import "C"
 
 import (
+	"math"
 	"unsafe"
 
 	"trefoil/cl"
@@ -28,6 +29,9 @@ func required(name string, present bool) {
 func bytesAt[N C.size_t | int](p unsafe.Pointer, size N) []byte {
 	if p == nil {
 		return nil
+	}
+	if uint64(size) > math.MaxInt {
+		refuse(cl.InvalidValue.Because("%d bytes at %#x do not fit in the address space", uint64(size), uintptr(p)))
 	}
 	return unsafe.Slice((*byte)(p), size)
 }

@@ -164,9 +164,10 @@ func clUnloadPlatformCompiler(platform C.cl_platform_id) C.cl_int {
 func clGetProgramInfo(program C.cl_program, name C.cl_program_info, size C.size_t, value unsafe.Pointer,
 	sizeRet *C.size_t,
 ) C.cl_int {
-	return query(program, answer{size, value, sizeRet}, func() (any, error) {
+	to := answer{size, value, sizeRet}
+	return query(program, to, func() (any, error) {
 		if name == cl.ProgramBinaries {
-			return copyBinaries(programs.get(program), bytesAt(value, size)), nil
+			return copyBinaries(programs.get(program), to), nil
 		}
 		return api.GetProgramInfo(programs.get(program), uint32(name))
 	})
@@ -174,16 +175,16 @@ func clGetProgramInfo(program C.cl_program, name C.cl_program_info, size C.size_
 
 // copyBinaries writes through the application's array of pointers, if that is long enough. The answer
 // to the query is that array, unchanged.
-func copyBinaries(p *core.Program, array []byte) []byte {
+func copyBinaries(p *core.Program, to answer) []byte {
 	size := len(p.Devices) * int(unsafe.Sizeof(uintptr(0)))
-	if len(array) < size {
+	if to.value == nil || to.size < C.size_t(size) {
 		return make([]byte, size)
 	}
-	targets := unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&array[0])), len(p.Devices))
+	targets := unsafe.Slice((*unsafe.Pointer)(to.value), len(p.Devices))
 	for i, data := range api.ProgramBinaries(p) {
 		copy(bytesAt(targets[i], len(data)), data)
 	}
-	return array[:size]
+	return bytesAt(to.value, size)
 }
 
 //export clGetProgramBuildInfo
