@@ -48,3 +48,33 @@ func TestSlotsAreReusedOldestFirstAfterTheQuarantine(t *testing.T) {
 		}
 	}
 }
+
+type counted struct {
+	core.Object
+	destroyed bool
+}
+
+func (c *counted) Destroy() { c.destroyed = true }
+
+func TestNoObjectIsLeftWhenHandlesRunOut(t *testing.T) {
+	var k kind[uintptr, *counted]
+	objects := []*counted{{}, {}, {}, {}}
+	for _, object := range objects {
+		object.Init(object)
+	}
+	k.remove(k.give(objects[0]))
+	k.used = capacity // That slot is now the only free one.
+	var handles [3]uintptr
+	err := protect(func() error {
+		k.giveAll(objects[1:], &handles[0])
+		return nil
+	})
+	if cl.CodeOf(err) != cl.OutOfHostMemory || handles != [3]uintptr{} {
+		t.Errorf("got the handles %#x and the error %v", handles, err)
+	}
+	for i, object := range objects[1:] {
+		if !object.destroyed {
+			t.Errorf("object %d is still alive", i)
+		}
+	}
+}

@@ -130,14 +130,21 @@ func (k *kind[H, T]) give(object T) H {
 	return asHandle[H](header.Handle.Load())
 }
 
-// giveAll puts the handles of new objects in an array. Without one, the objects are released.
+// giveAll puts the handles of new objects in an array. Without one, or without a handle for each, all
+// the objects are released.
 func (k *kind[H, T]) giveAll(objects []T, first *H) {
 	if first == nil {
 		releaseAll(objects)
 		return
 	}
+	for _, object := range objects {
+		if err := k.add(object.Header()); err != nil {
+			releaseAll(objects)
+			refuse(err)
+		}
+	}
 	for i, object := range objects {
-		unsafe.Slice(first, len(objects))[i] = k.give(object)
+		unsafe.Slice(first, len(objects))[i] = k.handle(object)
 	}
 }
 
