@@ -48,7 +48,7 @@ func runsOn(q *core.Queue, k *core.Kernel) error {
 	if err := sameContext(q, "kernel", k.Program.Context); err != nil {
 		return err
 	}
-	if k.Program.Executable(q.Device) == nil {
+	if !k.Program.BuiltFor(q.Device) {
 		return cl.InvalidProgramExecutable.Because("kernel %s has not been built for the queue's device", k.Info.Name)
 	}
 	return nil

@@ -41,9 +41,7 @@ func imageDesc(d *C.cimage_desc) *api.ImageDesc {
 func clCreateImage(context C.cl_context, flags C.cl_mem_flags, format *C.cimage_format, desc *C.cimage_desc,
 	host unsafe.Pointer, code *C.cl_int,
 ) C.cl_mem {
-	return create(&mems, context, code, func() (*core.Mem, error) {
-		return api.CreateImage(contexts.get(context), nil, uint64(flags), imageFormat(format), imageDesc(desc), host)
-	})
+	return clCreateImageWithProperties(context, nil, flags, format, desc, host, code)
 }
 
 //export clCreateImageWithProperties

@@ -121,13 +121,10 @@ func clCompileProgram(program C.cl_program, count C.cl_uint, list *C.cdevice, op
 }
 
 func headerList(count C.cl_uint, headers *C.cprogram, names **C.cchar) (list []api.Header) {
-	if (names == nil) != (count == 0) {
-		refuse(cl.InvalidValue.Because("header_include_names is %p, but num_input_headers is %d", names, count))
-	}
+	given := array("header_include_names", cl.InvalidValue, count, names)
 	for i, program := range programs.list(count, headers) {
-		name := unsafe.Slice(names, count)[i]
-		required("a header's name", name != nil)
-		list = append(list, api.Header{Name: C.GoString(name), Program: program})
+		required("a header's name", given[i] != nil)
+		list = append(list, api.Header{Name: C.GoString(given[i]), Program: program})
 	}
 	return list
 }

@@ -84,11 +84,7 @@ func copyOfPixels(c *Context, flags uint64, image *Image, host unsafe.Pointer) (
 	}
 	m.Image = image
 	from := image.Lay(Place{Host: host}, image.Pitches)
-	if err := c.Devices[0].Copy(Copy{To: m.PixelAt([3]uint64{}), From: from, Extent: image.Extent(image.Size)}); err != nil {
-		m.Release()
-		return nil, err
-	}
-	return m, nil
+	return m.startWith(Copy{To: m.PixelAt([3]uint64{}), From: from, Extent: image.Extent(image.Size)})
 }
 
 // ImageView returns an image that shares the storage of m, a buffer or another image.

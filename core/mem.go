@@ -41,10 +41,16 @@ func NewBuffer(c *Context, flags, size uint64, host unsafe.Pointer) (*Mem, error
 	}
 	m.Init(m)
 	if flags&cl.MemCopyHostPtr != 0 && host != nil {
-		if err := c.Devices[0].Copy(Copy{To: Place{Mem: m}, From: Place{Host: host}, Extent: Bytes(size)}); err != nil {
-			m.Release()
-			return nil, err
-		}
+		return m.startWith(Copy{To: Place{Mem: m}, From: Place{Host: host}, Extent: Bytes(size)})
+	}
+	return m, nil
+}
+
+// startWith gives a new memory object its first content and returns it, or else releases it.
+func (m *Mem) startWith(content Copy) (*Mem, error) {
+	if err := m.Context.Devices[0].Copy(content); err != nil {
+		m.Release()
+		return nil, err
 	}
 	return m, nil
 }

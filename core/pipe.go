@@ -19,10 +19,5 @@ func NewPipe(c *Context, flags uint64, shape Pipe) (*Mem, error) {
 		return nil, err
 	}
 	m.Pipe = &shape
-	empty := Copy{To: Place{Mem: m}, From: Place{Host: unsafe.Pointer(&header)}, Extent: Bytes(headerSize)}
-	if err := c.Devices[0].Copy(empty); err != nil {
-		m.Release()
-		return nil, err
-	}
-	return m, nil
+	return m.startWith(Copy{To: Place{Mem: m}, From: Place{Host: unsafe.Pointer(&header)}, Extent: Bytes(headerSize)})
 }

@@ -13,9 +13,6 @@ import (
 	"trefoil/cl"
 )
 
-// nameSize is CL_NAME_VERSION_MAX_NAME_SIZE.
-const nameSize = 64
-
 func main() {
 	var table bytes.Buffer
 	for name := uint32(cl.PlatformProfile); name <= cl.PlatformICDSuffixKHR; name++ {
@@ -43,7 +40,7 @@ func encode(value any) []byte {
 	case []cl.Feature:
 		var list []byte
 		for _, feature := range value {
-			var name [nameSize]byte
+			var name [cl.NameVersionMaxNameSize]byte
 			copy(name[:], feature.Name)
 			list = append(binary.NativeEndian.AppendUint32(list, uint32(feature.Version)), name[:]...)
 		}
