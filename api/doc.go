@@ -4,5 +4,5 @@
 // A query returns a value of the Go type that matches its C type: a string, a bool, a number or a
 // slice of numbers of the right size, a slice of strings or of cl.Feature, an object or a slice of devices.
 //
-// The package may import core, jit, printf, binary and cl. It does not use cgo.
+// The package may import jit, core, printf, headroom, binary and cl. It does not use cgo.
 package api

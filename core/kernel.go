@@ -25,8 +25,8 @@ type Kernel struct {
 
 // Arguments is the values of a kernel's arguments at one moment. Once captured it does not change.
 type Arguments struct {
-	// Block is the argument block, with the slots of values, samplers and SVM pointers filled in, and
-	// the size of each local argument in its slot. The rest are zero.
+	// Block is the argument block, with the slots of values, samplers, queues and SVM pointers filled in,
+	// and the size of each local argument in its slot. The rest are zero.
 	Block []byte
 	// Mems has an entry for each argument: its memory object, or nil.
 	Mems []*Mem
@@ -64,10 +64,10 @@ func (k *Kernel) Destroy() { k.Program.Detach() }
 // SetValue sets a scalar, vector or struct argument.
 func (k *Kernel) SetValue(index int, value []byte) { k.set(index, value, nil) }
 
-// SetMem sets a buffer or image argument. A nil m is the null pointer.
+// SetMem sets a buffer, image or pipe argument. A nil m is the null pointer.
 func (k *Kernel) SetMem(index int, m *Mem) { k.set(index, make([]byte, 8), m) }
 
-// SetWord sets a local argument's size, a sampler's bits, or an SVM pointer.
+// SetWord sets a local argument's size, a sampler's bits, a queue's number, or an SVM pointer.
 func (k *Kernel) SetWord(index int, word uint64) {
 	var slot [8]byte
 	bytes.NativeEndian.PutUint64(slot[:], word)

@@ -6,7 +6,7 @@ import (
 	"trefoil/cl"
 )
 
-// Mem is a memory object: a buffer, a sub-buffer or an image.
+// Mem is a memory object: a buffer, a sub-buffer, an image or a pipe.
 type Mem struct {
 	Object
 	Destructors
@@ -17,7 +17,7 @@ type Mem struct {
 	Size       uint64
 	HostPtr    unsafe.Pointer // with CL_MEM_USE_HOST_PTR, the application's address of the first byte
 
-	Image  *Image // nil for a buffer
+	Image  *Image // nil for anything but an image
 	Pipe   *Pipe  // nil for anything but a pipe
 	Parent *Mem   // the object whose storage this one views, or nil
 	Offset uint64 // from the start of Parent
@@ -66,7 +66,7 @@ func (m *Mem) allocate(host unsafe.Pointer) (err error) {
 	return err
 }
 
-// View returns a memory object that shares part of m's storage: a sub-buffer, or an image of a buffer.
+// View returns a memory object that shares part of m's storage: a sub-buffer, or the basis of an image.
 func (m *Mem) View(flags, offset, size uint64) (*Mem, error) {
 	if !m.Hold() {
 		return nil, released(cl.InvalidMemObject, "memory object")

@@ -20,7 +20,7 @@ const (
 	FromIL
 )
 
-// Program is source or a binary, with what has been built from it for each of its devices.
+// Program is source, SPIR-V or a binary, with what has been built from it for each of its devices.
 type Program struct {
 	Object
 

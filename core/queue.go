@@ -7,7 +7,7 @@ import (
 	"trefoil/cl"
 )
 
-// Queue is a host command-queue.
+// Queue is a command-queue, of the host or on a device.
 type Queue struct {
 	Object
 

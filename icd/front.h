@@ -22,7 +22,7 @@ enum call {
 // dispatch.c
 
 extern const void *const dispatch_table[];
-// Returns the entry point of one of the advertised extensions, or null.
+// Returns the entry point of an extension's function, or null.
 const void *extension_function(const char *name);
 
 // platform.c

@@ -1,4 +1,4 @@
-// Command generate writes package cl's constants from the Khronos headers.
+// Command generate writes package cl's constants from the Khronos headers. It imports nothing of Trefoil's.
 //
 // Usage: generate OUTPUT HEADER...
 package main
