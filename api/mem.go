@@ -130,8 +130,7 @@ func SetMemObjectDestructorCallback(m *core.Mem, notify func(core.Counted)) erro
 func EnqueueMapBuffer(q *core.Queue, c core.Command, m *core.Mem, flags, offset, size uint64,
 ) (unsafe.Pointer, *core.Event, error) {
 	err := firstError(command(q, &c, cl.CommandMapBuffer), bufferOf(q, "buffer", m),
-		inBounds("buffer", m, offset, size),
-		notZero("size", size), hostMayMap(m, flags))
+		inBounds("buffer", m, offset, size), notZero("size", size), hostMayMap(m, flags))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -46,9 +46,9 @@ func EnqueueCopyBufferRect(q *core.Queue, c core.Command, src, dst Rect, region 
 		return nil, err
 	}
 	if from.Mem == to.Mem && (from.RowPitch != to.RowPitch || from.SlicePitch != to.SlicePitch) {
-		return nil,
-			cl.InvalidValue.Because("within one buffer, the source's pitches (%d, %d) must be the destination's (%d, %d)",
-				from.RowPitch, from.SlicePitch, to.RowPitch, to.SlicePitch)
+		return nil, cl.InvalidValue.Because(
+			"within one buffer, the source's pitches (%d, %d) must be the destination's (%d, %d)",
+			from.RowPitch, from.SlicePitch, to.RowPitch, to.SlicePitch)
 	}
 	if root(from.Mem) == root(to.Mem) && rectsOverlap(from, to, region) {
 		return nil, cl.MemCopyOverlap.Because("the region %v at %v overlaps that at %v", region, src.Origin, dst.Origin)

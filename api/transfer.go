@@ -11,8 +11,7 @@ import (
 func EnqueueReadBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size uint64, ptr unsafe.Pointer,
 ) (*core.Event, error) {
 	err := firstError(command(q, &c, cl.CommandReadBuffer), bufferOf(q, "buffer", m),
-		inBounds("buffer", m, offset, size),
-		notNull("ptr", ptr != nil), hostMayRead(m))
+		inBounds("buffer", m, offset, size), notNull("ptr", ptr != nil), hostMayRead(m))
 	if err != nil {
 		return nil, err
 	}
@@ -24,8 +23,7 @@ func EnqueueReadBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size 
 func EnqueueWriteBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size uint64, ptr unsafe.Pointer,
 ) (*core.Event, error) {
 	err := firstError(command(q, &c, cl.CommandWriteBuffer), bufferOf(q, "buffer", m),
-		inBounds("buffer", m, offset, size),
-		notNull("ptr", ptr != nil), hostMayWrite(m))
+		inBounds("buffer", m, offset, size), notNull("ptr", ptr != nil), hostMayWrite(m))
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +34,8 @@ func EnqueueWriteBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size
 // EnqueueCopyBuffer implements clEnqueueCopyBuffer.
 func EnqueueCopyBuffer(q *core.Queue, c core.Command, src, dst *core.Mem, srcOffset, dstOffset, size uint64,
 ) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandCopyBuffer), bufferOf(q, "src_buffer", src),
-		bufferOf(q, "dst_buffer", dst),
+	err := firstError(command(q, &c, cl.CommandCopyBuffer),
+		bufferOf(q, "src_buffer", src), bufferOf(q, "dst_buffer", dst),
 		inBounds("src_buffer", src, srcOffset, size), inBounds("dst_buffer", dst, dstOffset, size))
 	if err != nil {
 		return nil, err
@@ -86,8 +84,7 @@ func (p Pattern) fits(startName string, start, size uint64) error {
 func EnqueueFillBuffer(q *core.Queue, c core.Command, m *core.Mem, pattern Pattern, offset, size uint64,
 ) (*core.Event, error) {
 	err := firstError(command(q, &c, cl.CommandFillBuffer), bufferOf(q, "buffer", m),
-		inBounds("buffer", m, offset, size),
-		pattern.fits("offset", offset, size))
+		inBounds("buffer", m, offset, size), pattern.fits("offset", offset, size))
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func clEnqueueWriteImage(queue C.cl_command_queue, image C.cl_mem, blocking C.cl
 func clEnqueueCopyImage(queue C.cl_command_queue, src, dst C.cl_mem, srcOrigin, dstOrigin, region *C.csize_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, 0, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueCopyImage(q, c, imageRegion(src, srcOrigin, region), imageRegion(dst, dstOrigin, region))
 	})
 }
@@ -45,7 +45,7 @@ func clEnqueueCopyImage(queue C.cl_command_queue, src, dst C.cl_mem, srcOrigin, 
 func clEnqueueCopyImageToBuffer(queue C.cl_command_queue, image, buffer C.cl_mem, origin, region *C.csize_t,
 	offset C.size_t, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, 0, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueCopyImageToBuffer(q, c, imageRegion(image, origin, region), mems.get(buffer), uint64(offset))
 	})
 }
@@ -54,7 +54,7 @@ func clEnqueueCopyImageToBuffer(queue C.cl_command_queue, image, buffer C.cl_mem
 func clEnqueueCopyBufferToImage(queue C.cl_command_queue, buffer, image C.cl_mem, offset C.size_t,
 	origin, region *C.csize_t, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, 0, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueCopyBufferToImage(q, c, mems.get(buffer), uint64(offset), imageRegion(image, origin, region))
 	})
 }
@@ -63,7 +63,7 @@ func clEnqueueCopyBufferToImage(queue C.cl_command_queue, buffer, image C.cl_mem
 func clEnqueueFillImage(queue C.cl_command_queue, image C.cl_mem, color *C.cvoid, origin, region *C.csize_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, 0, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueFillImage(q, c, imageRegion(image, origin, region), (*uint32)(unsafe.Pointer(color)))
 	})
 }

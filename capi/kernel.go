@@ -79,8 +79,7 @@ func clGetKernelInfo(kernel C.cl_kernel, name C.cl_kernel_info, size C.size_t, v
 
 //export clGetKernelArgInfo
 func clGetKernelArgInfo(kernel C.cl_kernel, index C.cl_uint, name C.cl_kernel_arg_info, size C.size_t,
-	value unsafe.Pointer,
-	sizeRet *C.size_t,
+	value unsafe.Pointer, sizeRet *C.size_t,
 ) C.cl_int {
 	return query(kernel, answer{size, value, sizeRet}, func() (any, error) {
 		return api.GetKernelArgInfo(kernels.get(kernel), uint32(index), uint32(name))

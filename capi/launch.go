@@ -12,9 +12,8 @@ import (
 )
 
 //export clEnqueueNDRangeKernel
-func clEnqueueNDRangeKernel(queue C.cl_command_queue, kernel C.cl_kernel, dims C.cl_uint, offset, global,
-	local *C.csize_t,
-	count C.cl_uint, wait *C.cevent, event *C.cl_event,
+func clEnqueueNDRangeKernel(queue C.cl_command_queue, kernel C.cl_kernel, dims C.cl_uint,
+	offset, global, local *C.csize_t, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
 	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueNDRangeKernel(q, c, kernels.get(kernel), ndRange(dims, offset, global, local))

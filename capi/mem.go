@@ -94,8 +94,7 @@ func clEnqueueUnmapMemObject(queue C.cl_command_queue, mem C.cl_mem, mapped unsa
 
 //export clEnqueueMigrateMemObjects
 func clEnqueueMigrateMemObjects(queue C.cl_command_queue, memCount C.cl_uint, list *C.cmem,
-	flags C.cl_mem_migration_flags,
-	count C.cl_uint, wait *C.cevent, event *C.cl_event,
+	flags C.cl_mem_migration_flags, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
 	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueMigrateMemObjects(q, c, mems.list(memCount, list), uint64(flags))

@@ -65,8 +65,7 @@ func clCommandNDRangeKernelKHR(buffer C.cl_command_buffer_khr, queue C.cl_comman
 
 //export clCommandBarrierWithWaitListKHR
 func clCommandBarrierWithWaitListKHR(buffer C.cl_command_buffer_khr, queue C.cl_command_queue,
-	properties *C.cproperties,
-	count C.cl_uint, wait *C.cuint, point *C.cl_uint, handle *C.cl_mutable_command_khr,
+	properties *C.cproperties, count C.cl_uint, wait *C.cuint, point *C.cl_uint, handle *C.cl_mutable_command_khr,
 ) C.cl_int {
 	return recording{buffer, queue, properties, count, wait, point, handle}.record(api.EnqueueBarrierWithWaitList)
 }
@@ -85,8 +84,8 @@ func clCommandCopyBufferKHR(buffer C.cl_command_buffer_khr, queue C.cl_command_q
 
 //export clCommandCopyBufferRectKHR
 func clCommandCopyBufferRectKHR(buffer C.cl_command_buffer_khr, queue C.cl_command_queue, properties *C.cproperties,
-	src, dst C.cl_mem, srcOrigin, dstOrigin, region *C.csize_t, srcRowPitch, srcSlicePitch, dstRowPitch,
-	dstSlicePitch C.size_t,
+	src, dst C.cl_mem, srcOrigin, dstOrigin, region *C.csize_t,
+	srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch C.size_t,
 	count C.cl_uint, wait *C.cuint, point *C.cl_uint, handle *C.cl_mutable_command_khr,
 ) C.cl_int {
 	r := recording{buffer, queue, properties, count, wait, point, handle}

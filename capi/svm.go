@@ -28,12 +28,11 @@ func clSVMFree(context C.cl_context, p unsafe.Pointer) {
 
 //export clEnqueueSVMFree
 func clEnqueueSVMFree(queue C.cl_command_queue, pointerCount C.cl_uint, list *unsafe.Pointer,
-	callback C.svm_free_callback,
-	userData unsafe.Pointer, count C.cl_uint, wait *C.cevent, event *C.cl_event,
+	callback C.svm_free_callback, userData unsafe.Pointer, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
 	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
-		pointers, data := slices.Clone(array("svm_pointers", cl.InvalidValue, pointerCount,
-			list)), C.uintptr_t(uintptr(userData))
+		pointers := slices.Clone(array("svm_pointers", cl.InvalidValue, pointerCount, list))
+		data := C.uintptr_t(uintptr(userData))
 		if callback == nil {
 			return api.EnqueueSVMFree(q, c, pointers, nil)
 		}
@@ -63,8 +62,7 @@ func clEnqueueSVMMemFill(queue C.cl_command_queue, p unsafe.Pointer, data *C.cvo
 
 //export clEnqueueSVMMap
 func clEnqueueSVMMap(queue C.cl_command_queue, blocking C.cl_bool, flags C.cl_map_flags, p unsafe.Pointer,
-	size C.size_t,
-	count C.cl_uint, wait *C.cevent, event *C.cl_event,
+	size C.size_t, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
 	return enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueSVMMap(q, c, uint64(flags), p, uint64(size))
