@@ -4,7 +4,7 @@ package cpu
 import "C"
 
 import (
-	"os"
+	"golang.org/x/sys/unix"
 
 	"trefoil/binary"
 	"trefoil/printf"
@@ -26,9 +26,30 @@ func (l *launch) runPrinting(header binary.Launch) error {
 }
 
 // standardOutput writes after what the application has printed, and C's library may still hold.
+// It bypasses os.Stdout, which ends the process at a broken pipe even if the host handles SIGPIPE.
 type standardOutput struct{}
 
 func (standardOutput) Write(text []byte) (int, error) {
 	C.fflush(C.stdout)
-	return os.Stdout.Write(text)
+	written, err := writeAll(unix.Stdout, text)
+	if err == unix.EPIPE {
+		// The write's own signal went to this thread alone, and a worker blocks it.
+		_ = unix.Kill(unix.Getpid(), unix.SIGPIPE) // A process may always signal itself.
+	}
+	return written, err
+}
+
+// writeAll waits for room even if the host has made the descriptor non-blocking.
+func writeAll(descriptor int, text []byte) (written int, err error) {
+	for written < len(text) {
+		switch n, err := unix.Write(descriptor, text[written:]); err {
+		case nil:
+			written += n
+		case unix.EAGAIN, unix.EINTR:
+			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(descriptor), Events: unix.POLLOUT}}, -1) // The next write tells.
+		default:
+			return written, err
+		}
+	}
+	return written, nil
 }
