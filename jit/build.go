@@ -50,7 +50,7 @@ func (Compiler) Build(request binary.Request) (*binary.Reply, error) {
 const copiesInTransit = 4
 
 func sizeOf(request *binary.Request) uint64 {
-	size := len(request.Source) + len(request.Options)
+	size := len(request.Source) + len(request.IL) + len(request.Options)
 	for _, header := range request.Headers {
 		size += len(header.Source)
 	}
