@@ -72,8 +72,8 @@ func (p *Program) validate() error {
 	if p.Digest != sha256.Sum256(p.Bitcode) {
 		return fmt.Errorf("the digest is not that of the %d bytes of bitcode", len(p.Bitcode))
 	}
-	for i := range p.Kernels {
-		if err := p.Kernels[i].validate(); err != nil {
+	for _, kernel := range slices.Concat(p.Kernels, p.Blocks) {
+		if err := kernel.validate(); err != nil {
 			return err
 		}
 	}
