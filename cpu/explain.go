@@ -72,28 +72,38 @@ func (l *launch) locate(f *fault) (string, *fault) {
 // replay finds which of the application's work-groups is at fault in a tile, by running those that
 // overlap it one at a time. What a failed command leaves in memory is undefined in any case.
 func (l *launch) replay(f *fault, tile [3]uint64) (string, *fault) {
-	header := l.header
-	header.LocalSize, header.NumGroups = l.asked.Local, groupCounts(l.asked.Global, l.asked.Local)
-	defer runtime.KeepAlive(&header)
 	var first, last, counts [3]uint64
 	for dim, size := range l.header.LocalSize {
-		first[dim] = tile[dim] * size / header.LocalSize[dim]
-		last[dim] = (min((tile[dim]+1)*size, header.GlobalSize[dim]) - 1) / header.LocalSize[dim]
+		first[dim] = tile[dim] * size / l.asked.Local[dim]
+		last[dim] = (min((tile[dim]+1)*size, l.asked.Global[dim]) - 1) / l.asked.Local[dim]
 		counts[dim] = last[dim] - first[dim] + 1
 	}
-	j := l.job
-	j.launch, j.units = heapAddress(&header), 1
-	for n := uint64(0); n < product(counts) && l.kernel.Uses&(binary.UsesPrintf|binary.UsesEnqueue) == 0 && !checksKernels(); n++ {
+	for n := uint64(0); n < product(counts) && l.canReplay(); n++ {
 		id := groupID(n, counts)
 		for dim := range id {
 			id[dim] += first[dim]
 		}
-		j.first = id[0] + header.NumGroups[0]*(id[1]+header.NumGroups[1]*id[2])
-		if _, again := l.device.pool.run(&j, 0); again != nil {
-			return l.nameGroup(id, header.LocalSize), again
+		if again := l.runGroup(id); again != nil {
+			return l.nameGroup(id, l.asked.Local), again
 		}
 	}
 	return fmt.Sprintf("a work-group from %s to %s", l.tuple(first), l.tuple(last)), f
+}
+
+// canReplay is false for code that would print or enqueue twice, or that needs a Checking.
+func (l *launch) canReplay() bool {
+	return l.kernel.Uses&(binary.UsesPrintf|binary.UsesEnqueue) == 0 && !checksKernels()
+}
+
+// runGroup runs one of the application's work-groups.
+func (l *launch) runGroup(id [3]uint64) *fault {
+	header, j := l.header, l.job
+	header.LocalSize, header.NumGroups = l.asked.Local, groupCounts(l.asked.Global, l.asked.Local)
+	j.launch, j.units = heapAddress(&header), 1
+	j.first = id[0] + header.NumGroups[0]*(id[1]+header.NumGroups[1]*id[2])
+	_, f := l.device.pool.run(&j, 0)
+	runtime.KeepAlive(&header)
+	return f
 }
 
 func (l *launch) nameGroup(id, size [3]uint64) string {

@@ -18,7 +18,7 @@ func (d *Device) LocalSize(k *binary.Kernel, global [3]uint64) (local [3]uint64)
 		return [3]uint64{uint64(r[0]), uint64(r[1]), uint64(r[2])}
 	}
 	lanes := uint64(d.info.SubGroupSize)
-	room := min(max(global[0]*global[1]*global[2]/uint64(len(d.units)), lanes), preferredGroupSize)
+	room := min(max(product(global)/uint64(len(d.units)), lanes), preferredGroupSize)
 	for dim, size := range global {
 		local[dim] = bestDivisor(size, room, lanes)
 		if k.NonUniform && dim == 0 && local[0] < lanes && size > room {
