@@ -5,8 +5,8 @@ type Op uint8
 
 // The operations. The first three answer with Reply.Program, the last two with Reply.Code.
 const (
-	OpBuild   Op = iota + 1 // clBuildProgram: Source, or else one element of Inputs, to an executable
-	OpCompile               // clCompileProgram: Source and Headers to a compiled object
+	OpBuild   Op = iota + 1 // clBuildProgram: Source, IL or one element of Inputs, to an executable
+	OpCompile               // clCompileProgram: Source and Headers, or IL, to a compiled object
 	OpLink                  // clLinkProgram: Inputs to a library or an executable
 	OpCode                  // one variant of Kernel to machine code
 	OpData                  // an executable's variables to an object that exports them; only Code.Object is set
