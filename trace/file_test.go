@@ -8,6 +8,15 @@ import (
 	"testing"
 )
 
+func mustCreate(t *testing.T, name string) *file {
+	t.Helper()
+	f, err := create(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
 func read(t *testing.T, name string) []record {
 	t.Helper()
 	var timeline struct{ TraceEvents []record }
@@ -24,10 +33,7 @@ func read(t *testing.T, name string) []record {
 func TestTheFileIsWholeAfterEachWrite(t *testing.T) {
 	const awkward = "a \"b\" \\ \n]}"
 	name := filepath.Join(t.TempDir(), "my trace.json")
-	f, err := create(name)
-	if err != nil {
-		t.Fatal(err)
-	}
+	f := mustCreate(t, name)
 	for want := range 3 {
 		if got := read(t, name); len(got) != 2*want || want > 0 && got[0].Name != awkward {
 			t.Errorf("after %d writes: %v", want, got)
@@ -38,12 +44,9 @@ func TestTheFileIsWholeAfterEachWrite(t *testing.T) {
 
 func TestASecondWriterGetsAFileOfItsOwn(t *testing.T) {
 	name := filepath.Join(t.TempDir(), "trace")
-	first, firstErr := create(name)
+	first := mustCreate(t, name)
 	first.write([]record{{Name: "first"}})
-	second, secondErr := create(name)
-	if firstErr != nil || secondErr != nil {
-		t.Fatal(firstErr, secondErr)
-	}
+	second := mustCreate(t, name)
 	second.write([]record{{Name: "second"}})
 	first.write([]record{{Name: "third"}})
 	if a, b := read(t, name), read(t, fmt.Sprintf("%s.%d", name, os.Getpid())); len(a) != 2 || len(b) != 1 {
