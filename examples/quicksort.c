@@ -20,8 +20,8 @@ static const char source[] =
     "    uint pivot = data[count / 2], below = 0, above = 0;\n"
     "    EACH(i) below += data[i] < pivot, above += data[i] > pivot, spare[i] = pivot;\n"
     "    work_group_barrier(CLK_GLOBAL_MEM_FENCE);\n"
-    "    uint low = work_group_scan_exclusive_add(below), high = count - "
-    "work_group_scan_exclusive_add(above);\n"
+    "    uint low = work_group_scan_exclusive_add(below);\n"
+    "    uint high = count - work_group_scan_exclusive_add(above);\n"
     "    EACH(i) if (data[i] != pivot) spare[data[i] < pivot ? low++ : --high] = data[i];\n"
     "    return (uint2)(work_group_reduce_add(below), work_group_reduce_add(above));\n"
     "}\n"
@@ -43,8 +43,9 @@ static const char source[] =
     "    if (get_local_id(0) < 2)\n"
     "        sort_later(data + start, spare + start, get_local_id(0) ? sides.y : sides.x);\n"
     "}\n"
-    "kernel void quicksort(global uint *data, global uint *spare, uint count) { sort_later(data, spare, "
-    "count); }\n";
+    "kernel void quicksort(global uint *data, global uint *spare, uint count) {\n"
+    "    sort_later(data, spare, count);\n"
+    "}\n";
 
 enum { COUNT = 1000000 };
 
