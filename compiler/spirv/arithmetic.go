@@ -15,7 +15,7 @@ var arithmeticOperations = map[string]operation{
 	"OpSMod":    (*reader).signedModulo,
 	"OpFRem":    builtIn("fmod", true),
 	"OpFMod":    (*reader).floatModulo,
-	"OpDot":     builtIn("dot", true),
+	"OpDot":     (*reader).floatDotProduct,
 	"OpSelect":  func(r *reader) value { return r.choose(r.value(), r.value(), r.value()) },
 	"OpVectorTimesScalar": func(r *reader) value {
 		v := r.value()
@@ -148,6 +148,15 @@ func bitField(name string, operands int) operation {
 		}
 		return r.call(r.resultType, name, args...)
 	}
+}
+
+// floatDotProduct writes out the products of long vectors, for which OpenCL C has no function.
+func (r *reader) floatDotProduct() value {
+	x, y := r.value(), r.value()
+	if x.t.lanes() <= 4 {
+		return r.call(r.resultType, "dot", x, y)
+	}
+	return r.reduce("fadd"+r.floatFlags(), r.binary("fmul"+r.floatFlags(), x, y))
 }
 
 func dotProduct(signedX, signedY, accumulates bool) operation {
