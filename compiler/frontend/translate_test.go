@@ -60,3 +60,26 @@ func TestDotProductOfLongVectors(t *testing.T) {
 		}
 	}
 }
+
+func TestAlignmentGivenByAConstant(t *testing.T) {
+	text := translated(t, `OpDecorateId %shared AlignmentId %large
+		OpDecorateId %own AlignmentId %small
+		%void = OpTypeVoid
+		%int = OpTypeInt 32 0
+		%global = OpTypePointer CrossWorkgroup %int
+		%private = OpTypePointer Function %int
+		%signature = OpTypeFunction %void
+		%large = OpSpecConstant %int 256
+		%small = OpConstant %int 64
+		%shared = OpVariable %global CrossWorkgroup
+		%f = OpFunction %void None %signature
+		%entry = OpLabel
+		%own = OpVariable %private Function
+		OpReturn
+		OpFunctionEnd`).String()
+	for _, want := range []string{"global i32 0, align 256", "alloca i32, align 64"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %q in:\n%s", want, text)
+		}
+	}
+}

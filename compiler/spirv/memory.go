@@ -139,6 +139,9 @@ func (r *reader) copyBytes(to, from, size value, volatile bool) value {
 
 func (r *reader) declaredAlignment() string {
 	alignment, _ := r.resultDecorations().number("Alignment")
+	if id, has := r.resultDecorations().number("AlignmentId"); has {
+		alignment = uint32(r.numberAt(id))
+	}
 	return memoryAccess{alignment: alignment}.alignmentText()
 }
 

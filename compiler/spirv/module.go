@@ -11,7 +11,7 @@ import (
 // hints are the instructions that change no result.
 var hints = strings.Fields(`OpNop OpSource OpSourceContinued OpSourceExtension OpMemberName OpLine OpNoLine
 	OpModuleProcessed OpDecorationGroup OpMemberDecorate OpGroupMemberDecorate OpMemberDecorateString
-	OpDecorateString OpDecorateId OpLoopMerge OpSelectionMerge OpLifetimeStart OpLifetimeStop OpAssumeTrueKHR`)
+	OpDecorateString OpLoopMerge OpSelectionMerge OpLifetimeStart OpLifetimeStop OpAssumeTrueKHR`)
 
 // declarations are the instructions outside functions, but for types and constants.
 var declarations = map[string]func(*reader){
@@ -39,6 +39,7 @@ var declarations = map[string]func(*reader){
 	"OpExecutionMode":      (*reader).readExecutionMode,
 	"OpExecutionModeId":    (*reader).readExecutionMode,
 	"OpDecorate":           (*reader).decorate,
+	"OpDecorateId":         (*reader).decorate,
 	"OpGroupDecorate":      (*reader).decorateAsGroup,
 	"OpTypeForwardPointer": (*reader).announcePointer,
 	"OpVariable":           (*reader).globalVariable,

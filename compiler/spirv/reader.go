@@ -157,8 +157,10 @@ func (r *reader) valueOf(id uint32) value {
 	return v
 }
 
-func (r *reader) number() uint64 {
-	v := r.value()
+func (r *reader) number() uint64 { return r.numberAt(r.word()) }
+
+func (r *reader) numberAt(id uint32) uint64 {
+	v := r.valueOf(id)
 	r.require(v.isNumber, "an operand that must be a constant is not one")
 	return v.bits
 }
