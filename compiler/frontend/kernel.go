@@ -13,6 +13,26 @@ import (
 
 const slotSize = 8
 
+// describeKernels sorts a module's kernels into the application's, those of blocks, and the initializer.
+func describeKernels(m llvm.Module, program *binary.Program, graph map[llvm.Value]*needs, initializer llvm.Value, blocks []llvm.Value) {
+	for _, f := range m.Functions() {
+		if !f.IsKernel() || f.IsDeclaration() {
+			continue
+		}
+		args, list := describeArgs(f), &program.Kernels
+		if next := len(program.Blocks); next < len(blocks) && f == blocks[next] {
+			args, list = blockArgs(f), &program.Blocks
+		}
+		kernel := describeKernel(f, args, graph[f])
+		kernel.NonUniform = program.NonUniform
+		if f == initializer {
+			program.Initializer = &kernel
+		} else {
+			*list = append(*list, kernel)
+		}
+	}
+}
+
 func describeKernel(f llvm.Value, args []binary.Arg, n *needs) binary.Kernel {
 	k := binary.Kernel{
 		Name: f.Name(), Attributes: attributes(f), Args: args,
@@ -63,21 +83,27 @@ func describeArgs(f llvm.Value) []binary.Arg {
 			Kind: pointerKinds[space], Access: accesses[access[i].Text()], Size: slotSize,
 			Const: has("const"), Restrict: has("restrict"), Volatile: has("volatile"),
 		}
-		switch {
-		case has("pipe"):
-			arg.Kind = binary.ArgPipe
-		case arg.BaseType == "queue_t":
-			arg.Kind = binary.ArgQueue
-		case arg.Access != binary.AccessNone:
-			arg.Kind = binary.ArgImage
-		case arg.BaseType == "sampler_t":
-			arg.Kind = binary.ArgSampler
-		case arg.Kind == binary.ArgValue:
+		if arg.Kind = kindOf(arg, has("pipe")); arg.Kind == binary.ArgValue {
 			arg.Size = valueSize(f, i)
 		}
 		args[i] = arg
 	}
 	return args
+}
+
+// kindOf tells the opaque types from the pointers and values that their address spaces suggest.
+func kindOf(arg binary.Arg, isPipe bool) binary.ArgKind {
+	switch {
+	case isPipe:
+		return binary.ArgPipe
+	case arg.BaseType == "queue_t":
+		return binary.ArgQueue
+	case arg.Access != binary.AccessNone:
+		return binary.ArgImage
+	case arg.BaseType == "sampler_t":
+		return binary.ArgSampler
+	}
+	return arg.Kind
 }
 
 func valueSize(f llvm.Value, param int) uint32 {

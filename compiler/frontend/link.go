@@ -60,22 +60,7 @@ func finish(m llvm.Module, program *binary.Program, builtins *pack.Pack) error {
 	if err != nil {
 		return err
 	}
-	for _, f := range m.Functions() {
-		if !f.IsKernel() || f.IsDeclaration() {
-			continue
-		}
-		args, list := describeArgs(f), &program.Kernels
-		if next := len(program.Blocks); next < len(blocks) && f == blocks[next] {
-			args, list = blockArgs(f), &program.Blocks
-		}
-		kernel := describeKernel(f, args, graph[f])
-		kernel.NonUniform = program.NonUniform
-		if f == initializer {
-			program.Initializer = &kernel
-		} else {
-			*list = append(*list, kernel)
-		}
-	}
+	describeKernels(m, program, graph, initializer, blocks)
 	program.VariableSize = variableSize(m)
 	program.HasData = hideAllButEntryPoints(m)
 	return llvm.Machine{}.Run(m, "globaldce")

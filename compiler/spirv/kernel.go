@@ -60,16 +60,18 @@ func (r *reader) writeKernel(entry entryPoint) {
 	metadata := r.argumentMetadata(entry.name, parameters)
 	header := r.format("define spir_kernel void @%s(%s) convergent nounwind%s%s {", quote(entry.name),
 		list(parameters, r.kernelParameterText), metadata, r.modeMetadata(entry))
-	r.writeBody(header, func() {
-		args := make([]value, len(parameters))
-		for i, p := range parameters {
-			if args[i] = p.value; p.t.kind == structKind {
-				args[i] = r.emit(p.t, "load %s, ptr %s", p.t, p.text)
-			}
+	r.writeBody(header, func() { r.callFromKernel(f, parameters) })
+}
+
+func (r *reader) callFromKernel(f *function, parameters []parameter) {
+	args := make([]value, len(parameters))
+	for i, p := range parameters {
+		if args[i] = p.value; p.t.kind == structKind {
+			args[i] = r.emit(p.t, "load %s, ptr %s", p.t, p.text)
 		}
-		r.invoke(f, args)
-		r.do("ret void")
-	})
+	}
+	r.invoke(f, args)
+	r.do("ret void")
 }
 
 // kernelParameterText passes a struct as Clang does.

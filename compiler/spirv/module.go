@@ -48,7 +48,20 @@ var declarations = map[string]func(*reader){
 
 func (r *reader) readModule(instructions []il.Instruction) {
 	instructions = slices.DeleteFunc(instructions, func(i il.Instruction) bool { return slices.Contains(hints, nameOf(&i)) })
-	var functions []*function
+	functions := r.readOutline(instructions)
+	r.cursor = cursor{}
+	r.require(r.hasModel, "it has no OpMemoryModel")
+	r.writeFunctions(functions)
+	for _, entry := range r.entryPoints.all {
+		r.writeKernel(entry)
+	}
+	for _, c := range r.children {
+		r.writeChild(c)
+	}
+}
+
+// readOutline reads all but the bodies of functions, since those may call functions that come later.
+func (r *reader) readOutline(instructions []il.Instruction) (functions []*function) {
 	for len(instructions) > 0 {
 		length := 1
 		if r.enter(&instructions[0]); nameOf(r.instruction) == "OpFunction" {
@@ -60,15 +73,7 @@ func (r *reader) readModule(instructions []il.Instruction) {
 		}
 		instructions = instructions[length:]
 	}
-	r.cursor = cursor{}
-	r.require(r.hasModel, "it has no OpMemoryModel")
-	r.writeFunctions(functions)
-	for _, entry := range r.entryPoints.all {
-		r.writeKernel(entry)
-	}
-	for _, c := range r.children {
-		r.writeChild(c)
-	}
+	return functions
 }
 
 func (r *reader) readDeclaration(name string) {
