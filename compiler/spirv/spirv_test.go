@@ -77,10 +77,8 @@ func TestTablesNameRealInstructions(t *testing.T) {
 	for _, op := range opcodes {
 		names[op.name] = true
 	}
-	for _, table := range []map[uint32]string{capabilityNames, standardNames} {
-		for _, name := range table {
-			names[name] = true
-		}
+	for _, name := range standardNames {
+		names[name] = true
 	}
 	used := slices.Concat(hints, terminators, keys(operations), keys(declarations), keys(typeDeclarations),
 		keys(constants), keys(folders), keys(irregulars))
@@ -92,6 +90,14 @@ func TestTablesNameRealInstructions(t *testing.T) {
 }
 
 func keys[T any](table map[string]T) []string { return slices.Collect(maps.Keys(table)) }
+
+func TestReportedCapabilitiesHaveTheGrammarsNumbers(t *testing.T) {
+	for number, name := range il.Capabilities {
+		if capabilityNames[number] != name {
+			t.Errorf("capability %d is %q, not %q", number, capabilityNames[number], name)
+		}
+	}
+}
 
 func TestLimits(t *testing.T) {
 	for _, test := range []struct {
