@@ -16,8 +16,6 @@ CONSTANT_IN_GROUP private void *__private_memory(void);
 // ids, so the results of an atomic update are an exclusive scan.
 CONSTANT_IN_GROUP local void *__group_scratch(void);
 
-CONSTANT_IN_GROUP bool __has_fma(void);
-
 // A sub-group is the lanes of one vector.
 CONSTANT_IN_GROUP uint __sub_group_width(void);
 void __sub_group_barrier(void);
