@@ -31,4 +31,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, libsleef3")
 # CPack stages the files under DESTDIR, so that the prefix in the .icd file is the final one.
 set(CPACK_SET_DESTDIR ON)
 set(CPACK_INSTALL_PREFIX /usr)
+# Naming the one component leaves install_manifest.txt alone, which tells a user what to remove.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};Unspecified;/")
 include(CPack)

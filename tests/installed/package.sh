@@ -4,7 +4,9 @@
 set -euxo pipefail
 build=$1
 
+touch start
 cpack --config "$build/CPackConfig.cmake" -D CPACK_DEBIAN_COMPRESSION_TYPE=none -B .
+[[ ! $build/install_manifest.txt -nt start ]] # It lists the files of a real installation.
 [[ $(dpkg-deb --field trefoil_*.deb Provides) == opencl-icd ]]
 [[ $(dpkg-deb --field trefoil_*.deb Depends) == *libopencl1*libsleef3*libclang-cpp* ]]
 dpkg-deb --extract trefoil_*.deb root
