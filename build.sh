@@ -79,11 +79,11 @@ run_program() {
 }
 
 run_tests() {
+    need "${build_packages[@]}" "${test_packages[@]}" "${deb_packages[@]}"
     if [[ -f $root/tests/${1:-}.c ]]; then
         build all "test-${1//\//-}"
         exec "$out/tests/$1" "${@:2}"
     fi
-    need "${build_packages[@]}" "${test_packages[@]}" "${deb_packages[@]}"
     [[ " $* " != *"-L piglit "* ]] || need piglit
     build all tests
     # The outside suites take hours, so they run only when a label asks for them.
