@@ -84,10 +84,9 @@ run_tests() {
         build all "test-${1//\//-}"
         exec "$out/tests/$1" "${@:2}"
     fi
-    [[ " $* " != *"-L piglit "* ]] || need piglit
+    [[ " $* " != *" -L piglit "* ]] || need piglit
+    [[ ! " $* " =~ " -L "(cts|piglit)" " ]] || set -- --build-config suites "$@"
     build all tests
-    # The outside suites take hours, so they run only when a label asks for them.
-    [[ " $* " == *" -L"* ]] || set -- --label-exclude '^(cts|piglit)$' "$@"
     exec ctest --test-dir "$out" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"
 }
 
