@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-__attribute__((constructor)) static void turn_checks_on(void) { setenv("TREFOIL_CHECK", "1", 1); }
+SETTING(TREFOIL_CHECK, "1")
 
 // Launches a kernel and returns what it writes to standard error. It must fail if and only if it writes.
 static inline const char *report_of(cl_kernel k, cl_uint dimensions, const size_t *global,

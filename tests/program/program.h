@@ -3,6 +3,9 @@
 
 #include "support/test.h"
 
+// A device with one compute unit has no sub-devices.
+SETTING(TREFOIL_THREADS, "2")
+
 #define PROGRAM_INFO(type, program, name)                                                                    \
     ({                                                                                                       \
         type value_;                                                                                         \
@@ -75,7 +78,7 @@ static inline int result_on(cl_command_queue on, cl_program program) {
 
 static inline int result_of(cl_program program) { return result_on(queue, program); }
 
-// Returns a device that is not in the context, even on a machine with one core.
+// Returns a device that is not in the context.
 static inline cl_device_id sub_device(void) {
     cl_device_id sub;
     CHECK(clCreateSubDevices(device, (cl_device_partition_property[]){CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0},

@@ -62,7 +62,3 @@ static inline size_t resident_bytes(void) {
     fclose(file);
     return pages * sysconf(_SC_PAGESIZE);
 }
-
-// Sets an environment variable before OpenCL is loaded.
-#define SETTING(name, value)                                                                                 \
-    __attribute__((constructor)) static void set_##name(void) { setenv(#name, value, 1); }

@@ -44,6 +44,10 @@ extern cl_device_id device;
 extern cl_context context;
 extern cl_command_queue queue;
 
+// Sets an environment variable before OpenCL is loaded.
+#define SETTING(name, value)                                                                                 \
+    __attribute__((constructor)) static void set_##name(void) { setenv(#name, value, 1); }
+
 void set_up(void);
 // Returns a folder that is removed when the program exits. XDG_CACHE_HOME is its subfolder "cache".
 const char *scratch_folder(void);
