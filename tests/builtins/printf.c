@@ -1,22 +1,13 @@
 // printf, from the kernel to standard output.
 #include <math.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "support/test.h"
 
 // Returns what a launch has printed by the time it completes. The text lasts until the next call.
 static const char *output_of(cl_kernel kernel, size_t global, size_t local) {
-    static char text[1 << 20];
-    int original = dup(STDOUT_FILENO), file = memfd_create("output", 0);
-    dup2(file, STDOUT_FILENO);
+    struct capture output = start_capture(STDOUT_FILENO);
     run_1d(kernel, global, local);
-    dup2(original, STDOUT_FILENO);
-    ssize_t size = pread(file, text, sizeof text - 1, 0);
-    text[size < 0 ? 0 : size] = 0;
-    close(file);
-    close(original);
-    return text;
+    return end_capture(output);
 }
 
 static const char *printed(const char *source, size_t global, size_t local) {

@@ -3,24 +3,16 @@
 
 #include "support/test.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 SETTING(TREFOIL_CHECK, "1")
 
 // Launches a kernel and returns what it writes to standard error. It must fail if and only if it writes.
 static inline const char *report_of(cl_kernel k, cl_uint dimensions, const size_t *global,
                                     const size_t *local) {
-    static char text[1024];
-    int saved = dup(STDERR_FILENO), file = memfd_create("stderr", 0);
-    dup2(file, STDERR_FILENO);
+    struct capture errors = start_capture(STDERR_FILENO);
     cl_event event;
     cl_int error = clEnqueueNDRangeKernel(queue, k, dimensions, NULL, global, local, 0, NULL, &event);
     error = error ?: clWaitForEvents(1, &event);
-    dup2(saved, STDERR_FILENO);
-    text[pread(file, text, sizeof text - 1, 0)] = 0;
-    close(file);
-    close(saved);
+    const char *text = end_capture(errors);
     EXPECT_ERROR(*text ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS, error);
     return text;
 }

@@ -2,7 +2,6 @@
 #include "runtime.h"
 
 #include <sched.h>
-#include <sys/mman.h>
 
 SETTING(TREFOIL_THREADS, "many")
 SETTING(TREFOIL_CPU, "x86-64-v2")
@@ -11,17 +10,15 @@ int main(void) {
     cpu_set_t one = {0}, used = {0};
     CPU_SET(sched_getcpu(), &one);
     EXPECT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-    char text[512] = "";
-    int saved = dup(STDERR_FILENO), file = memfd_create("stderr", 0);
-    dup2(file, STDERR_FILENO);
+    struct capture errors = start_capture(STDERR_FILENO);
     set_up();
     set_up();
-    dup2(saved, STDERR_FILENO);
-    EXPECT(pread(file, text, sizeof text - 1, 0) > 0);
-    EXPECT_STRING(text, "trefoil: ignoring TREFOIL_THREADS=\"many\": it must be a number from 1 to 1024\n");
+    EXPECT_STRING(end_capture(errors),
+                  "trefoil: ignoring TREFOIL_THREADS=\"many\": it must be a number from 1 to 1024\n");
     EXPECT_EQ(compute_units(device), 1);
-    CHECK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof text, text, NULL));
-    EXPECT_CONTAINS(text, "SSE4.2");
+    char name[512];
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
+    EXPECT_CONTAINS(name, "SSE4.2");
 
     cl_event call = enqueue_call(queue, note_cpus, &used, NULL);
     EVENTUALLY(status_of(call) == CL_COMPLETE);

@@ -33,17 +33,12 @@ static void expect_working(cl_command_queue q) {
 
 // Returns what a launch that must fail writes to standard error. Unless waiting, it is left to a worker.
 static const char *report_of(cl_kernel k, size_t global, size_t local, bool waiting) {
-    static char text[1024];
-    int saved = dup(STDERR_FILENO), file = memfd_create("stderr", 0);
-    dup2(file, STDERR_FILENO);
+    struct capture errors = start_capture(STDERR_FILENO);
     cl_event event = enqueue_1d(queue, k, global, local);
     while (!waiting && status_of(event) > CL_COMPLETE)
         usleep(100);
     cl_int error = clWaitForEvents(1, &event);
-    dup2(saved, STDERR_FILENO);
-    text[pread(file, text, sizeof text - 1, 0)] = 0;
-    close(file);
-    close(saved);
+    const char *text = end_capture(errors);
     EXPECT_ERROR(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, error);
     EXPECT_EQ(status_of(event), CL_OUT_OF_RESOURCES);
     expect_working(queue);

@@ -1,8 +1,6 @@
 // A hot kernel is compiled again for the integer arguments that stay the same, with no change in results.
 #include "runtime.h"
 
-#include <sys/mman.h>
-
 SETTING(TREFOIL_LOG, "info")
 
 enum { ITEMS = 1 << 16 };
@@ -23,15 +21,11 @@ TEST(only_steady_arguments_are_assumed) {
                                }),
                                "");
     cl_mem buffer = make_buffer(ITEMS * sizeof(cl_long), NULL);
-    char log[4096] = "";
-    int saved = dup(STDERR_FILENO), file = memfd_create("stderr", 0), step = 0;
-    dup2(file, STDERR_FILENO);
-    for (time_t limit = time(NULL) + 60; !strstr(log, "specialized") && time(NULL) < limit;) {
+    int step = 0;
+    struct capture log = start_capture(STDERR_FILENO);
+    for (time_t limit = time(NULL) + 60; !strstr(captured(log), "specialized") && time(NULL) < limit;)
         launch_and_check(k, buffer, -3, step++, -7);
-        EXPECT(pread(file, log, sizeof log - 1, 0) >= 0);
-    }
-    dup2(saved, STDERR_FILENO);
-    EXPECT_CONTAINS(log, "kernel f is now specialized for the values of arguments [1 3]");
+    EXPECT_CONTAINS(end_capture(log), "kernel f is now specialized for the values of arguments [1 3]");
     for (int i = 0; i < 100; i++) {
         launch_and_check(k, buffer, -3, step++, -7);
         launch_and_check(k, buffer, -3, 0, -7 + ((cl_long)i << 32));

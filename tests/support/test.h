@@ -1,10 +1,12 @@
 // The harness of the black-box tests, which reach Trefoil through the ICD loader.
 //
-//     TEST(doubles_each_element) {
-//         cl_kernel k = build_kernel(SOURCE(kernel void f(global int *a, int n) { a[get_global_id(0)] *= n;
-//         }), ""); cl_mem a = BUFFER_OF(((int[]){1, 2, 3})); SET_ARGS(k, a, 2); run_1d(k, 3, 0);
-//         EXPECT_BUFFER(a, ((int[]){2, 4, 6}));
-//     }
+//   TEST(doubles_each_element) {
+//       cl_kernel k = build_kernel("kernel void f(global int *a, int n) { a[get_global_id(0)] *= n; }", "");
+//       cl_mem a = BUFFER_OF(((int[]){1, 2, 3}));
+//       SET_ARGS(k, a, 2);
+//       run_1d(k, 3, 0);
+//       EXPECT_BUFFER(a, ((int[]){2, 4, 6}));
+//   }
 //
 // The harness's main calls set_up, then each TEST in order, or those named on the command line. A test
 // that must act before OpenCL is loaded defines its own main, and returns test_status().
@@ -24,6 +26,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -91,6 +94,15 @@ void read_buffer(cl_mem buffer, size_t size, void *data);
 // These launch a kernel and wait for it. A local size of 0 or null is the runtime's choice.
 void run_1d(cl_kernel kernel, size_t global, size_t local);
 void run_nd(cl_kernel kernel, cl_uint dimensions, const size_t *global, const size_t *local);
+
+// Catching what is written to STDOUT_FILENO or STDERR_FILENO. A text lasts until the next is returned.
+
+struct capture {
+    int stream, original, file;
+};
+struct capture start_capture(int stream);
+const char *captured(struct capture capture);
+const char *end_capture(struct capture capture);
 
 // Expectations: a failure is reported and the test goes on. Each returns whether it held, from any thread.
 
