@@ -172,20 +172,31 @@ static inline struct build *keep_compiler_busy(void) {
     return build;
 }
 
-// With the name of a case, this process runs it, which suits a debugger.
+static const struct test_case *case_named(const char *name) {
+    const struct test_case *c = test_cases;
+    while (c && strcmp(name, c->name) != 0)
+        c = c->next;
+    if (!EXPECTF(c, "there is no test named %s", name))
+        exit(1);
+    return c;
+}
+
+static void run_apart(const struct test_case *c) {
+    puts(current_test = c->name);
+    EXPECT_SUCCESS(IN_CHILD(c->run()));
+}
+
+// With the name of just one case, this process runs it, which suits a debugger.
 int main(int argc, char **argv) {
-    for (const struct test_case *c = test_cases; c; c = c->next) {
-        current_test = c->name;
-        if (argc == 1) {
-            puts(c->name);
-            if (!EXPECT_SUCCESS(IN_CHILD(c->run())))
-                break;
-        } else if (strcmp(argv[1], c->name) == 0) {
-            c->run();
-            return test_status();
-        }
+    if (argc == 2) {
+        case_named(current_test = argv[1])->run();
+        return test_status();
     }
-    EXPECTF(argc == 1, "there is no test named %s", argv[1]);
+    // A child would inherit an earlier failure, so the first one ends the run.
+    for (int i = 1; i < argc && !test_status(); i++)
+        run_apart(case_named(argv[i]));
+    for (const struct test_case *c = test_cases; argc == 1 && c && !test_status(); c = c->next)
+        run_apart(c);
     puts(test_status() ? "FAILED" : "ok");
     return test_status();
 }
