@@ -1,4 +1,5 @@
 // Work that leaves nothing behind leaves resident memory flat.
+#include "api/query.h"
 #include "runtime.h"
 
 // Go's collector lets the heap swing by a few megabytes. One word leaked in each of a million rounds, or
@@ -51,3 +52,15 @@ static void create_and_release(int i) {
 }
 
 TEST(each_light_object) { expect_flat(create_and_release, 100000); }
+
+static void create_and_release_others(int i) {
+    cl_image_format format = {CL_RGBA, CL_FLOAT};
+    CHECK(clReleaseMemObject(CREATE(clCreateImage2D, context, 0, &format, 4, 4, 0, NULL)));
+    CHECK(clReleaseMemObject(CREATE(clCreatePipe, context, 0, 4, 16, NULL)));
+    CHECK(clReleaseProgram(CREATE(clCreateProgramWithSource, context, 1, &(const char *){"int n;"}, NULL)));
+    cl_command_buffer_khr b = CREATE(EXTENSION(clCreateCommandBufferKHR), 1, &queue, NULL);
+    CHECK(EXTENSION(clCommandFillBufferKHR)(b, NULL, NULL, buffer, &i, 4, 0, 4, 0, NULL, NULL, NULL));
+    CHECK(EXTENSION(clReleaseCommandBufferKHR)(b));
+}
+
+TEST(images_pipes_programs_and_command_buffers) { expect_flat(create_and_release_others, 100000); }
