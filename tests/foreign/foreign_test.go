@@ -1,4 +1,5 @@
 // Package foreign tests Trefoil inside hosts that have a runtime of their own: Go, CPython and the JVM.
+// It may import tests/opencl.
 package foreign
 
 import (
