@@ -52,7 +52,7 @@ foreach(seed RANGE 0 300 100)
     add_client_test(generated/${seed} ${CMAKE_CURRENT_BINARY_DIR}/generated -seed ${seed} -kernels 100 -rotate)
 endforeach()
 
-foreach(name prefix package mpi manual)
+foreach(name prefix package mpi manual links)
     add_client_test(installed/${name} ${CMAKE_CURRENT_SOURCE_DIR}/installed/${name}.sh ${PROJECT_BINARY_DIR})
 endforeach()
 add_subdirectory(stress)
