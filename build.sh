@@ -85,7 +85,10 @@ run_tests() {
         exec "$out/tests/$1" "${@:2}"
     fi
     [[ " $* " != *" -L piglit "* ]] || need piglit
-    [[ ! " $* " =~ " -L "(cts|piglit)" " ]] || set -- --build-config suites "$@"
+    # The outside suites take hours, so they run only when they are named. They are excluded in two ways,
+    # since the caller's own -E or -LE undoes one.
+    [[ " $* " =~ \ -L.*(cts|piglit) && " $* " != *" -LE "* ]] ||
+        set -- --label-exclude '^(cts|piglit)$' --exclude-regex '^(cts|piglit)/' "$@"
     build all tests
     exec ctest --test-dir "$out" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"
 }

@@ -45,7 +45,7 @@ run() { bash -eo pipefail -c "$1" </dev/null >output 2>&1; }
 # Succeeds if this machine does not allow a command.
 lacks() { ! "$@" &>/dev/null && echo "skipped, since this fails here: $*"; }
 
-has_test() { [[ $(ctest --test-dir build --build-config suites --show-only -R "$@") == *' #'* ]]; }
+has_test() { [[ $(ctest --test-dir build --show-only -R "$@") == *' #'* ]]; }
 
 has_fuzzer() { grep -qE "^func (Fuzz)?$2\(" "$root/$1"/*_test.go; }
 

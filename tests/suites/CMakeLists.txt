@@ -1,6 +1,5 @@
-# The public suites. They take hours, so they exist only in ctest's configuration "suites", which
-# ./build.sh test selects when -L names their label.
-add_client_test(piglit/cl ${CMAKE_CURRENT_SOURCE_DIR}/piglit.sh CONFIGURATIONS suites)
+# The public suites. They take hours, so ./build.sh test runs them only when -L names their label.
+add_client_test(piglit/cl ${CMAKE_CURRENT_SOURCE_DIR}/piglit.sh)
 set_tests_properties(piglit/cl PROPERTIES TIMEOUT 0)
 
 set(TREFOIL_CTS_DIR "" CACHE PATH "The build folder of a Khronos CTS that is already built")
@@ -26,6 +25,6 @@ foreach(program IN LISTS programs)
     if(NOT DEFINED arguments_${suite})
         set(arguments_${suite} -w)
     endif()
-    add_client_test(cts/${suite} env --chdir ${folder} ${program} ${arguments_${suite}} CONFIGURATIONS suites)
+    add_client_test(cts/${suite} env --chdir ${folder} ${program} ${arguments_${suite}})
     set_tests_properties(cts/${suite} PROPERTIES TIMEOUT 0)
 endforeach()
