@@ -22,7 +22,7 @@ const (
 	scalarize    = "scalarizer,early-cse,adce"
 	normalize    = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
 	unrollMarked = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg," + normalize
-	finish       = "mem2reg,simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
+	finish       = "simplifycfg,sroa,early-cse<memssa>," + combine + ",simplifycfg,loop-mssa(licm)," +
 		"early-cse<memssa>,loop(indvars,loop-deletion)," + combine + ",adce,simplifycfg"
 )
 
@@ -60,6 +60,7 @@ var passes = []pass{
 	{name: "describe", run: always((*compilation).describe)},
 	{name: "math", run: onTarget(transform.LowerMath)},
 	{name: "halves", optional: true, run: onTarget(transform.LowerHalves)},
+	{name: "promote", optional: true, run: always((*compilation).promoteVariables)},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
 	{name: "denormals", run: always(func(c *compilation) {
 		if c.Kernel.FlushesDenormals {
@@ -72,6 +73,7 @@ var passes = []pass{
 		}
 	})},
 	{name: "masks", optional: true, run: always((*compilation).prepareMasks)},
+	{name: "constants", optional: true, run: always((*compilation).placeConstants)},
 }
 
 func always(run func(*compilation)) func(*compilation) error {

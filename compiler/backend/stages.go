@@ -28,6 +28,15 @@ func (c *compilation) describe() {
 	}
 }
 
+// promoteVariables takes time with the length of the code, though widening leaves a variable for each phi.
+func (c *compilation) promoteVariables() {
+	for _, inst := range c.entry.Entry().Instructions() {
+		if inst.Opcode() == llvm.Alloca {
+			inst.Promote()
+		}
+	}
+}
+
 // addChecks runs before any optimization, since those assume that the kernel makes no mistake.
 func (c *compilation) addChecks() error {
 	if !c.Variant.Checked {
@@ -111,5 +120,24 @@ func (c *compilation) findStreams() {
 		if accesses, _ := roots.Accesses(c.item.Arg(i)); len(accesses) == 1 && accesses[0].Opcode() == llvm.Store {
 			c.streamed[i] = true
 		}
+	}
+}
+
+// Several times as many as there are registers.
+const mostHoistedConstants = 200
+
+// placeConstants keeps LLVM from loading a great many constants ahead of the loops. They would only be
+// spilled, after a search for registers that takes time with the square of the kernel's length.
+func (c *compilation) placeConstants() {
+	constants := map[llvm.Value]bool{}
+	for _, inst := range c.entry.Instructions() {
+		for _, operand := range inst.Operands() {
+			if t := operand.Type(); operand.IsConstant() && (t.IsVector() || t.IsFloat()) {
+				constants[operand] = true
+			}
+		}
+	}
+	if len(constants) > mostHoistedConstants {
+		c.module.Context().KeepConstantsInLoops()
 	}
 }

@@ -63,9 +63,6 @@ func (v Value) RemoveAttribute(at Position, name string) {
 	}
 }
 
-// ClearAttributes removes every attribute from a function or a call.
-func (v Value) ClearAttributes() { C.ShimClearAttributes(v.c) }
-
 // HasAttribute reports whether a function has one of LLVM's own attributes.
 func (v Value) HasAttribute(at Position, name string) bool {
 	return C.LLVMGetEnumAttributeAtIndex(v.c, C.LLVMAttributeIndex(at), attributeKind(name)) != nil

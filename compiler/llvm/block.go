@@ -71,6 +71,3 @@ func (b Block) Condition() Value {
 	}
 	return Value{}
 }
-
-// MoveAfter changes the block's place in its function.
-func (b Block) MoveAfter(previous Block) { C.LLVMMoveBasicBlockAfter(b.c, previous.c) }

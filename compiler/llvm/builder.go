@@ -82,6 +82,12 @@ func (b Builder) FNeg(x Value) Value { return Value{C.LLVMBuildFNeg(b.c, x.c, no
 // Freeze gives poison an arbitrary but fixed value.
 func (b Builder) Freeze(x Value) Value { return Value{C.LLVMBuildFreeze(b.c, x.c, noName)} }
 
+// Hide returns x, whose size is a multiple of 32 bits, such that LLVM cannot see where it comes from.
+func (b Builder) Hide(x Value) Value {
+	floats := b.Float().Vector(x.Type().Len() * x.Type().Elem().Bits() / 32)
+	return b.Cast(BitCast, b.Intrinsic("llvm.arithmetic.fence", floats, b.Cast(BitCast, x, floats)), x.Type())
+}
+
 // Cast applies an operation for which IsCast holds. To the value's own type, it does nothing.
 func (b Builder) Cast(op Opcode, x Value, to Type) Value {
 	return Value{C.LLVMBuildCast(b.c, C.LLVMOpcode(op), x.c, to.c, noName)}

@@ -31,9 +31,6 @@ func (v Value) IsDeclaration() bool { return C.LLVMIsDeclaration(v.c) != 0 }
 // Initializer returns the initial value of a variable, or nil.
 func (v Value) Initializer() Value { return Value{C.LLVMGetInitializer(v.c)} }
 
-// SetInitializer sets the initial value of a variable; nil makes it a declaration.
-func (v Value) SetInitializer(value Value) { C.LLVMSetInitializer(v.c, value.c) }
-
 // Delete removes a function or a variable that has no users.
 func (v Value) Delete() {
 	if v.IsFunction() {
@@ -79,15 +76,6 @@ func (v Value) Instructions() []Value {
 // AddBlock appends an empty block to a function.
 func (v Value) AddBlock(name string) Block {
 	return Block{C.LLVMAppendBasicBlockInContext(v.Type().Context().c, v.c, cString(name))}
-}
-
-// TakeBody moves another function's blocks to the end of v. They still use the other's parameters.
-func (v Value) TakeBody(from Value) { C.ShimMoveBody(v.c, from.c) }
-
-// Promote turns allocas of function v, which are only loaded and stored whole, into SSA values.
-func (v Value) Promote(allocas []Value) {
-	values, n := cValues(allocas)
-	C.ShimPromote(v.c, values, n)
 }
 
 // UseCConvention gives a function or a call the C calling convention.

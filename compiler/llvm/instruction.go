@@ -23,9 +23,6 @@ func (v Value) Replace(with Value) {
 	v.Erase()
 }
 
-// MoveBefore moves the instruction in front of another.
-func (v Value) MoveBefore(next Value) { C.ShimMoveBefore(v.c, next.c) }
-
 // SplitBefore moves v and what follows it to a new block, to which the old block then branches.
 func (v Value) SplitBefore() Block { return Block{C.ShimSplitBefore(v.c)} }
 
@@ -95,16 +92,12 @@ func (v Value) Incoming(from Block) Value {
 // AddIncoming adds an operand to a phi.
 func (v Value) AddIncoming(value Value, from Block) { C.LLVMAddIncoming(v.c, &value.c, &from.c, 1) }
 
-// SetIncomingBlock changes the block from which a phi's operand comes.
-func (v Value) SetIncomingBlock(i int, from Block) {
-	C.ShimSetIncomingBlock(v.c, C.unsigned(i), from.c)
-}
-
-// RemoveIncoming removes an operand from a phi.
-func (v Value) RemoveIncoming(i int) { C.ShimRemoveIncoming(v.c, C.unsigned(i)) }
-
 // AllocatedType returns the type of an alloca's object.
 func (v Value) AllocatedType() Type { return Type{C.LLVMGetAllocatedType(v.c)} }
+
+// Promote turns an alloca into SSA values, if it is only loaded and stored whole. It visits the blocks
+// between the stores and the loads, where mem2reg would visit all that the stores dominate.
+func (v Value) Promote() { C.ShimPromote(v.c) }
 
 // SourceType returns the type that a GEP's first index counts.
 func (v Value) SourceType() Type { return Type{C.LLVMGetGEPSourceElementType(v.c)} }
@@ -134,12 +127,6 @@ func (v Value) MakePlain() {
 
 // IsDisjoint reports whether an or's operands are known to have no bit in common.
 func (v Value) IsDisjoint() bool { return C.LLVMGetIsDisjoint(v.c) != 0 }
-
-// NoSignedWrap reports whether signed overflow of an add, sub, mul or shl gives poison.
-func (v Value) NoSignedWrap() bool { return C.LLVMGetNSW(v.c) != 0 }
-
-// NoUnsignedWrap reports whether unsigned overflow of an add, sub, mul or shl gives poison.
-func (v Value) NoUnsignedWrap() bool { return C.LLVMGetNUW(v.c) != 0 }
 
 // IsSpeculatable reports whether the instruction touches no memory and is harmless for any operands.
 func (v Value) IsSpeculatable() bool { return C.ShimIsSpeculatable(v.c) != 0 }

@@ -31,9 +31,6 @@ func (c Context) Dispose() { C.LLVMContextDispose(c.c) }
 // Pointer returns the LLVMContextRef, for other packages that use cgo.
 func (c Context) Pointer() unsafe.Pointer { return unsafe.Pointer(c.c) }
 
-// DiscardNames makes instructions and blocks go unnamed, which is faster.
-func (c Context) DiscardNames(discard bool) { C.LLVMContextSetDiscardValueNames(c.c, cBool(discard)) }
-
 var noName = C.CString("")
 
 // cText passes a string to a function that takes a pointer and a length.

@@ -114,6 +114,9 @@ func (tm Machine) emit(m Module, kind C.LLVMCodeGenFileType) ([]byte, error) {
 	return C.GoBytes(unsafe.Pointer(C.LLVMGetBufferStart(buffer)), C.int(C.LLVMGetBufferSize(buffer))), nil
 }
 
+// KeepConstantsInLoops makes the context's machine code load each constant where it is used.
+func (c Context) KeepConstantsInLoops() { C.ShimKeepConstantsInLoops(c.c) }
+
 // SetOptions sets LLVM's process-wide command-line options. Call it once, before any other use.
 func SetOptions(options ...string) {
 	args := []*C.char{C.CString("trefoil")}

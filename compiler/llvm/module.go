@@ -23,11 +23,6 @@ func ModuleAt(p unsafe.Pointer) Module { return Module{C.LLVMModuleRef(p)} }
 // Pointer returns the LLVMModuleRef, for other packages that use cgo.
 func (m Module) Pointer() unsafe.Pointer { return unsafe.Pointer(m.c) }
 
-// NewModule returns an empty module.
-func (c Context) NewModule(name string) Module {
-	return Module{C.LLVMModuleCreateWithNameInContext(cString(name), c.c)}
-}
-
 // Parse reads a module from IR text or bitcode.
 func (c Context) Parse(ir []byte) (Module, error) {
 	text, size := cText(unsafe.String(unsafe.SliceData(ir), len(ir)))
@@ -98,11 +93,6 @@ func (m Module) Globals() []Value {
 	return all
 }
 
-// AddGlobal declares a variable.
-func (m Module) AddGlobal(name string, t Type, addressSpace int) Value {
-	return Value{C.LLVMAddGlobalInAddressSpace(m.c, t.c, cString(name), C.unsigned(addressSpace))}
-}
-
 // SizeOf returns the distance between the elements of an array of t.
 func (m Module) SizeOf(t Type) uint64 {
 	return uint64(C.LLVMABISizeOfType(C.LLVMGetModuleDataLayout(m.c), t.c))
@@ -111,11 +101,6 @@ func (m Module) SizeOf(t Type) uint64 {
 // StoreSizeOf returns the bytes that a store of t writes.
 func (m Module) StoreSizeOf(t Type) uint64 {
 	return uint64(C.LLVMStoreSizeOfType(C.LLVMGetModuleDataLayout(m.c), t.c))
-}
-
-// AlignOf returns the natural alignment of t.
-func (m Module) AlignOf(t Type) uint64 {
-	return uint64(C.LLVMABIAlignmentOfType(C.LLVMGetModuleDataLayout(m.c), t.c))
 }
 
 // OffsetOf returns the offset of a struct's field.

@@ -6,12 +6,10 @@ import "C"
 // Opcode is the operation of an instruction. A value that is not an instruction has opcode 0.
 type Opcode C.LLVMOpcode
 
-// The opcodes that OpenCL programs give rise to.
+// The opcodes that the passes tell apart.
 const (
 	Ret            Opcode = C.LLVMRet
 	Br             Opcode = C.LLVMBr
-	Switch         Opcode = C.LLVMSwitch
-	Unreachable    Opcode = C.LLVMUnreachable
 	FNeg           Opcode = C.LLVMFNeg
 	Add            Opcode = C.LLVMAdd
 	FAdd           Opcode = C.LLVMFAdd
@@ -24,7 +22,6 @@ const (
 	FDiv           Opcode = C.LLVMFDiv
 	URem           Opcode = C.LLVMURem
 	SRem           Opcode = C.LLVMSRem
-	FRem           Opcode = C.LLVMFRem
 	Shl            Opcode = C.LLVMShl
 	LShr           Opcode = C.LLVMLShr
 	AShr           Opcode = C.LLVMAShr
@@ -76,7 +73,7 @@ func (op Opcode) IsDivision() bool { return op == UDiv || op == SDiv || op == UR
 // Predicate is the relation that a comparison tests.
 type Predicate int
 
-// The integer predicates, and those of the floating-point ones that Trefoil builds.
+// The integer predicates. Those of floating-point numbers come before them.
 const (
 	EQ  Predicate = C.LLVMIntEQ
 	NE  Predicate = C.LLVMIntNE
@@ -88,8 +85,6 @@ const (
 	SGE Predicate = C.LLVMIntSGE
 	SLT Predicate = C.LLVMIntSLT
 	SLE Predicate = C.LLVMIntSLE
-	OEQ Predicate = C.LLVMRealOEQ
-	OLT Predicate = C.LLVMRealOLT
 )
 
 // Update is the operation of an atomic read-modify-write.

@@ -3,16 +3,17 @@
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
 
@@ -32,36 +33,9 @@ void ShimCopyAliasInfo(LLVMValueRef to, LLVMValueRef from) {
         {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias, LLVMContext::MD_invariant_load});
 }
 
-void ShimSetIncomingBlock(LLVMValueRef phi, unsigned index, LLVMBasicBlockRef block) {
-    unwrap<PHINode>(phi)->setIncomingBlock(index, unwrap(block));
-}
-
-void ShimRemoveIncoming(LLVMValueRef phi, unsigned index) {
-    unwrap<PHINode>(phi)->removeIncomingValue(index, false);
-}
-
-void ShimMoveBefore(LLVMValueRef inst, LLVMValueRef next) {
-    auto *place = unwrap<Instruction>(next);
-    unwrap<Instruction>(inst)->moveBefore(*place->getParent(), place->getIterator());
-}
-
 LLVMBasicBlockRef ShimSplitBefore(LLVMValueRef inst) {
     auto *first = unwrap<Instruction>(inst);
     return wrap(first->getParent()->splitBasicBlock(first->getIterator()));
-}
-
-void ShimMoveBody(LLVMValueRef to, LLVMValueRef from) {
-    auto *target = unwrap<Function>(to), *source = unwrap<Function>(from);
-    target->splice(target->end(), source);
-    target->setSubprogram(source->getSubprogram());
-    source->setSubprogram(nullptr);
-}
-
-void ShimClearAttributes(LLVMValueRef functionOrCall) {
-    if (auto *call = dyn_cast<CallBase>(unwrap(functionOrCall)))
-        call->setAttributes({});
-    else
-        unwrap<Function>(functionOrCall)->setAttributes({});
 }
 
 void ShimExpandConstants(LLVMValueRef constant) {
@@ -109,9 +83,20 @@ LLVMMetadataRef ShimNewAliasScope(LLVMContextRef context, LLVMMetadataRef domain
                        : builder.createAnonymousAliasScopeDomain());
 }
 
-void ShimPromote(LLVMValueRef function, LLVMValueRef *allocas, unsigned count) {
-    DominatorTree tree(*unwrap<Function>(function));
-    PromoteMemToReg(ArrayRef(reinterpret_cast<AllocaInst **>(allocas), count), tree);
+void ShimPromote(LLVMValueRef variable) {
+    auto *alloca = unwrap<AllocaInst>(variable);
+    SmallVector<Instruction *> accesses;
+    for (User *user : alloca->users()) {
+        if (!isa<LoadInst, StoreInst>(user))
+            return;
+        accesses.push_back(cast<Instruction>(user));
+    }
+    if (!isAllocaPromotable(alloca))
+        return;
+    SSAUpdater updater;
+    LoadAndStorePromoter(ArrayRef<const Instruction *>(accesses.data(), accesses.size()), updater)
+        .run(accesses);
+    alloca->eraseFromParent();
 }
 
 LLVMBool ShimInline(LLVMValueRef call) {
@@ -126,4 +111,24 @@ LLVMValueRef ShimBuildShuffle(LLVMBuilderRef builder, LLVMValueRef x, LLVMValueR
 
 LLVMBool ShimHasFeature(LLVMTargetMachineRef machine, const char *feature) {
     return reinterpret_cast<TargetMachine *>(machine)->getMCSubtargetInfo()->checkFeatures(feature);
+}
+
+namespace {
+
+struct NoHoisting final : OptPassGate {
+    bool isEnabled() const override { return true; }
+#if LLVM_VERSION_MAJOR == 19
+    bool shouldRunPass(StringRef pass, StringRef) override {
+        return pass != "Early Machine Loop Invariant Code Motion";
+    }
+#else
+    bool shouldRunPass(StringRef pass, StringRef) const override { return pass != "early-machinelicm"; }
+#endif
+};
+
+} // namespace
+
+void ShimKeepConstantsInLoops(LLVMContextRef context) {
+    static NoHoisting gate;
+    unwrap(context)->setOptPassGate(gate);
 }

@@ -15,12 +15,7 @@ extern "C" {
 void ShimCopyFlags(LLVMValueRef to, LLVMValueRef from);
 void ShimDropPoisonFlags(LLVMValueRef inst);
 void ShimCopyAliasInfo(LLVMValueRef to, LLVMValueRef from);
-void ShimSetIncomingBlock(LLVMValueRef phi, unsigned index, LLVMBasicBlockRef block);
-void ShimRemoveIncoming(LLVMValueRef phi, unsigned index);
-void ShimMoveBefore(LLVMValueRef inst, LLVMValueRef next);
 LLVMBasicBlockRef ShimSplitBefore(LLVMValueRef inst);
-void ShimMoveBody(LLVMValueRef to, LLVMValueRef from);
-void ShimClearAttributes(LLVMValueRef functionOrCall);
 void ShimExpandConstants(LLVMValueRef constant);
 LLVMValueRef ShimExpandGEP(LLVMBuilderRef builder, LLVMValueRef gep);
 LLVMBool ShimIsSpeculatable(LLVMValueRef inst);
@@ -34,9 +29,10 @@ LLVMValueRef ShimBuildShuffle(LLVMBuilderRef builder, LLVMValueRef x, LLVMValueR
                               unsigned count);
 void ShimKnownBits(LLVMValueRef value, LLVMModuleRef module, uint64_t *zeros, uint64_t *ones);
 LLVMMetadataRef ShimNewAliasScope(LLVMContextRef context, LLVMMetadataRef domain);
-void ShimPromote(LLVMValueRef function, LLVMValueRef *allocas, unsigned count);
+void ShimPromote(LLVMValueRef variable);
 LLVMBool ShimInline(LLVMValueRef call);
 LLVMBool ShimHasFeature(LLVMTargetMachineRef machine, const char *feature);
+void ShimKeepConstantsInLoops(LLVMContextRef context);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 	"trefoil/printf"
 )
@@ -87,12 +88,12 @@ func CountBarriers(kernel llvm.Value) {
 	b.Store(number.Zero(), count)
 	for _, inst := range kernel.Instructions() {
 		switch inst.CalleeName() {
-		case "__barrier":
+		case analysis.Barrier:
 			b.Before(inst)
 			b.Store(b.Add(b.Load(number, count), number.Const(1)), count)
 		case query.Name():
 			inst.Replace(b.Before(inst).Load(number, count))
 		}
 	}
-	kernel.Promote([]llvm.Value{count})
+	count.Promote()
 }

@@ -118,7 +118,7 @@ func (s splitter) words(t llvm.Type) llvm.Type {
 
 func (s splitter) access(inst llvm.Value) llvm.Value {
 	words := s.words(analysis.AccessedType(inst))
-	if words.IsNil() || inst.IsAtomic() {
+	if words.IsNil() || !analysis.IsPlain(inst) {
 		return llvm.Value{}
 	}
 	if inst.Opcode() == llvm.Store {

@@ -7,15 +7,13 @@ import "trefoil/compiler/llvm"
 func HideZeros(f llvm.Value) {
 	b := f.Module().Context().NewBuilder()
 	defer b.Dispose()
-	floats := b.Float().Vector(16)
 	for _, inst := range f.Instructions() {
 		if inst.Opcode() != llvm.ShuffleVector {
 			continue
 		}
 		for i, operand := range inst.Operands() {
 			if t := operand.Type(); t.Len()*t.Elem().Bits() == 512 && !t.Elem().IsPtr() && holdsOnlyZeros(operand) {
-				hidden := b.Before(inst).Intrinsic("llvm.arithmetic.fence", floats, floats.Zero())
-				inst.SetOperand(i, b.Cast(llvm.BitCast, hidden, t))
+				inst.SetOperand(i, b.Before(inst).Hide(t.Zero()))
 			}
 		}
 	}

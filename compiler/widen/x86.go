@@ -76,13 +76,8 @@ func (w *widener) hideTruncation(v llvm.Value) llvm.Value {
 	if !w.avx512 || !t.Elem().IsInt() || t.Elem().Bits() == 64 {
 		return v
 	}
-	fence := func(x llvm.Value, as llvm.Type) llvm.Value {
-		return w.Cast(llvm.BitCast, w.Intrinsic("llvm.arithmetic.fence", as, w.Cast(llvm.BitCast, x, as)), x.Type())
-	}
-	if bits := t.Len() * t.Elem().Bits(); bits >= 32 {
-		return fence(v, w.Float().Vector(bits/32))
-	}
-	return w.slice(fence(w.slice(v, 0, 4), w.Float()), 0, t.Len())
+	whole := max(t.Len(), 32/t.Elem().Bits())
+	return w.slice(w.Hide(w.slice(v, 0, whole)), 0, t.Len())
 }
 
 const cacheLine = 64

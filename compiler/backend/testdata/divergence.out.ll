@@ -20,62 +20,62 @@
   br label %22
 
 22:
-  %.05 = phi i32 [ %34, %31 ], [ %16, %.preheader ]
-  %23 = phi i64 [ %35, %31 ], [ %4, %.preheader ]
-  store volatile i64 %23, ptr %19
-  %24 = shl i32 %.05, 5
-  br label %25
+  %23 = phi i32 [ %35, %32 ], [ %16, %.preheader ]
+  %24 = phi i64 [ %36, %32 ], [ %4, %.preheader ]
+  store volatile i64 %24, ptr %19
+  %25 = shl i32 %23, 5
+  br label %26
 
 .loopexit:
   ret void
 
-25:
-  %26 = phi i32 [ 0, %22 ], [ %61, %59 ]
-  %27 = add i32 %24, %26
-  %28 = zext i32 %27 to i64
-  %29 = getelementptr i32, ptr addrspace(1) %12, i64 %28
-  %30 = load <8 x i32>, ptr addrspace(1) %29
-  br label %36
+26:
+  %27 = phi i32 [ 0, %22 ], [ %64, %62 ]
+  %28 = add i32 %25, %27
+  %29 = zext i32 %28 to i64
+  %30 = getelementptr i32, ptr addrspace(1) %12, i64 %29
+  %31 = load <8 x i32>, ptr addrspace(1) %30
+  br label %37
 
-31:
-  %32 = add i32 %.05, 1
-  %33 = icmp eq i32 %32, %9
-  %34 = select i1 %33, i32 0, i32 %32
-  %35 = add i64 %23, 1
-  %exitcond.not = icmp eq i64 %35, %5
+32:
+  %33 = add i32 %23, 1
+  %34 = icmp eq i32 %33, %9
+  %35 = select i1 %34, i32 0, i32 %33
+  %36 = add i64 %24, 1
+  %exitcond.not = icmp eq i64 %36, %5
   br i1 %exitcond.not, label %.loopexit, label %22
 
-36:
-  %37 = phi <8 x i32> [ splat (i32 -1), %25 ], [ %46, %36 ]
-  %.01 = phi <8 x i32> [ poison, %25 ], [ %56, %36 ]
-  %.0 = phi <8 x i32> [ %30, %25 ], [ %38, %36 ]
-  %38 = mul <8 x i32> %.0, %.0
-  %39 = icmp slt <8 x i32> %38, %21
-  %40 = sext <8 x i1> %39 to <8 x i32>
-  %41 = freeze <8 x i32> %40
-  %42 = and <8 x i32> %41, %37
-  %43 = freeze <8 x i32> zeroinitializer
-  %44 = xor <8 x i32> %37, splat (i32 -1)
-  %45 = and <8 x i32> %43, %44
-  %46 = or <8 x i32> %42, %45
-  %47 = sext <8 x i1> %39 to <8 x i32>
-  %48 = xor <8 x i32> %47, splat (i32 -1)
-  %49 = freeze <8 x i32> %48
-  %50 = and <8 x i32> %49, %37
-  %51 = freeze <8 x i32> zeroinitializer
-  %52 = xor <8 x i32> %37, splat (i32 -1)
-  %53 = and <8 x i32> %51, %52
-  %54 = or <8 x i32> %50, %53
-  %55 = icmp slt <8 x i32> %54, zeroinitializer
-  %56 = select <8 x i1> %55, <8 x i32> %38, <8 x i32> %.01
-  %57 = icmp slt <8 x i32> %46, zeroinitializer
-  %58 = bitcast <8 x i1> %57 to i8
-  %.not = icmp eq i8 %58, 0
-  br i1 %.not, label %59, label %36
+37:
+  %38 = phi <8 x i32> [ %49, %37 ], [ splat (i32 -1), %26 ]
+  %39 = phi <8 x i32> [ %59, %37 ], [ poison, %26 ]
+  %40 = phi <8 x i32> [ %41, %37 ], [ %31, %26 ]
+  %41 = mul <8 x i32> %40, %40
+  %42 = icmp slt <8 x i32> %41, %21
+  %43 = sext <8 x i1> %42 to <8 x i32>
+  %44 = freeze <8 x i32> %43
+  %45 = and <8 x i32> %44, %38
+  %46 = freeze <8 x i32> zeroinitializer
+  %47 = xor <8 x i32> %38, splat (i32 -1)
+  %48 = and <8 x i32> %46, %47
+  %49 = or <8 x i32> %45, %48
+  %50 = sext <8 x i1> %42 to <8 x i32>
+  %51 = xor <8 x i32> %50, splat (i32 -1)
+  %52 = freeze <8 x i32> %51
+  %53 = and <8 x i32> %52, %38
+  %54 = freeze <8 x i32> zeroinitializer
+  %55 = xor <8 x i32> %38, splat (i32 -1)
+  %56 = and <8 x i32> %54, %55
+  %57 = or <8 x i32> %53, %56
+  %58 = icmp slt <8 x i32> %57, zeroinitializer
+  %59 = select <8 x i1> %58, <8 x i32> %41, <8 x i32> %39
+  %60 = icmp slt <8 x i32> %49, zeroinitializer
+  %61 = bitcast <8 x i1> %60 to i8
+  %.not = icmp eq i8 %61, 0
+  br i1 %.not, label %62, label %37
 
-59:
-  %60 = getelementptr i32, ptr addrspace(1) %10, i64 %28
-  store <8 x i32> %56, ptr addrspace(1) %60
-  %61 = add i32 %26, 8
-  %62 = icmp ult i32 %26, 24
-  br i1 %62, label %25, label %31
+62:
+  %63 = getelementptr i32, ptr addrspace(1) %10, i64 %29
+  store <8 x i32> %59, ptr addrspace(1) %63
+  %64 = add i32 %27, 8
+  %65 = icmp ult i32 %27, 24
+  br i1 %65, label %26, label %32
