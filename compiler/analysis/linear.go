@@ -80,52 +80,28 @@ func (d *decomposer) addArithmetic(v llvm.Value, factor int64) bool {
 	return true
 }
 
-// Advance returns the bytes by which an address moves in each iteration of a loop, if that is constant.
-func (g *Graph) Advance(l *Loop, address llvm.Value) (bytes int64, constant bool) {
-	m := g.Func.Module()
-	for v, factor := range Decompose(m, address, true).Terms {
-		if !v.IsInstruction() || !l.Contains(g.Node(v.Block())) {
-			continue
-		}
-		if v.Opcode() != llvm.Phi || v.Block() != l.Header.Block {
-			return 0, false
-		}
-		next := Decompose(m, v.Incoming(l.Latch().Block), true)
-		if len(next.Terms) != 1 || next.Terms[v] != 1 {
-			return 0, false
-		}
-		bytes += factor * next.Constant
-	}
-	return bytes, true
-}
-
-// OwnStep returns the bytes by which an address moves in each iteration of a loop, if it follows one counter
-// that starts elsewhere in each work-item and moves alike in all. The step has at most one term.
-func (s *Shapes) OwnStep(l *Loop, address llvm.Value) (step Linear, found bool) {
-	m := s.Func.Module()
-	inLoop := func(v llvm.Value) bool { return v.IsInstruction() && l.Contains(s.Node(v.Block())) }
-	if l.Parent == nil {
-		return step, false
-	}
+// Advance returns the bytes by which an address moves in each iteration of a loop, and the counters that
+// move it. It fails unless that distance is the same in all iterations.
+func (g *Graph) Advance(l *Loop, address llvm.Value) (step Linear, counters []llvm.Value, steady bool) {
+	m, step := g.Func.Module(), Linear{Terms: map[llvm.Value]int64{}}
+	inLoop := func(v llvm.Value) bool { return v.IsInstruction() && l.Contains(g.Node(v.Block())) }
 	for v, factor := range Decompose(m, address, true).Terms {
 		if !inLoop(v) {
 			continue
 		}
-		if found || v.Opcode() != llvm.Phi || v.Block() != l.Header.Block || !v.Type().IsInt() || s.Of(v).Lanes.Uniform() {
-			return step, false
+		if v.Opcode() != llvm.Phi || v.Block() != l.Header.Block {
+			return step, nil, false
 		}
-		step, found = Decompose(m, v.Incoming(l.Latch().Block), true), true
-		if step.Terms[v] != 1 || len(step.Terms) > 2 {
-			return step, false
-		}
-		delete(step.Terms, v)
-		for term := range step.Terms {
-			if inLoop(term) || !s.Of(term).Uniform() {
-				return step, false
+		next := Decompose(m, v.Incoming(l.Latch().Block), true)
+		next.Terms[v]--
+		for term, times := range next.Terms {
+			if times != 0 && inLoop(term) {
+				return step, nil, false
+			} else if times != 0 {
+				step.Terms[term] += factor * times
 			}
-			step.Terms[term] *= factor
 		}
-		step.Constant *= factor
+		step.Constant, counters = step.Constant+factor*next.Constant, append(counters, v)
 	}
-	return step, found
+	return step, counters, true
 }

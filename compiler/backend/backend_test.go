@@ -113,6 +113,54 @@ func TestCompilationIsDeterministic(t *testing.T) {
 	})
 }
 
+// assembly returns the code of a kernel whose loop computes %next from %x, as its counter %i steps by %n.
+func assembly(t *testing.T, body string) (text string) {
+	compile(t, []byte(`declare i64 @__global_id_0() memory(none)
+define spir_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) {
+start:
+  %id = call i64 @__global_id_0()
+  %first = trunc i64 %id to i32
+  br label %loop
+loop:
+  %i = phi i32 [ %first, %start ], [ %further, %loop ]
+  %x = phi i32 [ %first, %start ], [ %next, %loop ]
+`+body+`
+  %further = add i32 %i, %n
+  %again = icmp ult i32 %further, 1000000
+  br i1 %again, label %loop, label %end
+end:
+  %own = getelementptr i32, ptr addrspace(1) %out, i64 %id
+  store i32 %next, ptr addrspace(1) %own
+  ret void
+}`), Hooks{Assembly: func(code []byte) { text = string(code) }})
+	return text
+}
+
+func TestOnlyALoadThatTakesLongStepsIsPrefetched(t *testing.T) {
+	for index, want := range map[string]bool{"%i": true, "%x": false} {
+		code := assembly(t, `%at = getelementptr i32, ptr addrspace(1) %in, i32 `+index+`
+  %loaded = load i32, ptr addrspace(1) %at
+  %next = add i32 %x, %loaded`)
+		if got := strings.Contains(code, "prefetch"); got != want {
+			t.Errorf("with the index %s, prefetching is %t", index, got)
+		}
+	}
+}
+
+func TestOnlyAFewConstantsLeaveTheirLoop(t *testing.T) {
+	for count, want := range map[int]bool{3: true, mostHoistedConstants: false} {
+		body := "%x0 = add i32 %x, 1\n"
+		for i := range count {
+			body += fmt.Sprintf("%%y%d = mul i32 %%x%[1]d, %%x%[1]d\n%%x%d = xor i32 %%y%[1]d, %[3]d\n", i, i+1, 1000+i)
+		}
+		code := assembly(t, body+fmt.Sprintf("%%next = add i32 %%x%d, %%i", count))
+		inLoop := code[strings.Index(code, "vpmulld"):strings.LastIndex(code, "vpmulld")]
+		if got := !strings.Contains(inLoop, "(%rip)"); got != want {
+			t.Errorf("with %d constants, hoisting is %t", count, got)
+		}
+	}
+}
+
 func TestSwitchesKeepTheValidWords(t *testing.T) {
 	got, err := ParseSwitches("-widen,-barriers,verify")
 	if diff := cmp.Diff(Switches{Off: map[string]bool{"widen": true}, Verify: true}, got); diff != "" {

@@ -37,8 +37,8 @@ func walksAlongRow(s *analysis.Shapes, l *analysis.Loop) bool {
 			continue
 		}
 		t := analysis.AccessedType(inst)
-		bytes, constant := s.Advance(l, analysis.Address(inst))
-		if constant && max(bytes, -bytes) == int64(m.SizeOf(t)) {
+		step, _, steady := s.Advance(l, analysis.Address(inst))
+		if steady && len(step.Terms) == 0 && max(step.Constant, -step.Constant) == int64(m.SizeOf(t)) {
 			found = found || t.Len() == 1
 		} else if s.IsDivergent(l) {
 			return false // the rows of a sparse matrix are too short, and a gather would remain

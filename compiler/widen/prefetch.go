@@ -1,6 +1,9 @@
 package widen
 
-import "trefoil/compiler/llvm"
+import (
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+)
 
 const (
 	prefetchedIterations = 8
@@ -13,7 +16,7 @@ func (x transfer) prefetch(first llvm.Value, stride int64) {
 	if x.isStore() || x.memory.Unshared || stride < 0 {
 		return
 	}
-	step, found := x.Shapes.OwnStep(x.Shapes.Node(x.inst.Block()).Loop, x.address)
+	step, found := x.ownStep()
 	if !found || len(step.Terms) == 0 && max(step.Constant, -step.Constant) <= longestFollowedStep {
 		return
 	}
@@ -26,4 +29,16 @@ func (x transfer) prefetch(first llvm.Value, stride int64) {
 		const read, everyLevel, data = 0, 3, 1
 		x.Intrinsic("llvm.prefetch", x.Void(), x.Offset(ahead, x.i64(at)), x.i32(read), x.i32(everyLevel), x.i32(data))
 	}
+}
+
+// ownStep returns the bytes by which the address moves in each iteration, if it follows one counter that
+// starts elsewhere in each work-item and moves alike in all. The step has at most one term.
+func (x transfer) ownStep() (analysis.Linear, bool) {
+	step, counters, steady := x.Shapes.Advance(x.Shapes.Node(x.inst.Block()).Loop, x.address)
+	found := steady && len(counters) == 1 && len(step.Terms) <= 1 &&
+		counters[0].Type().IsInt() && !x.Shapes.Of(counters[0]).Lanes.Uniform()
+	for term := range step.Terms {
+		found = found && x.Shapes.Of(term).Uniform()
+	}
+	return step, found
 }
