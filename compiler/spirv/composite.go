@@ -8,7 +8,7 @@ import (
 var compositeOperations = map[string]operation{
 	"OpUndef":       func(r *reader) value { return undefined(r.resultType) },
 	"OpCopyObject":  (*reader).value,
-	"OpCopyLogical": (*reader).value,
+	"OpCopyLogical": func(r *reader) value { return r.relayOut(r.value(), r.resultType) },
 	"OpCompositeConstruct": func(r *reader) value {
 		parts := r.values()
 		if r.resultType.kind == vectorKind {
@@ -70,6 +70,20 @@ func (r *reader) construct(t *typ, parts []value) value {
 	whole := undefined(t)
 	for i, part := range parts {
 		whole = r.insert(whole, part, i)
+	}
+	return whole
+}
+
+// relayOut copies a value to a type with the same members, of which one may be packed and the other not.
+func (r *reader) relayOut(from value, to *typ) value {
+	if from.t.text == to.text {
+		return value{t: to, text: from.text}
+	}
+	r.require(from.t.kind == to.kind && from.t.length == to.length && (to.kind == structKind || to.kind == arrayKind),
+		"the types of its operand and its result do not match")
+	whole := undefined(to)
+	for i := range int(to.length) {
+		whole = r.insert(whole, r.relayOut(r.extract(from, i), r.member(to, uint64(i))), i)
 	}
 	return whole
 }

@@ -30,6 +30,10 @@ TEST(bits) {
                    (int[]){0x93, -1, 15, 0xc0000000, 10, 129546, -758, INT32_MAX});
 }
 
+TEST(a_logical_copy_changes_the_layout) {
+    expect_results(built(program_of(MODULE("logical")), ""), (int[8]){0x00000304, 0x00030400});
+}
+
 TEST(other_byte_order) {
     struct module *m = MODULE("arithmetic");
     for (size_t i = 0; i < m->size / 4; i++)
