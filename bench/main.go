@@ -30,6 +30,7 @@ type bench struct {
 	turn     time.Duration // the length of one
 	folder   string        // that of this program
 	scratch  string
+	caches   int // the folders in scratch
 	trefoil  *runtime
 	peers    []*runtime
 	variants []*runtime // Trefoil with other settings

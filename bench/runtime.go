@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,10 +22,8 @@ type runtime struct {
 
 // newRuntime gives a runtime an empty code cache, so that its first build of each kernel is cold.
 func (b *bench) newRuntime(name, vendors string, settings ...string) *runtime {
-	cache, err := os.MkdirTemp(b.scratch, "cache")
-	if err != nil {
-		log.Fatal(err)
-	}
+	b.caches++
+	cache := filepath.Join(b.scratch, strconv.Itoa(b.caches))
 	env := append([]string{"OCL_ICD_VENDORS=" + vendors, "XDG_CACHE_HOME=" + cache}, settings...)
 	return &runtime{name: name, Process: worker.Process{Env: env, Limit: 2 * time.Minute}}
 }
@@ -85,6 +84,7 @@ func (b *bench) startRuntimes(o options) error {
 			return fmt.Errorf("%s: %w", r.name, err)
 		} else {
 			log.Printf("leaving out %s: %v", r.name, err)
+			r.Stop()
 			b.peers = slices.DeleteFunc(b.peers, func(peer *runtime) bool { return peer == r })
 		}
 	}

@@ -77,9 +77,19 @@ func (b *bench) twoWorkers(name string) {
 	results.print(name, milliseconds.format(t[0]), milliseconds.format(t[1]), times.format(ratio(t[0], t[1])))
 }
 
-// coldCosts returns the time of a job's build and first run in a new process whose compiler has started, and
-// the peak memory of both processes.
+// coldCosts returns the least costs of three cold runs.
 func (b *bench) coldCosts(name string, job worker.Job) (seconds, bytes float64) {
+	seconds, bytes = b.coldRun(name, job)
+	for range 2 {
+		time, memory := b.coldRun(name, job)
+		seconds, bytes = min(seconds, time), min(bytes, memory)
+	}
+	return seconds, bytes
+}
+
+// coldRun returns the time of a job's build and first run in a new process whose compiler has started, and
+// the peak memory of both processes.
+func (b *bench) coldRun(name string, job worker.Job) (seconds, bytes float64) {
 	r := b.newTrefoil(b.trefoil.name)
 	defer r.Stop()
 	if _, err := r.Load(incrementJob(1)); !b.succeeded(r, name, err) {

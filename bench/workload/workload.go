@@ -57,6 +57,9 @@ func nearly[T number](want []T, tolerance float64) result[T] {
 }
 
 func (r result[T]) check(output []byte) error {
+	if size := len(bytesOf(r.want)); len(output) != size {
+		return fmt.Errorf("the output has %d bytes, not %d", len(output), size)
+	}
 	allowed := int(r.outliers * float64(len(r.want)))
 	for i, got := range view[T](output) {
 		want := float64(r.want[i])
