@@ -12,11 +12,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A pack begins with the number of its entries. A table of them follows, sorted by name: the offset
-// and the size of the name, then of the content. All numbers are 32-bit and little-endian. So a pack
-// is searched where it lies, and opening one takes no time.
+// A pack begins with the number of its entries and its own size. A table of the entries follows, sorted by
+// name: the offset and the size of the name, then of the content. All numbers are 32-bit and little-endian.
+// So a pack is searched where it lies, and opening one takes no time.
 const (
-	headerSize = 4
+	sizeAt     = 4
+	headerSize = 8
 	spanSize   = 8
 	entrySize  = 2 * spanSize
 )
@@ -36,8 +37,17 @@ func Open(path string) (*Pack, error) {
 		return nil, errors.WithStack(err)
 	}
 	data, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
-	return &Pack{data}, errors.Wrapf(err, "mapping %s", path)
+	if err != nil {
+		return nil, errors.Wrapf(err, "mapping %s", path)
+	}
+	if p := (&Pack{data}); p.isWhole() {
+		return p, nil
+	}
+	_ = unix.Munmap(data) // It was just mapped.
+	return nil, errors.Errorf("%s has been cut short", path)
 }
+
+func (p *Pack) isWhole() bool { return len(p.data) >= headerSize && p.number(sizeAt) == len(p.data) }
 
 func (p *Pack) number(at int) int { return int(binary.LittleEndian.Uint32(p.data[at:])) }
 
@@ -98,5 +108,6 @@ func Encode(entries map[string][]byte) []byte {
 	for i, name := range names {
 		put(headerSize+i*entrySize+spanSize, entries[name])
 	}
+	binary.LittleEndian.PutUint32(out[sizeAt:], uint32(len(out)))
 	return out
 }

@@ -2,6 +2,7 @@ package pack
 
 import (
 	"maps"
+	"os"
 	"path"
 	"strings"
 	"testing"
@@ -45,6 +46,18 @@ func linked(t *testing.T, program string, units ...string) llvm.Module {
 }
 
 func callee(f llvm.Value) llvm.Value { return f.Entry().First().Callee() }
+
+func TestOnlyAWholePackOpens(t *testing.T) {
+	whole, file := Encode(map[string][]byte{"a": []byte("text")}), path.Join(t.TempDir(), "pack")
+	for size := range len(whole) + 1 {
+		if err := os.WriteFile(file, whole[:size], 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Open(file); (err == nil) != (size == len(whole)) {
+			t.Errorf("%d of %d bytes give the error %v", size, len(whole), err)
+		}
+	}
+}
 
 func TestFormat(t *testing.T) {
 	entries := map[string][]byte{"b": []byte("same"), "_Z3sinf": []byte("same"), "a": []byte("other")}
