@@ -1,5 +1,7 @@
 package binary
 
+import "slices"
+
 // Kernel is what the library knows of a kernel without compiling it.
 type Kernel struct {
 	Name       string
@@ -69,4 +71,11 @@ type Arg struct {
 
 	Offset uint32 // of the slot, a multiple of 8
 	Size   uint32 // of the slot
+}
+
+var integerTypes = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}
+
+// IsInteger reports whether the argument is a scalar integer.
+func (a *Arg) IsInteger() bool {
+	return a.Kind == ArgValue && slices.Contains(integerTypes, a.BaseType)
 }

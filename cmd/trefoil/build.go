@@ -44,6 +44,9 @@ func (b *builder) build(path string) (program *binary.Program, err error) {
 		return nil, err
 	}
 	reply := b.compiler.Answer(request)
+	if reply.Warning != "" {
+		fmt.Fprintln(os.Stderr, "trefoil:", reply.Warning)
+	}
 	fmt.Fprint(os.Stderr, reply.Log)
 	if reply.Status != binary.StatusOK {
 		return nil, errors.Errorf("%s does not build", path)

@@ -66,6 +66,9 @@ func (e *explainer) run(path string) error {
 	if len(kernels) == 0 {
 		return errors.Errorf("%s has no kernel %s", path, e.kernel)
 	}
+	if err = e.launch.checkNames(kernels); err != nil {
+		return err
+	}
 	all := make([]explanation, len(kernels))
 	for i, kernel := range kernels {
 		if all[i], err = e.explain(program, &kernel); err != nil {

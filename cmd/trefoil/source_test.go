@@ -86,6 +86,8 @@ func TestExplainFlags(t *testing.T) {
 		"-l 0":                 "--local takes",
 		"--assume luck":        "--assume takes",
 		"--arg n=x":            "--arg n",
+		"--arg size=1":         "no kernel has an argument size",
+		"--arg to=1":           "int* is not an integer",
 	} {
 		output, _, _ := onSource(t, twoKernels, append([]string{"explain", "a.cl"}, strings.Fields(flags)...)...)
 		if !strings.Contains(output, want) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -28,6 +29,20 @@ func (l *launchFlags) add(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&l.promises, "assume", []string{"small", "bounded", "distinct"},
 		"what the launch promises: a small range, bounded buffers, distinct buffers; or none")
 	flags.StringToStringVar(&l.constants, "arg", nil, "the values of scalar arguments, such as n=1024,scale=0.5")
+}
+
+// checkNames refuses a value for an argument that none of the kernels has.
+func (l *launchFlags) checkNames(kernels []binary.Kernel) error {
+	unknown := maps.Clone(l.constants)
+	for _, kernel := range kernels {
+		for _, arg := range kernel.Args {
+			delete(unknown, arg.Name)
+		}
+	}
+	if len(unknown) > 0 {
+		return errors.Errorf("--arg: no kernel has an argument %s", strings.Join(slices.Sorted(maps.Keys(unknown)), " or "))
+	}
+	return nil
 }
 
 func (l *launchFlags) variant(kernel *binary.Kernel) (binary.Variant, error) {
@@ -86,8 +101,8 @@ func bitsOf(text string, arg binary.Arg) (uint64, error) {
 	case arg.BaseType == "double":
 		x, err := strconv.ParseFloat(text, 64)
 		return math.Float64bits(x), err
-	case arg.Size > 8:
-		return 0, errors.Errorf("%s is not a scalar", arg.TypeName)
+	case !arg.IsInteger() && arg.Kind != binary.ArgSampler && arg.Kind != binary.ArgImage:
+		return 0, errors.Errorf("%s is not an integer, a float or a double", arg.TypeName)
 	case strings.HasPrefix(text, "-"):
 		n, err := strconv.ParseInt(text, 0, 8*int(arg.Size))
 		return uint64(n) & (1<<(8*arg.Size) - 1), err
