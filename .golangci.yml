@@ -26,8 +26,13 @@ linters:
           files: ["!$test", "${base-path}/{binary,cl,compiler}/**"]
           deny: [{ pkg: trefoil/core, desc: imports point down }]
         leaf:
-          files: ["!$test", "${base-path}/cl/**"]
-          deny: [{ pkg: trefoil/, desc: cl is a leaf }]
+          files: ["!$test", "${base-path}/{cl,printf,settings}/**"]
+          deny: [{ pkg: trefoil/, desc: these import nothing of Trefoil's }]
+        services:
+          files: ["!$test", "${base-path}/{headroom,trace}/**"]
+          list-mode: lax
+          allow: [trefoil/cl$, trefoil/settings$]
+          deny: [{ pkg: trefoil/, desc: every layer may use these }]
         library:
           files: ["!$test", "${base-path}/{capi,api,cpu,jit,core,binary}/**"]
           deny:

@@ -13,7 +13,8 @@ const mutableFields = cl.MutableDispatchGlobalOffsetKHR | cl.MutableDispatchGlob
 // CommandNDRangeKernel implements clCommandNDRangeKernelKHR.
 func CommandNDRangeKernel(r Recording, k *core.Kernel, given core.Range) (*core.Dispatch, uint32, error) {
 	fields, err := updatableFields(r, given)
-	if err := firstError(r.check(), err, runsOn(r.Buffer.Queue, k), workDimensions(given.Dims)); err != nil {
+	_, notBuilt := runsOn(r.Buffer.Queue, k)
+	if err := firstError(r.check(), err, notBuilt, workDimensions(given.Dims)); err != nil {
 		return nil, 0, err
 	}
 	change, err := newChange(core.Launch{Arguments: k, Range: core.Range{Dims: given.Dims}}, given)
@@ -69,7 +70,10 @@ func overlay(r, given core.Range) core.Range {
 // recordChange checks a launch and gives it its step, unless that can wait for a missing argument.
 func recordChange(b *core.CommandBuffer, change *core.Change, deferrable bool) error {
 	if deferrable && change.Arguments.Unset() >= 0 {
-		_, err := validGrid(change.Arguments, change.Range)
+		info, err := runsOn(b.Queue, change.Arguments)
+		if err == nil {
+			_, err = validGrid(info, change.Range)
+		}
 		return err
 	}
 	change.Step = new(core.Step)

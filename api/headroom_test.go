@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"trefoil/api"
+	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
 )
@@ -30,10 +31,15 @@ func TestInputThatDoesNotFitIsRefused(t *testing.T) {
 	t.Cleanup(func() { expectCode(t, unix.Munmap(input), cl.Success) })
 	c := newContext(1)
 	q := must(api.CreateCommandQueue(c, c.Devices[0], 0))
+	p := must(core.NewProgram(c, c.Devices, core.FromSource, input, []*binary.Program{{Bitcode: input}}))
 	limitAddressSpace(t, size/2)
 
 	_, err := api.CreateProgramWithIL(c, input)
 	expectCode(t, err, cl.OutOfHostMemory)
 	_, err = api.EnqueueNativeKernel(q, core.Command{}, api.Native{Args: unsafe.Pointer(&input[0]), ArgsSize: size})
 	expectCode(t, err, cl.OutOfHostMemory)
+	for _, query := range []uint32{cl.ProgramSource, cl.ProgramBinarySizes} {
+		_, err = api.GetProgramInfo(p, query)
+		expectCode(t, err, cl.OutOfHostMemory)
+	}
 }

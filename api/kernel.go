@@ -16,7 +16,7 @@ func CreateKernel(p *core.Program, name string) (*core.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	info := kernelNamed(executable, name)
+	info := executable.Kernel(name)
 	if info == nil {
 		err = cl.InvalidKernelName.Because("the program has no kernel %q; it has %s", name, someKernels(executable))
 	} else if !definedAlike(p, executable, info) {
@@ -29,15 +29,6 @@ func CreateKernel(p *core.Program, name string) (*core.Kernel, error) {
 	return core.NewKernel(p, info), nil
 }
 
-func kernelNamed(executable *binary.Program, name string) *binary.Kernel {
-	for i := range executable.Kernels {
-		if executable.Kernels[i].Name == name {
-			return &executable.Kernels[i]
-		}
-	}
-	return nil
-}
-
 // definedAlike reports whether a kernel of one executable has the same arguments in the program's others.
 // A kernel object has one argument block, whichever device runs it.
 func definedAlike(p *core.Program, executable *binary.Program, k *binary.Kernel) bool {
@@ -45,7 +36,7 @@ func definedAlike(p *core.Program, executable *binary.Program, k *binary.Kernel)
 		if b.Executable == nil || b.Binary == executable {
 			continue
 		}
-		if other := kernelNamed(b.Binary, k.Name); other != nil && !slices.EqualFunc(k.Args, other.Args, sameType) {
+		if other := b.Binary.Kernel(k.Name); other != nil && !slices.EqualFunc(k.Args, other.Args, sameType) {
 			return false
 		}
 	}
@@ -125,15 +116,15 @@ func kernelDevice(k *core.Kernel, d core.Device) (core.Device, error) {
 	return d, nil
 }
 
-func requiredSize(k *core.Kernel) [3]uint64 {
-	size := k.Info.RequiredSize
+func requiredSize(k *binary.Kernel) [3]uint64 {
+	size := k.RequiredSize
 	return [3]uint64{uint64(size[0]), uint64(size[1]), uint64(size[2])}
 }
 
 func items(size [3]uint64) uint64 { return multiplyAdd(multiplyAdd(size[0], size[1], 0), size[2], 0) }
 
 // maxGroupSize is the value of CL_KERNEL_WORK_GROUP_SIZE.
-func maxGroupSize(k *core.Kernel) uint64 {
+func maxGroupSize(k *binary.Kernel) uint64 {
 	return min(cmp.Or(items(requiredSize(k)), binary.MaxGroupSize), binary.MaxGroupSize)
 }
 
@@ -143,17 +134,18 @@ func GetKernelWorkGroupInfo(k *core.Kernel, d core.Device, name uint32) (any, er
 	if err != nil {
 		return nil, err
 	}
+	info := cmp.Or(k.On(d), k.Info)
 	switch name {
 	case cl.KernelWorkGroupSize:
-		return maxGroupSize(k), nil
+		return maxGroupSize(info), nil
 	case cl.KernelCompileWorkGroupSize:
-		return requiredSize(k), nil
+		return requiredSize(info), nil
 	case cl.KernelLocalMemSize:
-		return k.LocalMemSize(), nil
+		return k.LocalMemSize(info), nil
 	case cl.KernelPreferredWorkGroupSizeMultiple:
-		return min(uint64(d.Info().SubGroupSize), maxGroupSize(k)), nil
+		return min(uint64(d.Info().SubGroupSize), maxGroupSize(info)), nil
 	case cl.KernelPrivateMemSize:
-		return k.Info.PrivateSize, nil
+		return info.PrivateSize, nil
 	case cl.KernelGlobalWorkSize:
 		return nil, cl.InvalidValue.Because("CL_KERNEL_GLOBAL_WORK_SIZE is for built-in kernels, and %s is not one",
 			k.Info.Name)
@@ -168,7 +160,7 @@ func GetKernelSubGroupInfo(k *core.Kernel, d core.Device, name uint32, input []b
 	if err != nil {
 		return nil, err
 	}
-	size := uint64(d.Info().SubGroupSize)
+	info, size := cmp.Or(k.On(d), k.Info), uint64(d.Info().SubGroupSize)
 	switch name {
 	case cl.KernelMaxSubGroupSizeForNDRange:
 		_, err := inputProduct(input, maxWorkDimensions)
@@ -178,9 +170,9 @@ func GetKernelSubGroupInfo(k *core.Kernel, d core.Device, name uint32, input []b
 		return multiplyAdd(1, groupSize, size-1) / size, err
 	case cl.KernelLocalSizeForSubGroupCount:
 		count, err := inputProduct(input, 1)
-		return localSizeOf(k, multiplyAdd(count, size, 0))[:min(max(answerSize/wordSize, 1), maxWorkDimensions)], err
+		return localSizeOf(info, multiplyAdd(count, size, 0))[:min(max(answerSize/wordSize, 1), maxWorkDimensions)], err
 	case cl.KernelMaxNumSubGroups:
-		return (maxGroupSize(k) + size - 1) / size, nil
+		return (maxGroupSize(info) + size - 1) / size, nil
 	case cl.KernelCompileNumSubGroups:
 		return uint64(0), nil
 	}
@@ -201,7 +193,7 @@ func inputProduct(input []byte, limit int) (uint64, error) {
 }
 
 // localSizeOf returns the local size of one dimension with so many work-items, or zeros if k cannot have it.
-func localSizeOf(k *core.Kernel, count uint64) []uint64 {
+func localSizeOf(k *binary.Kernel, count uint64) []uint64 {
 	local := [3]uint64{count, 1, 1}
 	if required := requiredSize(k); count == 0 || count > maxGroupSize(k) || required[0] != 0 && required != local {
 		local = [3]uint64{}

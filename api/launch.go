@@ -21,8 +21,8 @@ func EnqueueTask(q *core.Queue, c core.Command, k *core.Kernel) (*core.Event, er
 }
 
 func launch(q *core.Queue, c core.Command, commandType uint32, k *core.Kernel, r core.Range) (*core.Event, error) {
-	grid, err := validGrid(k, r)
-	if err := firstError(command(q, &c, commandType), runsOn(q, k), argumentsFit(q.Device, k), err); err != nil {
+	grid, err := validLaunch(q, k, r)
+	if err := firstError(command(q, &c, commandType), err); err != nil {
 		return nil, err
 	}
 	return q.EnqueueKernel(c, k, grid)
@@ -30,8 +30,8 @@ func launch(q *core.Queue, c core.Command, commandType uint32, k *core.Kernel, r
 
 // GetKernelSuggestedLocalWorkSize implements clGetKernelSuggestedLocalWorkSize.
 func GetKernelSuggestedLocalWorkSize(q *core.Queue, k *core.Kernel, r core.Range) ([]uint64, error) {
-	grid, err := validGrid(k, r)
-	if err := firstError(onHost(q), runsOn(q, k), argumentsFit(q.Device, k), err); err != nil {
+	grid, err := validLaunch(q, k, r)
+	if err := firstError(onHost(q), err); err != nil {
 		return nil, err
 	}
 	if grid.Global[0] == 0 {
@@ -39,26 +39,36 @@ func GetKernelSuggestedLocalWorkSize(q *core.Queue, k *core.Kernel, r core.Range
 			slices.Clone(r.Global))
 	}
 	if grid.Local[0] == 0 {
-		grid.Local = q.Device.LocalSize(k.Info, grid.Global)
+		grid.Local = q.Device.LocalSize(k.On(q.Device), grid.Global)
 	}
 	return grid.Local[:r.Dims], nil
 }
 
-func runsOn(q *core.Queue, k *core.Kernel) error {
-	if err := sameContext(q, "kernel", k.Program.Context); err != nil {
-		return err
+func validLaunch(q *core.Queue, k *core.Kernel, r core.Range) (core.Grid, error) {
+	info, err := runsOn(q, k)
+	if err != nil {
+		return core.Grid{}, err
 	}
-	if !k.Program.BuiltFor(q.Device) {
-		return cl.InvalidProgramExecutable.Because("kernel %s has not been built for the queue's device", k.Info.Name)
-	}
-	return nil
+	grid, err := validGrid(info, r)
+	return grid, firstError(argumentsFit(q.Device, k, info), err)
 }
 
-func argumentsFit(d core.Device, k *core.Kernel) error {
+// runsOn returns a kernel as the queue's device has it.
+func runsOn(q *core.Queue, k *core.Kernel) (*binary.Kernel, error) {
+	if err := sameContext(q, "kernel", k.Program.Context); err != nil {
+		return nil, err
+	}
+	if info := k.On(q.Device); info != nil {
+		return info, nil
+	}
+	return nil, cl.InvalidProgramExecutable.Because("kernel %s has not been built for the queue's device", k.Info.Name)
+}
+
+func argumentsFit(d core.Device, k *core.Kernel, info *binary.Kernel) error {
 	if index := k.Unset(); index >= 0 {
 		return argument{&k.Info.Args[index], k, index}.refuse(cl.InvalidKernelArgs, "has not been set")
 	}
-	if size, limit := k.LocalMemSize(), d.Info().LocalMemSize; size > limit {
+	if size, limit := k.LocalMemSize(info), d.Info().LocalMemSize; size > limit {
 		return cl.OutOfResources.Because("kernel %s needs %d bytes of local memory, but the device has %d",
 			k.Info.Name, size, limit)
 	}
@@ -66,7 +76,7 @@ func argumentsFit(d core.Device, k *core.Kernel) error {
 }
 
 // validGrid checks a range. Without a global size it is empty, and then any local size will do.
-func validGrid(k *core.Kernel, r core.Range) (core.Grid, error) {
+func validGrid(k *binary.Kernel, r core.Range) (core.Grid, error) {
 	g := core.Grid{Dims: r.Dims, Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
 	if err := workDimensions(r.Dims); err != nil {
 		return g, err
@@ -108,7 +118,7 @@ func globalSize(g core.Grid) error {
 	return nil
 }
 
-func localSize(k *core.Kernel, g core.Grid) error {
+func localSize(k *binary.Kernel, g core.Grid) error {
 	for dim, size := range g.Local {
 		if size > binary.MaxGroupSize {
 			return cl.InvalidWorkItemSize.Because("local size %d exceeds %d in dimension %d",
@@ -121,14 +131,14 @@ func localSize(k *core.Kernel, g core.Grid) error {
 	}
 	if required := requiredSize(k); required[0] != 0 && required != g.Local {
 		return cl.InvalidWorkGroupSize.Because("local size %v is not the reqd_work_group_size %v of kernel %s",
-			g.Local, required, k.Info.Name)
+			g.Local, required, k.Name)
 	}
 	for dim, size := range g.Local {
 		if dim >= int(g.Dims) && size != 1 {
 			return cl.InvalidWorkGroupSize.Because("work_dim is %d, but kernel %s requires the local size %v",
-				g.Dims, k.Info.Name, g.Local)
+				g.Dims, k.Name, g.Local)
 		}
-		if !k.Info.NonUniform && g.Global[dim]%size != 0 {
+		if !k.NonUniform && g.Global[dim]%size != 0 {
 			return cl.InvalidWorkGroupSize.Because("local size %d does not divide global size %d in dimension %d",
 				size, g.Global[dim], dim)
 		}

@@ -7,6 +7,7 @@ import (
 	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/headroom"
 )
 
 // GetProgramInfo implements clGetProgramInfo, but for CL_PROGRAM_BINARIES: see ProgramBinaries.
@@ -21,11 +22,14 @@ func GetProgramInfo(p *core.Program, name uint32) (any, error) {
 	case cl.ProgramDevices:
 		return p.Devices, nil
 	case cl.ProgramSource:
-		return string(p.Source), nil
+		if err := headroom.Take(uint64(len(p.Source))); err != nil {
+			return nil, err
+		}
+		return slices.Concat(p.Source, []byte{0}), nil
 	case cl.ProgramIL:
 		return p.Request(binary.OpBuild).IL, nil
 	case cl.ProgramBinarySizes:
-		return binarySizes(p), nil
+		return binarySizes(p)
 	}
 	query, known := executableQueries[name]
 	if !known {
@@ -54,21 +58,27 @@ func kernelNames(executable *binary.Program) string {
 }
 
 // ProgramBinaries returns a program's binary for each of its devices, or nil where there is none.
-func ProgramBinaries(p *core.Program) [][]byte {
+func ProgramBinaries(p *core.Program) ([][]byte, error) {
+	const copies = 3 // that encoding makes
 	binaries := make([][]byte, len(p.Devices))
 	for i, b := range p.Builds() {
-		if b.Binary != nil {
-			binaries[i] = b.Binary.Encode()
+		if b.Binary == nil {
+			continue
 		}
+		if err := headroom.Take(copies * uint64(len(b.Binary.Bitcode))); err != nil {
+			return nil, err
+		}
+		binaries[i] = b.Binary.Encode()
 	}
-	return binaries
+	return binaries, nil
 }
 
-func binarySizes(p *core.Program) (sizes []uint64) {
-	for _, data := range ProgramBinaries(p) {
+func binarySizes(p *core.Program) (sizes []uint64, err error) {
+	binaries, err := ProgramBinaries(p)
+	for _, data := range binaries {
 		sizes = append(sizes, uint64(len(data)))
 	}
-	return sizes
+	return sizes, err
 }
 
 // GetProgramBuildInfo implements clGetProgramBuildInfo.

@@ -87,6 +87,9 @@ func (k *Kernel) validate() error {
 	if k.ArgsSize > maxArgsSize {
 		return fmt.Errorf("the arguments of kernel %q take %d bytes", k.Name, k.ArgsSize)
 	}
+	if k.RequiredSize != [3]uint32{} && slices.Contains(k.RequiredSize[:], 0) {
+		return fmt.Errorf("kernel %q requires the empty local size %v", k.Name, k.RequiredSize)
+	}
 	for i, arg := range k.Args {
 		if uint64(arg.Offset)+uint64(arg.Size) > uint64(k.ArgsSize) || arg.Kind != ArgValue && arg.Size != 8 {
 			return fmt.Errorf("argument %d of kernel %q has no proper slot", i, k.Name)

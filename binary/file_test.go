@@ -55,6 +55,7 @@ func TestARefusalSaysWhy(t *testing.T) {
 		"digest":             edited(func(p *Program) { p.Bitcode = nil }),
 		"no proper slot":     edited(func(p *Program) { p.Kernels[0].Args[1].Offset = 1<<32 - 2 }),
 		`kernel "block"`:     edited(func(p *Program) { p.Blocks = []Kernel{{Name: "block", Args: []Arg{{Size: 8}}}} }),
+		"empty local size":   edited(func(p *Program) { p.Kernels[0].RequiredSize = [3]uint32{8, 0, 1} }),
 		"take":               edited(func(p *Program) { p.Kernels[0].ArgsSize = 1 << 31 }),
 	} {
 		if _, err := Decode(data); !errors.Is(err, cl.InvalidBinary) || !strings.Contains(err.Error(), reason) {

@@ -36,3 +36,13 @@ type Program struct {
 	// Initializer, if not nil, runs C++ constructors: one work-item, once the data is loaded.
 	Initializer *Kernel
 }
+
+// Kernel returns the kernel of a name, or nil.
+func (p *Program) Kernel(name string) *Kernel {
+	for i := range p.Kernels {
+		if p.Kernels[i].Name == name {
+			return &p.Kernels[i]
+		}
+	}
+	return nil
+}

@@ -68,6 +68,8 @@ type Reply struct {
 	ID     uint64
 	Status Status
 	Log    string
+	// Warning is about a setting that only the compiler can judge. All replies have the same.
+	Warning string
 
 	Program *Program
 	Code    *Code

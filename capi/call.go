@@ -77,10 +77,10 @@ func (w waitList) enqueue(q *core.Queue, blocking bool, body func(*core.Queue, c
 	if w.count != 0 || w.first != nil {
 		c.Wait = events.appendList(nil, cl.InvalidEventWaitList, cl.InvalidEventWaitList, w.count, w.first)
 	}
-	e, err := body(q, c)
-	if err == nil && c.WantEvent {
-		*w.event = events.give(e)
+	if c.WantEvent {
+		return events.giveMade(w.event, func() (*core.Event, error) { return body(q, c) })
 	}
+	_, err := body(q, c)
 	return err
 }
 

@@ -78,3 +78,19 @@ func TestNoObjectIsLeftWhenHandlesRunOut(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingIsMadeWithoutAHandleForIt(t *testing.T) {
+	var k kind[uintptr, *counted]
+	var handle uintptr
+	failure := k.giveMade(&handle, func() (*counted, error) { return nil, cl.InvalidValue })
+	k.used = capacity // The failure's slot is now the only free one.
+	made := 0
+	makeObject := func() (*counted, error) {
+		made++
+		return new(counted), nil
+	}
+	first, second := k.giveMade(&handle, makeObject), k.giveMade(&handle, makeObject)
+	if failure == nil || first != nil || cl.CodeOf(second) != cl.OutOfHostMemory || made != 1 || k.lookup(handle) == nil {
+		t.Errorf("got the errors %v, %v and %v, %d objects and the handle %#x", failure, first, second, made, handle)
+	}
+}

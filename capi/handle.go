@@ -130,6 +130,26 @@ func (k *kind[H, T]) give(object T) H {
 	return asHandle[H](header.Handle.Load())
 }
 
+// giveMade is give for an object whose making cannot be undone. Without a handle for it, it is not made.
+func (k *kind[H, T]) giveMade(handle *H, makeObject func() (T, error)) error {
+	index, err := k.reserve()
+	if err != nil {
+		return err
+	}
+	made := false
+	defer func() {
+		if !made {
+			k.vacate(index)
+		}
+	}()
+	object, err := makeObject()
+	if made = err == nil; made {
+		k.fill(index, object.Header())
+		*handle = k.handle(object)
+	}
+	return err
+}
+
 // giveAll puts the handles of new objects in an array. Without one, or without a handle for each, all
 // the objects are released.
 func (k *kind[H, T]) giveAll(objects []T, first *H) {

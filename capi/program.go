@@ -10,6 +10,7 @@ import (
 	"trefoil/api"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/headroom"
 )
 
 //export clCreateProgramWithSource
@@ -96,6 +97,9 @@ func buildParameters(count C.cl_uint, list *C.cdevice, options *C.cchar, notify 
 	userData unsafe.Pointer,
 ) api.BuildParameters {
 	required("pfn_notify, unlike user_data,", notify != nil || userData == nil)
+	if options != nil {
+		must(headroom.Take(uint64(C.strlen(options))))
+	}
 	return api.BuildParameters{
 		Devices: devices.list(count, list), Options: C.GoString(options), Notify: objectCallback(notify, userData),
 	}
@@ -178,7 +182,9 @@ func copyBinaries(p *core.Program, to answer) []byte {
 		return make([]byte, size)
 	}
 	targets := unsafe.Slice((*unsafe.Pointer)(to.value), len(p.Devices))
-	for i, data := range api.ProgramBinaries(p) {
+	binaries, err := api.ProgramBinaries(p)
+	must(err)
+	for i, data := range binaries {
 		copy(bytesAt(targets[i], len(data)), data)
 	}
 	return bytesAt(to.value, size)

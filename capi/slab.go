@@ -77,17 +77,31 @@ func (s *slab) add(object *core.Object) error {
 	if err != nil {
 		return err
 	}
+	s.fill(index, object)
+	return nil
+}
+
+// reserve takes a slot for an object that is yet to be made. Either fill or vacate must follow.
+func (s *slab) reserve() (uint32, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.takeSlot()
+}
+
+// fill gives a slot's handle to an object that has none.
+func (s *slab) fill(index uint32, object *core.Object) {
 	store := s.store.Load()
 	store.entry(index).Store(object)
 	object.Handle.Store(store.handle(index))
-	return nil
 }
 
 // remove ends the life of a handle that lookup knows.
 func (s *slab) remove(handle uintptr) {
-	store := s.store.Load()
-	index := uint32((handle - store.handle(0)) / slotSize)
-	store.entry(index).Store(nil)
+	s.vacate(uint32((handle - s.store.Load().handle(0)) / slotSize))
+}
+
+func (s *slab) vacate(index uint32) {
+	s.store.Load().entry(index).Store(nil)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.free = append(s.free, index)

@@ -13,6 +13,7 @@ import (
 	"github.com/pkg/errors"
 
 	"trefoil/binary"
+	"trefoil/compiler/backend"
 	"trefoil/compiler/frontend"
 	"trefoil/compiler/pack"
 )
@@ -20,6 +21,8 @@ import (
 // Compiler answers requests, from any number of goroutines.
 type Compiler struct {
 	builtins *pack.Pack
+	switches backend.Switches
+	warning  string // about a setting
 	recent   recent
 }
 
@@ -33,7 +36,11 @@ func New() (*Compiler, error) {
 	if err != nil {
 		return nil, errors.Wrap(err, "the built-in functions are not installed")
 	}
-	return &Compiler{builtins: builtins}, nil
+	c := &Compiler{builtins: builtins}
+	if c.switches, err = backend.ParseSwitches(os.Getenv("TREFOIL_PASSES")); err != nil {
+		c.warning = err.Error()
+	}
+	return c, nil
 }
 
 // Answer carries out one request. A panic fails only that request.
@@ -43,6 +50,7 @@ func (c *Compiler) Answer(request *binary.Request) (reply *binary.Reply) {
 			log := fmt.Sprintf("internal compiler error: %v\n%s", cause, debug.Stack())
 			reply = &binary.Reply{ID: request.ID, Status: binary.StatusFailed, Log: log}
 		}
+		reply.Warning = c.warning
 	}()
 	if request.Op == binary.OpCode || request.Op == binary.OpData {
 		return c.answerWithCode(request)

@@ -1,10 +1,6 @@
 package compiler
 
 import (
-	"fmt"
-	"os"
-	"sync"
-
 	"github.com/pkg/errors"
 
 	"trefoil/binary"
@@ -40,18 +36,10 @@ func (c *Compiler) Generate(request *binary.Request, hooks Hooks) (*binary.Code,
 	return c.generateKernel(m, request, hooks)
 }
 
-var switches = sync.OnceValue(func() backend.Switches {
-	switches, err := backend.ParseSwitches(os.Getenv("TREFOIL_PASSES"))
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "trefoil: TREFOIL_PASSES:", err)
-	}
-	return switches
-})
-
 func (c *Compiler) generateKernel(m llvm.Module, request *binary.Request, hooks Hooks) (*binary.Code, error) {
 	return backend.Compile(m, backend.Job{
 		Kernel: request.Kernel, Variant: request.Variant, Target: request.Target,
-		Library: c.builtins, Passes: switches(), Hooks: hooks,
+		Library: c.builtins, Passes: c.switches, Hooks: hooks,
 	})
 }
 

@@ -54,7 +54,6 @@ type DeviceInfo struct {
 	ClockMHz     uint32
 	VectorBytes  uint32
 	SubGroupSize uint32
-	HasFMA       bool
 
 	GlobalMemSize uint64
 	MaxAllocSize  uint64

@@ -14,7 +14,7 @@ type Kernel struct {
 	Object
 
 	Program *Program
-	Info    *binary.Kernel
+	Info    *binary.Kernel // in the executable of the first device that has one; see On
 	// Hint is for a device to keep what it has worked out for the last launch.
 	Hint atomic.Value
 
@@ -56,6 +56,19 @@ func (k *Kernel) Clone() (*Kernel, error) {
 	clone := &Kernel{Program: k.Program, Info: k.Info, args: k.capture(), captured: true}
 	clone.Init(clone)
 	return clone, nil
+}
+
+// On returns the kernel as a device's executable has it, since each device can be built for with other
+// options. Only its arguments are sure to be those of Info. It is nil if the device cannot run the kernel.
+func (k *Kernel) On(d Device) *binary.Kernel {
+	build := k.Program.Inherited(d)
+	if build.Executable == nil {
+		return nil
+	}
+	if first, _ := k.Program.Built(); first == build.Binary {
+		return k.Info
+	}
+	return build.Binary.Kernel(k.Info.Name)
 }
 
 // Destroy implements Destroyer.
@@ -103,12 +116,12 @@ func (k *Kernel) Unset() int {
 	return slices.Index(k.args.set, false)
 }
 
-// LocalMemSize returns the bytes of local memory that the kernel's variables and its local arguments
-// ask for. A sum that overflows gives the largest value.
-func (k *Kernel) LocalMemSize() uint64 {
+// LocalMemSize returns the bytes of local memory that the kernel's local arguments ask for, with the
+// variables of one device's form of it. A sum that overflows gives the largest value.
+func (k *Kernel) LocalMemSize(info *binary.Kernel) uint64 {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	total := k.Info.LocalSize
+	total := info.LocalSize
 	for i := range k.Info.Args {
 		if arg := &k.Info.Args[i]; arg.Kind == binary.ArgLocal {
 			total += min(k.args.Word(arg), ^total)

@@ -28,7 +28,7 @@ func (q *Queue) EnqueueKernel(c Command, k *Kernel, grid Grid) (*Event, error) {
 	if grid.Items() == 0 {
 		return q.enqueue(c, task{})
 	}
-	enqueues := k.Info.Uses&binary.UsesEnqueue != 0
+	enqueues := k.On(q.Device).Uses&binary.UsesEnqueue != 0
 	if enqueues && c.Into != nil {
 		return nil, cl.InvalidOperation.Because("kernel %s can enqueue, so it cannot be recorded", k.Info.Name)
 	}

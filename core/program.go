@@ -87,9 +87,6 @@ func (p *Program) Inherited(d Device) Build {
 // Executable returns what a device runs, or nil. It is valid while a kernel is attached.
 func (p *Program) Executable(d Device) Executable { return p.Inherited(d).Executable }
 
-// BuiltFor reports whether a device can run the program's kernels.
-func (p *Program) BuiltFor(d Device) bool { return p.Executable(d) != nil }
-
 // Built returns the executable binary of the first device that has one.
 func (p *Program) Built() (*binary.Program, error) {
 	for _, b := range p.Builds() {

@@ -39,7 +39,7 @@ func NewDevice() (core.Device, error) {
 	}
 	d.info = core.DeviceInfo{
 		Type: cl.DeviceTypeCPU, Name: processor.name, Vendor: processor.vendor, VendorID: processor.vendorID,
-		ClockMHz: processor.clockMHz, HasFMA: processor.hasFMA,
+		ClockMHz:    processor.clockMHz,
 		VectorBytes: d.target.VectorBytes, SubGroupSize: d.target.SubGroupSize(),
 		GlobalMemSize: memory, MaxAllocSize: memory / 2, LocalMemSize: localMemSize,
 		CacheSize: cacheSize(d.units[0][0]), CacheLineSize: processor.cacheLineSize,

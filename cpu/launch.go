@@ -38,7 +38,7 @@ type pendingLaunch struct {
 // Launch implements core.Device.
 func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
 	work, err := d.recall(k, args, grid)
-	if err == nil && k.Info.Uses&binary.UsesEnqueue != 0 {
+	if err == nil && k.On(d).Uses&binary.UsesEnqueue != 0 {
 		return found(work)
 	}
 	return work, err
@@ -53,7 +53,7 @@ func (d *Device) recall(k *core.Kernel, args *core.Arguments, grid core.Grid) (c
 	if err != nil {
 		return nil, err
 	}
-	work, err := d.plan(k.Program.Context, e, k.Info, args, grid)
+	work, err := d.plan(k.Program.Context, e, k.On(d), args, grid)
 	if l, ok := work.(*launch); ok {
 		k.Hint.Store(l)
 	}

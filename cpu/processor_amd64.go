@@ -34,7 +34,6 @@ type processor struct {
 	name, vendor  string
 	vendorID      uint32
 	clockMHz      uint32
-	hasFMA        bool
 	cacheLineSize uint32
 }
 
@@ -42,14 +41,13 @@ type processor struct {
 var levels = []struct {
 	instructions string
 	vectorBytes  uint32
-	hasFMA       bool
 	cpus         string
 }{
-	{"SSE2", 16, false, "x86-64 core2 penryn"},
-	{"SSE4.2", 16, false, "x86-64-v2 nehalem westmere sandybridge ivybridge silvermont goldmont tremont btver2"},
-	{"AVX2", 32, true, "x86-64-v3 haswell broadwell skylake alderlake raptorlake meteorlake arrowlake " +
+	{"SSE2", 16, "x86-64 core2 penryn"},
+	{"SSE4.2", 16, "x86-64-v2 nehalem westmere sandybridge ivybridge silvermont goldmont tremont btver2"},
+	{"AVX2", 32, "x86-64-v3 haswell broadwell skylake alderlake raptorlake meteorlake arrowlake " +
 		"sierraforest znver1 znver2 znver3"},
-	{"AVX-512", 64, true, "x86-64-v4 skylake-avx512 cascadelake cooperlake icelake-client icelake-server " +
+	{"AVX-512", 64, "x86-64-v4 skylake-avx512 cascadelake cooperlake icelake-client icelake-server " +
 		"tigerlake rocketlake sapphirerapids emeraldrapids graniterapids znver4 znver5"},
 }
 
@@ -69,7 +67,7 @@ func describeProcessor() processor {
 		target: binary.Target{CPU: name, VectorBytes: level.vectorBytes},
 		name:   fmt.Sprintf("%s (%s)", cmp.Or(host["model name"], "x86-64 processor"), instructions),
 		vendor: host["vendor_id"], vendorID: pciVendors[host["vendor_id"]],
-		clockMHz: uint32(clock), hasFMA: level.hasFMA,
+		clockMHz:      uint32(clock),
 		cacheLineSize: uint32(max(C.sysconf(C._SC_LEVEL1_DCACHE_LINESIZE), 64)),
 	}
 }

@@ -27,8 +27,6 @@ const (
 
 var specializing = sync.OnceValue(func() int { return settings.Choice("TREFOIL_SPECIALIZE", "never", "always") })
 
-var integerTypes = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}
-
 // specializer watches the launches of a variant. When that is hot, it has a special one compiled in the
 // background, for the values of the integer arguments that have stayed the same.
 type specializer struct {
@@ -53,7 +51,7 @@ type special struct {
 
 func integerArguments(k *binary.Kernel) (indices []int) {
 	for i, arg := range k.Args {
-		if arg.Kind == binary.ArgValue && slices.Contains(integerTypes, arg.BaseType) {
+		if arg.IsInteger() {
 			indices = append(indices, i)
 		}
 	}

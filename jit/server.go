@@ -62,6 +62,7 @@ func (s *supervisor) attempt(turn sync.Locker, request binary.Request) (*binary.
 		if reply.Spent {
 			s.retire(p)
 		}
+		passOnWarning(reply)
 		return reply, false, nil
 	}
 	failure := &binary.Reply{Status: binary.StatusFailed, Log: "error: the compiler stopped: " + p.cause + "\n"}

@@ -18,10 +18,10 @@ var store = sync.OnceValue(func() cache.Cache {
 	return cache.Default()
 })
 
-// librarySettings have no effect on what the compiler makes. Every other setting is part of every key.
+// librarySettings reach the compiler only through a request, if at all. Every other setting is part of every key.
 var librarySettings = []string{
 	"TREFOIL_THREADS", "TREFOIL_SPECIALIZE", "TREFOIL_LOG", "TREFOIL_TRACE", "TREFOIL_CPU", "TREFOIL_CACHE_MB", "TREFOIL_PERF_MAP",
-	"TREFOIL_COMPILER_MB", "TREFOIL_COMPILER_SECONDS", "TREFOIL_IDLE_SECONDS",
+	"TREFOIL_COMPILER_MB", "TREFOIL_COMPILER_SECONDS", "TREFOIL_IDLE_SECONDS", "TREFOIL_CHECK",
 }
 
 // compilerSettings is read once, so that the compiler process gets just what the keys say.
@@ -64,7 +64,16 @@ func recall(key cache.Key) *binary.Reply {
 		settings.Debug.Logf("cache miss: %v", err)
 		return nil
 	}
+	passOnWarning(reply)
 	return reply
+}
+
+var warned sync.Once
+
+func passOnWarning(reply *binary.Reply) {
+	if reply.Warning != "" {
+		warned.Do(func() { settings.Warnf("%s", reply.Warning) })
+	}
 }
 
 func remember(key cache.Key, reply *binary.Reply) {

@@ -40,10 +40,8 @@ list(FILTER library EXCLUDE REGEX ^compiler/)
 list(TRANSFORM library REPLACE "(.*)/.*" "./\\1/...")
 list(REMOVE_DUPLICATES library)
 add_go_test(library -race ${library})
-add_go_test(foreign ./tests/foreign)
 add_go_test(compiler ./compiler/... ./cmd/...)
-
-add_go_test(generator ./tests/generated/...)
+add_go_test(black-box ./tests/... ./bench/... ./icd/...)
 
 # Generated kernels, in shards that run side by side. Each kernel gets one of the settings in turn.
 go_target(generated-kernels ${CMAKE_CURRENT_BINARY_DIR}/generated tests/generated)

@@ -166,7 +166,7 @@ func TestSwitchesKeepTheValidWords(t *testing.T) {
 	if diff := cmp.Diff(Switches{Off: map[string]bool{"widen": true}, Verify: true}, got); diff != "" {
 		t.Error(diff)
 	}
-	if err == nil || !strings.Contains(err.Error(), `"-barriers" is none of`) {
+	if err == nil || !strings.Contains(err.Error(), `ignoring "-barriers"`) {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -26,7 +26,7 @@ func ParseSwitches(list string) (Switches, error) {
 	for word := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
 		switch {
 		case !slices.Contains(valid, word):
-			err = errors.Errorf("%q is none of %s", word, strings.Join(valid, ", "))
+			err = errors.Errorf("ignoring %q in TREFOIL_PASSES: it must be one of %s", word, strings.Join(valid, ", "))
 		case word == "verify":
 			s.Verify = true
 		default:

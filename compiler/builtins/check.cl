@@ -1,6 +1,6 @@
 // What the checks of a checked kernel call. binary/check.go is the library's side of it.
+#include "launch.h"
 #include "overloads.h"
-#include "primitives.h"
 
 typedef struct {
     ulong serial, history;
@@ -34,7 +34,7 @@ typedef struct __attribute__((aligned(64))) {
 // These stay functions, so that the lanes of a vector take turns.
 #define APART __attribute__((noinline, overloadable))
 
-HELPER global Checking *checking(void) { return (global Checking *)__launch_word(16); }
+HELPER global Checking *checking(void) { return (global Checking *)__launch_word(LAUNCH_CHECKING); }
 
 HELPER local History *history(void) {
     return (local void *)((local char *)__local_memory() + checking()->history);

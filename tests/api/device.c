@@ -125,6 +125,33 @@ TEST(sub_devices_share_a_context) {
     EXPECT_ERROR(CL_INVALID_DEVICE, clRetainDevice(parts[0]));
 }
 
+TEST(each_device_runs_its_own_build) {
+    cl_device_id both[2] = {device};
+    CHECK(clCreateSubDevices(device, PROPERTIES(CL_DEVICE_PARTITION_BY_COUNTS, 1, 0), 1, &both[1], NULL));
+    cl_context shared = CREATE(clCreateContext, NULL, 2, both, NULL, NULL);
+    const char *source = "kernel SIZE void f(global int *a) { a[get_global_id(0)] = ID(0); }";
+    cl_program program = CREATE(clCreateProgramWithSource, shared, 1, &source, NULL);
+    CHECK(clBuildProgram(program, 1, &both[0], "-D ID=get_global_id -D SIZE=", NULL, NULL));
+    CHECK(clBuildProgram(program, 1, &both[1],
+                         "-D ID=get_local_id -D SIZE=__attribute__((reqd_work_group_size(2,1,1)))", NULL,
+                         NULL));
+    cl_kernel kernel = CREATE(clCreateKernel, program, "f");
+    cl_mem buffer = CREATE(clCreateBuffer, shared, 0, sizeof(int[4]), NULL);
+    SET_ARGS(kernel, buffer);
+    const int want[2][4] = {{0, 1, 2, 3}, {0, 1, 0, 1}};
+    for (int i = 0; i < 2; i++) {
+        int got[4];
+        size_t required[3];
+        cl_command_queue own = CREATE(clCreateCommandQueue, shared, both[i], 0);
+        CHECK(clEnqueueNDRangeKernel(own, kernel, 1, NULL, &(size_t){4}, NULL, 0, NULL, NULL));
+        CHECK(clEnqueueReadBuffer(own, buffer, CL_TRUE, 0, sizeof got, got, 0, NULL, NULL));
+        EXPECT_ARRAY(got, want[i], 4);
+        CHECK(clGetKernelWorkGroupInfo(kernel, both[i], CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
+                                       required, NULL));
+        EXPECT_EQ(required[0], 2 * i);
+    }
+}
+
 TEST(a_sub_device_inherits_its_parents_build) {
     cl_device_id family[2] = {device};
     if (compute_units(device) == 1)

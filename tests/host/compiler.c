@@ -37,6 +37,22 @@ TEST(a_kill_between_builds_goes_unnoticed) {
     compute(3);
 }
 
+static void expect_one_warning(void) {
+    struct capture errors = start_capture(STDERR_FILENO);
+    set_up();
+    compute(1);
+    compute(2);
+    const char *text = end_capture(errors);
+    EXPECT_CONTAINS(text, "trefoil: ignoring \"-wide\" in TREFOIL_PASSES: it must be one of verify, ");
+    EXPECT(strchr(text, '\n') == strrchr(text, '\n'));
+}
+
+TEST(an_unknown_pass_gets_one_warning_also_from_the_cache) {
+    setenv("TREFOIL_PASSES", "verify,-wide", 1);
+    EXPECT_SUCCESS(IN_CHILD(expect_one_warning()));
+    expect_one_warning();
+}
+
 TEST(memory_limit) {
     setenv("TREFOIL_COMPILER_MB", "250", 1);
     start_compiler();

@@ -30,7 +30,7 @@ check() {
     # Run.
     'trefoil '* | 'clang-22 '* | './build.sh run' | './build.sh run python3 '*) run "$1" ;;
     'TREFOIL_TRACE=timeline.json '*) run "$1" && grep -q '"cat":"command"' timeline.json ;;
-    'TREFOIL_PASSES='*) TREFOIL_LOG=debug run "$1" && ! grep TREFOIL_PASSES: output ;;
+    'TREFOIL_PASSES='*) run "$1" && ! grep ignoring output ;;
     'TREFOIL_THREADS=1 gdb '*) run "$1" && grep -q 'Breakpoint 1, ' output ;;
     'valgrind '*) run "$1" && grep -q 'ERROR SUMMARY: 0 errors' output ;;
     'taskset -c 0 '*) lacks taskset -c 0 true || { run "$1" && grep -q ' 1$' output; } ;;
