@@ -19,7 +19,7 @@ func sampleProgram() *Program {
 	return &Program{
 		Kind: Executable, Bitcode: bitcode, Digest: sha256.Sum256(bitcode), Initializer: &Kernel{},
 		Kernels: []Kernel{{
-			Name: "k", ArgsSize: 16, RequiredSize: [3]uint32{8, 0, 1},
+			Name: "k", ArgsSize: 16, RequiredSize: [3]uint32{8, 1, 1},
 			Args: []Arg{{Name: "a", Kind: ArgGlobal, Size: 8, Const: true}, {Offset: 8, Size: 4}},
 		}},
 	}
