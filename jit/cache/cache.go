@@ -78,10 +78,12 @@ func (c Cache) Put(key Key, content []byte) error {
 	name, entry := hex.EncodeToString(key[:]), seal(key, content)
 	draft := fmt.Sprintf("%s.%x", name, rand.Uint64())
 	// There is no fsync, which takes as long as a small build: the checksum exposes a torn entry.
-	err = c.account(folder, draft, entry)
-	if err == nil {
-		err = folder.Rename(draft, name)
-	}
+	err = c.account(folder, int64(len(entry)), func() error {
+		if err := folder.WriteFile(draft, entry, 0o600); err != nil {
+			return err
+		}
+		return folder.Rename(draft, name)
+	})
 	if err != nil {
 		_ = folder.Remove(draft) // Or else it is evicted some day.
 	}

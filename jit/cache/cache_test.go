@@ -65,6 +65,21 @@ func TestManyWritersKeepItBounded(t *testing.T) {
 	c.expectWithinLimit(t)
 }
 
+func TestAnEntryIsCountedIfAnotherWriterTrimsJustBeforeItArrives(t *testing.T) {
+	c := newCache(t, 8)
+	must(t, c.Put(Key{}, nil))
+	folder, err := c.open()
+	must(t, err)
+	defer folder.Close()
+	must(t, c.account(folder, 3*blockSize, func() error {
+		trim(folder, c.Limit)
+		return folder.WriteFile("late", make([]byte, 3*blockSize), 0o600)
+	}))
+	if got := recorded(folder); got != 4*blockSize {
+		t.Errorf("the ledger has %d bytes, want %d", got, 4*blockSize)
+	}
+}
+
 func TestALostLedgerIsRebuiltAndDraftsAreEvicted(t *testing.T) {
 	c := newCache(t, 8)
 	must(t, c.Put(Key{}, nil))

@@ -9,7 +9,7 @@ import (
 	"github.com/pkg/errors"
 )
 
-// The ledger is a file with one byte for each block that the entries take. Appending is atomic, so
+// The ledger is a file with at least one byte for each block that the entries take. Appending is atomic, so
 // writers keep it up to date with no lock and with no look at the other entries.
 const (
 	ledgerName = "ledger"
@@ -24,47 +24,80 @@ type Usage struct {
 
 func blocks(size int64) int64 { return (size + blockSize - 1) / blockSize }
 
-// account writes a file and enters it in the ledger, first making room if the cache or its disk is full.
-func (c Cache) account(folder *os.Root, name string, entry []byte) error {
-	ledger, err := openLedger(folder)
-	if err != nil {
-		return err
-	}
-	defer ledger.Close()
-	needed, used := blocks(int64(len(entry))), length(ledger)
-	if used == 0 || (used+needed)*blockSize > c.Limit {
-		trim(folder, ledger, c.Limit*3/4-needed*blockSize)
-	}
+// account runs store, which adds size bytes to the folder, and enters them in the ledger. It makes room if the
+// cache or its disk is full.
+func (c Cache) account(folder *os.Root, size int64, store func() error) error {
 	// In this order, a writer that is killed leaves no more than the ledger says.
-	if _, err = ledger.Write(make([]byte, needed)); err == nil {
-		err = folder.WriteFile(name, entry, 0o600)
+	ledger, err := c.enter(folder, size)
+	if err == nil {
+		defer ledger.Close()
+		err = store()
 	}
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		trim(folder, ledger, used*blockSize/2)
+		_, used := list(folder)
+		trim(folder, used/2)
+	}
+	if err == nil && replaced(folder, ledger) { // Whoever began the new one may not have seen the entry.
+		if next, err := c.enter(folder, size); err == nil {
+			next.Close()
+		}
 	}
 	return err
 }
 
-func openLedger(folder *os.Root) (*os.File, error) {
-	if info, err := folder.Lstat(ledgerName); err == nil && (!info.Mode().IsRegular() || info.Mode()&0o200 == 0) {
-		_ = folder.RemoveAll(ledgerName) // If it stays, opening it fails.
+// enter adds size bytes to the ledger, first making room for them, and returns the ledger.
+func (c Cache) enter(folder *os.Root, size int64) (*os.File, error) {
+	needed := blocks(size) * blockSize
+	if used := recorded(folder); used == 0 || used+needed > c.Limit {
+		trim(folder, c.Limit*3/4-needed)
 	}
+	ledger, err := openLedger(folder)
+	if err != nil {
+		return nil, err
+	}
+	if err := record(ledger, size); err != nil {
+		ledger.Close()
+		return nil, err
+	}
+	return ledger, nil
+}
+
+func openLedger(folder *os.Root) (*os.File, error) {
 	return folder.OpenFile(ledgerName, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
 }
 
-func length(file *os.File) int64 {
-	info, err := file.Stat()
-	if err != nil {
-		return 0
-	}
-	return info.Size()
+func record(ledger *os.File, size int64) error {
+	_, err := ledger.Write(make([]byte, blocks(size)))
+	return err
 }
 
-// trim evicts entries, and sets the ledger to what is left plus what others have added meanwhile.
-func trim(folder *os.Root, ledger *os.File, target int64) {
-	before := length(ledger)
+// recorded returns the bytes in the ledger, or zero if there is none that can be added to.
+func recorded(folder *os.Root) int64 {
+	info, err := folder.Lstat(ledgerName)
+	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o200 == 0 {
+		return 0
+	}
+	return info.Size() * blockSize
+}
+
+func replaced(folder *os.Root, ledger *os.File) bool {
+	held, _ := ledger.Stat() // SameFile is false if either is missing.
+	current, _ := folder.Lstat(ledgerName)
+	return !os.SameFile(held, current)
+}
+
+// trim evicts entries, and begins a new ledger with what is left. If that fails, the next writer trims again.
+func trim(folder *os.Root, target int64) {
 	left := evict(folder, target)
-	_ = ledger.Truncate(left/blockSize + max(length(ledger)-before, 0)) // Or else the next writer trims again.
+	_ = folder.RemoveAll(ledgerName)
+	ledger, err := openLedger(folder)
+	if err != nil {
+		return
+	}
+	defer ledger.Close()
+	_ = record(ledger, left)
+	// An entry that arrived during the first look was entered in the old ledger alone.
+	_ = record(ledger, max(evict(folder, target)-left, 0))
 }
 
 // evict removes the entries unused for longest until at most target bytes are left, and returns how many are.
@@ -101,8 +134,7 @@ func (c Cache) Empty() bool {
 		return true
 	}
 	defer folder.Close()
-	info, err := folder.Lstat(ledgerName)
-	return err != nil || info.Size() == 0
+	return recorded(folder) == 0
 }
 
 // Usage counts the entries. It fails if the cache cannot be used.
