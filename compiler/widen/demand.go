@@ -167,6 +167,21 @@ func (x transfer) operation(masked bool) operation {
 	}, latency: latency}
 }
 
+// refetchCycles returns what a work-item alone loses in each iteration of a loop that walks down a column:
+// it waits for a whole line of the cache, of which its neighbours' share is wasted.
+func (x transfer) refetchCycles(l *analysis.Loop) float64 {
+	const lineCycles = 4
+	if x.memory.Unshared || x.pattern(false) != dense {
+		return 0
+	}
+	step, _, steady := x.Shapes.Advance(l, x.address)
+	if steady && len(step.Terms) == 0 && max(step.Constant, -step.Constant) < cacheLine {
+		return 0
+	}
+	stride := math.Abs(float64(x.Shapes.Of(x.address).Lanes.Stride))
+	return lineCycles * float64(x.size*int64(x.count)) * max(1/stride-1.0/cacheLine, 0)
+}
+
 func (x transfer) moves(count float64) demand {
 	if x.isStore() {
 		return demand{store: count}

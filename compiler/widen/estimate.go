@@ -13,8 +13,9 @@ import (
 type Estimate struct {
 	cpu  CPU
 	body *loopModel
-	// Mispredictions is the cycles that one work-item alone would lose on branches that depend on it.
-	Mispredictions float64
+	// Stalls is the cycles that one work-item alone would lose: on branches that depend on it, and on lines
+	// of the cache that it shares with its neighbours.
+	Stalls float64
 }
 
 // A loopModel stands for one iteration of a loop, or for the function.
@@ -39,6 +40,8 @@ const (
 	windowInstructions = 160 // how far ahead a core finds independent work
 	// When registers are short, LLVM puts so many independent chains one after another instead of side by side.
 	manyChains = 12
+	// The lines that a longer loop takes from far apart have left the cache when the next work-item wants them.
+	mostCachedTrips = 16
 )
 
 // NewEstimate studies a job, which needs no Param.
@@ -55,7 +58,7 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		m.trips = w.Shapes.Trips(l)
 	}
 	if m.divergent {
-		e.Mispredictions += mispredictCycles * runs
+		e.Stalls += mispredictCycles * runs
 	}
 	var code []llvm.Value
 	shares := shares{}
@@ -74,16 +77,21 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 			op.share = share
 			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency*op.chance(w.Shapes.Lanes)
 			m.work += latencies[inst]
+			if m.trips > mostCachedTrips && analysis.IsPlain(inst) {
+				e.Stalls += w.newTransfer(inst).refetchCycles(l) * share * runs * m.trips
+			}
 		}
 		if w.Shapes.Diverges(step) {
 			m.operations = append(m.operations, w.maskOperation(share))
 			if step.Node != l.Steps[len(l.Steps)-1].Node {
-				e.Mispredictions += mispredictCycles / 8 * share * runs * m.trips
+				e.Stalls += mispredictCycles / 8 * share * runs * m.trips
 			}
 		}
 	}
 	m.chain, m.recurrence = longestChain(code, latencies, llvm.Value{}, llvm.Value{}), recurrence(l, code, latencies)
-	m.live = w.mostLive(l, code)
+	if m.live = w.mostLive(l, code); m.divergent {
+		m.live = append(m.live, w.keptForExits(l)...)
+	}
 	return m
 }
 
@@ -186,6 +194,24 @@ func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValu
 		}
 	}
 	return most
+}
+
+// keptForExits returns what a divergent loop holds beside its own values: the results of the lanes that
+// have left, and the mask of the others, which is as wide as the values that decide it.
+func (w *widener) keptForExits(l *analysis.Loop) (kept []liveValue) {
+	for _, exit := range l.Exits {
+		for _, phi := range exit.Block.Phis() {
+			kept = append(kept, liveValue{phi.Type(), true})
+		}
+	}
+	if w.HasMaskRegisters() {
+		return kept
+	}
+	mask := w.module.Context().Int(1)
+	if test := l.Latch().Block.Condition(); !test.IsNil() && (test.Opcode() == llvm.ICmp || test.Opcode() == llvm.FCmp) {
+		mask = test.Operand(0).Type()
+	}
+	return append(kept, liveValue{mask, true})
 }
 
 // Cycles returns the time that each work-item takes in blocks of that size.

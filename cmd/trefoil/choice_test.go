@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// choiceFor returns what explain says of a kernel on a CPU with 16 vector registers.
+func choiceFor(t *testing.T, source string) string {
+	t.Helper()
+	output, _, err := onSource(t, source, "explain", "a.cl", "--cpu", "x86-64-v3", "-l", "64")
+	if err != nil {
+		t.Fatal(err, output)
+	}
+	return output
+}
+
+func TestLongWalksDownColumnsKeepTheirLanes(t *testing.T) {
+	const source = `kernel void k(global float4 *out, global const float4 *a, global const float4 *b, int n) {
+    int x = get_global_id(0);
+    float4 sum[4] = {0, 0, 0, 0};
+    for (int i = 0; i < n; i++) {
+        global const float4 *at = b + x + %s;
+        for (int r = 0; r < 4; r++) {
+            float4 v = a[4 * i + r];
+            sum[r] += v.x * at[0] + v.y * at[n] + v.z * at[2 * n] + v.w * at[3 * n];
+        }
+    }
+    for (int r = 0; r < 4; r++)
+        out[r * n + x] = sum[r];
+}`
+	for offset, want := range map[string]string{"4 * i * n": "width 8", "1024 * i": "width 8", "i": "width 1"} {
+		if got := choiceFor(t, fmt.Sprintf(source, offset)); !strings.Contains(got, want) {
+			t.Errorf("with the offset %s, want %s in:\n%s", offset, want, got)
+		}
+	}
+}
+
+func TestTheMasksOfADivergentLoopTakeRegisters(t *testing.T) {
+	const source = `kernel void k(global int *out) {
+    int count = 0;
+    for (%s n = get_global_id(0) + 1; n != 1; count++)
+        n = n & 1 ? 3 * n + 1 : n >> 1;
+    out[get_global_id(0)] = count;
+}`
+	for word, want := range map[string]bool{"uint": true, "ulong": false} {
+		if got := choiceFor(t, fmt.Sprintf(source, word)); strings.Contains(got, "runs blocks") != want {
+			t.Errorf("with %s, running several vectors at once should be %t:\n%s", word, want, got)
+		}
+	}
+}
