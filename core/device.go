@@ -87,6 +87,15 @@ type Work interface {
 // UnknownCost is the Cost of work that may take any time.
 const UnknownCost = time.Hour
 
+// Follower is Work that can save time when its thread has just run another Follower.
+type Follower interface {
+	// Follow is Run, but may leave out the checks that the other has made, and leave Cost as it is.
+	Follow() error
+}
+
+// TimingInterval says of how many brief works in a row one is run in full, so that its Cost stays true.
+const TimingInterval = 32
+
 // Preparer is Work with a slow first step, such as compilation. The step runs apart from the device's
 // threads as soon as the command is enqueued, and before its profiled start.
 type Preparer interface {

@@ -1,6 +1,9 @@
 package core
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Step is a command that has been recorded in place of being enqueued. It holds what its work needs.
 type Step struct{ task }
@@ -39,6 +42,7 @@ func (q *Queue) EnqueueReplay(c Command, b *CommandBuffer) (*Event, error) {
 type replay struct {
 	Object
 	tasks []task
+	runs  atomic.Uint64
 }
 
 func newReplay(steps []*Step) *replay {
@@ -58,13 +62,19 @@ func (r *replay) Destroy() {
 	}
 }
 
-func (r *replay) Run() error {
-	for i := range r.tasks {
-		if err := r.tasks[i].work.Run(); err != nil {
-			return err
+// Run times other steps in each replay.
+func (r *replay) Run() (err error) {
+	turn, led := r.runs.Add(1), false
+	for i := 0; i < len(r.tasks) && err == nil; i++ {
+		follower, ok := r.tasks[i].work.(Follower)
+		if ok && led && (turn+uint64(i))%TimingInterval != 0 {
+			err = follower.Follow()
+		} else {
+			err = r.tasks[i].work.Run()
 		}
+		led = ok
 	}
-	return nil
+	return err
 }
 
 func (r *replay) Cost() (sum time.Duration) {

@@ -19,8 +19,6 @@ const (
 	broodCost = 20 * time.Microsecond
 	// childCost is what it takes to start a child, beyond its own work.
 	childCost = 100 * time.Nanosecond
-	// Of children that are brief, only one in so many is timed.
-	timingInterval = 32
 	// generationLimit is how many generations one command runs before other commands get a turn.
 	generationLimit = 1024
 )
@@ -138,7 +136,7 @@ func (b *brood) runMember(m *member) (err error) {
 	l, slots := &b.current, b.current.block.slots
 	*l = *m.launch
 	if m.room != nil {
-		l.job.hurried = b.runs%timingInterval != 0 && l.Cost() < leastShare
+		l.job.hurried = b.runs%core.TimingInterval != 0 && l.Cost() < leastShare
 		b.runs++
 		l.block.slots = append(slots[:0], l.block.slots...)
 		l.block.put(&l.kernel.Args[0], uint64(heapAddress(&b.literals[m.literal])))

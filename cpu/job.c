@@ -247,7 +247,8 @@ static struct outcome run_solo(const struct job *job, struct runner *runner) {
 }
 
 static struct outcome run_timed(struct pool *pool, const struct job *job, struct runner *runner) {
-    runner_check_signals(runner, now_ns());
+    if (!job->hurried)
+        runner_check_signals(runner, now_ns());
     uint64_t start = now_ns();
     struct slot *slot = job->threads > 1 ? take_slot(pool) : NULL;
     if (slot)

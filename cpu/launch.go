@@ -163,13 +163,28 @@ func (l *launch) Run() error {
 	return l.run(&l.header)
 }
 
+// Follow implements core.Follower.
+func (l *launch) Follow() error {
+	if l.kernel.Uses&binary.UsesPrintf != 0 || checksKernels() || l.Cost() >= leastShare {
+		return l.Run()
+	}
+	j := l.job
+	j.hurried = true
+	return l.runJob(&j, &l.header)
+}
+
 func (l *launch) run(header *binary.Launch) error {
 	if checksKernels() {
 		return l.runChecked(*header)
 	}
-	j, expected := l.job, l.Cost()
+	j := l.job
+	return l.runJob(&j, header)
+}
+
+func (l *launch) runJob(j *job, header *binary.Launch) error {
+	expected := l.Cost()
 	j.launch = heapAddress(header)
-	cost, fault := l.device.pool.run(&j, expected)
+	cost, fault := l.device.pool.run(j, expected)
 	runtime.KeepAlive(header)
 	if fault != nil {
 		return l.explain(fault)

@@ -1,6 +1,8 @@
 // cl_khr_command_buffer, with mutable dispatch.
 #include "api/query.h"
 
+#include <signal.h>
+
 #define PROPERTIES(...) ((const cl_properties[]){__VA_ARGS__, 0})
 #define NO_POINTS 0, NULL, NULL, NULL
 #define STATE(b) QUERY(cl_uint, EXTENSION(clGetCommandBufferInfoKHR), b, CL_COMMAND_BUFFER_STATE_KHR)
@@ -64,6 +66,29 @@ TEST(a_replay_keeps_what_was_recorded_and_what_it_uses) {
     expect_command(e, CL_COMMAND_COMMAND_BUFFER_KHR);
     EXPECT_BUFFER(sums, ((int[]){14, 107, 0}));
     EXPECT(destroyed);
+}
+
+// Brief launches of a replay share one check of the fault handler.
+TEST(a_fault_in_a_late_brief_launch_fails_the_replay) {
+    enum { LAUNCHES = 50, REPLAYS = 200 };
+    cl_command_buffer_khr b = new_buffer(0);
+    cl_mem count = BUFFER_OF(((cl_long[]){0}));
+    cl_kernel k = build_kernel(SOURCE(kernel void f(volatile global long *n, long far, int last) {
+                                   if (++*n > last)
+                                       n[far] = 0;
+                               }),
+                               "");
+    SET_ARGS(k, count, (cl_long)1 << 50, LAUNCHES * REPLAYS + LAUNCHES / 2);
+    for (int i = 0; i < LAUNCHES; i++)
+        CHECK(record_launch(b, NULL, k, 1, NULL));
+    CHECK(finalize(b));
+    for (int i = 0; i < REPLAYS; i++)
+        CHECK(replay(b));
+    EXPECT_BUFFER(count, ((cl_long[]){LAUNCHES * REPLAYS}));
+    signal(SIGSEGV, SIG_DFL);
+    CHECK(replay(b));
+    EXPECT_ERROR(CL_OUT_OF_RESOURCES, clFinish(queue));
+    EXPECT_BUFFER(count, ((cl_long[]){LAUNCHES * REPLAYS + LAUNCHES / 2 + 1}));
 }
 
 TEST(rectangles_images_and_shared_memory) {
