@@ -31,19 +31,21 @@ func (w *widener) regroup(vectors []llvm.Value, length int) []llvm.Value {
 	return sequence(len(vectors)*each, func(i int) llvm.Value { return w.slice(vectors[i/each], i%each*length, length) })
 }
 
-// pick makes a vector whose i-th element is element source(i) of two or more vectors, taken as one.
+// pick makes a vector from two or more others, section by section. Element i of each section is element
+// source(i) of the same sections of the others, taken as one.
 func (w *widener) pick(vectors []llvm.Value, source func(i int) int) llvm.Value {
-	n := vectors[0].Type().Len()
+	n, section := vectors[0].Type().Len(), w.section(vectors[0].Type())
 	result := vectors[0]
 	for next := 1; next < len(vectors); next++ {
 		result = w.Shuffle(result, vectors[next], sequence(n, func(i int) int {
-			switch from := source(i) / n; {
+			from, at := source(i%section)/section, i-i%section+source(i%section)%section
+			switch {
 			case from > next:
 				return -1
 			case from == next:
-				return n + source(i)%n
+				return n + at
 			case next == 1:
-				return source(i)
+				return at
 			}
 			return i
 		}))
@@ -51,8 +53,25 @@ func (w *widener) pick(vectors []llvm.Value, source func(i int) int) llvm.Value 
 	return result
 }
 
+// deal gives the sections of vectors out to as many others: the i-th of all is the source(i)-th that came in.
+func (w *widener) deal(vectors []llvm.Value, source func(i, each int) int) []llvm.Value {
+	n, section := vectors[0].Type().Len(), w.section(vectors[0].Type())
+	all := w.regroup(vectors, section)
+	return w.regroup(sequence(len(all), func(i int) llvm.Value { return all[source(i, n/section)] }), n)
+}
+
 // deinterleave turns vectors that hold the lanes' records one after another into a vector for each field.
 func (w *widener) deinterleave(pieces []llvm.Value) []llvm.Value {
+	return w.unzip(w.deal(pieces, func(i, each int) int { return i%each*len(pieces) + i/each }))
+}
+
+// interleave is the inverse of deinterleave.
+func (w *widener) interleave(fields []llvm.Value) []llvm.Value {
+	return w.deal(w.zip(fields), func(i, each int) int { return i%len(fields)*each + i/len(fields) })
+}
+
+// unzip deinterleaves each section by itself.
+func (w *widener) unzip(pieces []llvm.Value) []llvm.Value {
 	k := len(pieces)
 	if k == 1 {
 		return pieces
@@ -62,16 +81,16 @@ func (w *widener) deinterleave(pieces []llvm.Value) []llvm.Value {
 	}
 	var halves [2][]llvm.Value
 	for parity := range halves {
-		halves[parity] = w.deinterleave(sequence(k/2, func(i int) llvm.Value {
+		halves[parity] = w.unzip(sequence(k/2, func(i int) llvm.Value {
 			return w.pick(pieces[2*i:2*i+2], func(j int) int { return 2*j + parity })
 		}))
 	}
 	return sequence(k, func(field int) llvm.Value { return halves[field%2][field/2] })
 }
 
-// interleave is the inverse of deinterleave.
-func (w *widener) interleave(fields []llvm.Value) []llvm.Value {
-	k, n := len(fields), w.Shapes.Lanes
+// zip is the inverse of unzip.
+func (w *widener) zip(fields []llvm.Value) []llvm.Value {
+	k, n := len(fields), w.section(fields[0].Type())
 	if k == 1 {
 		return fields
 	}
@@ -82,11 +101,11 @@ func (w *widener) interleave(fields []llvm.Value) []llvm.Value {
 	}
 	var halves [2][]llvm.Value
 	for parity := range halves {
-		halves[parity] = w.interleave(sequence(k/2, func(i int) llvm.Value { return fields[2*i+parity] }))
+		halves[parity] = w.zip(sequence(k/2, func(i int) llvm.Value { return fields[2*i+parity] }))
 	}
 	return slices.Concat(sequence(k/2, func(i int) []llvm.Value {
 		return sequence(2, func(half int) llvm.Value {
-			return w.pick([]llvm.Value{halves[0][i], halves[1][i]}, func(j int) int { return j%2*n + half*n/2 + j/2 })
+			return w.pick([]llvm.Value{halves[0][i], halves[1][i]}, func(j int) int { return j%2*n + (half*n+j)/2 })
 		})
 	})...)
 }

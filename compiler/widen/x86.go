@@ -58,6 +58,15 @@ func (c CPU) widestForwardedStore() int {
 	return cacheLine / 2
 }
 
+// section returns among how many elements of two vectors one quick instruction can shuffle. Before
+// AVX-512, elements stay in their 16 bytes, and only those move as a whole.
+func (c CPU) section(t llvm.Type) int {
+	if c.avx512 {
+		return t.Len()
+	}
+	return min(t.Len(), 128/t.Elem().Bits())
+}
+
 // permutation names the intrinsic that permutes the lanes of a vector of words, if there is one.
 func (c CPU) permutation(t llvm.Type) string {
 	switch {
