@@ -7,9 +7,9 @@ import (
 )
 
 // choiceFor returns what explain says of a kernel on a CPU with 16 vector registers.
-func choiceFor(t *testing.T, source string) string {
+func choiceFor(t *testing.T, source string, flags ...string) string {
 	t.Helper()
-	output, _, err := onSource(t, source, "explain", "a.cl", "--cpu", "x86-64-v3", "-l", "64")
+	output, _, err := onSource(t, source, append([]string{"explain", "a.cl", "--cpu", "x86-64-v3", "-l", "64"}, flags...)...)
 	if err != nil {
 		t.Fatal(err, output)
 	}
@@ -24,7 +24,7 @@ func TestLongWalksDownColumnsKeepTheirLanes(t *testing.T) {
         global const float4 *at = b + x + %s;
         for (int r = 0; r < 4; r++) {
             float4 v = a[4 * i + r];
-            sum[r] += v.x * at[0] + v.y * at[n] + v.z * at[2 * n] + v.w * at[3 * n];
+            sum[r] += v.x * at[0].wzyx + v.y * at[n] + v.z * at[2 * n] + v.w * at[3 * n];
         }
     }
     for (int r = 0; r < 4; r++)
@@ -48,5 +48,20 @@ func TestTheMasksOfADivergentLoopTakeRegisters(t *testing.T) {
 		if got := choiceFor(t, fmt.Sprintf(source, word)); strings.Contains(got, "runs blocks") != want {
 			t.Errorf("with %s, running several vectors at once should be %t:\n%s", word, want, got)
 		}
+	}
+}
+
+func TestTwoSourceVectorsShareARegisterAcrossALoop(t *testing.T) {
+	const source = `kernel void k(global float4 *out, global const float4 *in, int n) {
+    int x = get_global_id(0);
+    float4 sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += in[x + i] * in[i];
+    out[x] = sum;
+}`
+	code := choiceFor(t, source, "--ir")
+	if !strings.Contains(choiceFor(t, source), "width 1") || !strings.Contains(code, "phi <8 x float>") ||
+		!strings.Contains(code, "@llvm.fma.v8f32") {
+		t.Errorf("want the sums of two work-items in one vector:\n%s", code)
 	}
 }

@@ -61,6 +61,11 @@ var passes = []pass{
 	{name: "math", run: onTarget(transform.LowerMath)},
 	{name: "halves", optional: true, run: onTarget(transform.LowerHalves)},
 	{name: "promote", optional: true, run: always((*compilation).promoteVariables)},
+	{name: "pairs", optional: true, run: always(func(c *compilation) {
+		if c.layout.lanes == 1 && c.cpu.Pairs() {
+			transform.JoinHalves(c.entry)
+		}
+	})},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
 	{name: "denormals", run: always(func(c *compilation) {
 		if c.Kernel.FlushesDenormals {

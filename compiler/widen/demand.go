@@ -91,9 +91,11 @@ func (w *widener) arithmetic(inst llvm.Value) operation {
 	if w.Shapes.Lanes > 1 && (op == llvm.ExtractElement || op == llvm.InsertElement) {
 		count, latency = 0, 0
 	}
-	isVector, inVectorUnit := shape.Lanes.Kind > analysis.Loose, t.IsVector() || t.IsFloat()
+	isVector, inVectorUnit, paired := shape.Lanes.Kind > analysis.Loose, t.IsVector() || t.IsFloat(), w.isPaired(inst)
 	return operation{demand: func(lanes, parts int) (d demand) {
 		switch {
+		case paired:
+			d.vector = count * float64((parts+1)/2)
 		case isVector:
 			d.add(demand{vector: count * w.registersFor(t, lanes)}, float64(min(parts, w.copies(shape))))
 		case inVectorUnit:
@@ -167,19 +169,14 @@ func (x transfer) operation(masked bool) operation {
 	}, latency: latency}
 }
 
-// refetchCycles returns what a work-item alone loses in each iteration of a loop that walks down a column:
-// it waits for a whole line of the cache, of which its neighbours' share is wasted.
-func (x transfer) refetchCycles(l *analysis.Loop) float64 {
-	const lineCycles = 4
+// walksDown reports whether an access moves to another line of the cache in each iteration of its loop,
+// while neighbouring work-items stay side by side.
+func (x transfer) walksDown(l *analysis.Loop) bool {
 	if x.memory.Unshared || x.pattern(false) != dense {
-		return 0
+		return false
 	}
 	step, _, steady := x.Shapes.Advance(l, x.address)
-	if steady && len(step.Terms) == 0 && max(step.Constant, -step.Constant) < cacheLine {
-		return 0
-	}
-	stride := math.Abs(float64(x.Shapes.Of(x.address).Lanes.Stride))
-	return lineCycles * float64(x.size*int64(x.count)) * max(1/stride-1.0/cacheLine, 0)
+	return !steady || len(step.Terms) > 0 || max(step.Constant, -step.Constant) >= cacheLine
 }
 
 func (x transfer) moves(count float64) demand {

@@ -13,10 +13,13 @@ import (
 type Estimate struct {
 	cpu  CPU
 	body *loopModel
-	// Stalls is the cycles that one work-item alone would lose: on branches that depend on it, and on lines
-	// of the cache that it shares with its neighbours.
-	Stalls float64
+	// What a work-item would suffer at width 1, and lanes do not.
+	mispredictions float64 // cycles
+	columns        []column
 }
+
+// A column is an access that walks down, with the bytes that one work-item moves through it in all.
+type column struct{ bytes, stride float64 }
 
 // A loopModel stands for one iteration of a loop, or for the function.
 type loopModel struct {
@@ -31,12 +34,13 @@ type loopModel struct {
 }
 
 type liveValue struct {
-	t       llvm.Type
-	perPart bool
+	t               llvm.Type
+	perPart, paired bool
 }
 
 const (
 	mispredictCycles   = 14.0
+	lineCycles         = 4.0 // to fetch a line from the second cache
 	windowInstructions = 160 // how far ahead a core finds independent work
 	// When registers are short, LLVM puts so many independent chains one after another instead of side by side.
 	manyChains = 12
@@ -58,7 +62,7 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		m.trips = w.Shapes.Trips(l)
 	}
 	if m.divergent {
-		e.Stalls += mispredictCycles * runs
+		e.mispredictions += mispredictCycles * runs
 	}
 	var code []llvm.Value
 	shares := shares{}
@@ -78,13 +82,13 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency*op.chance(w.Shapes.Lanes)
 			m.work += latencies[inst]
 			if m.trips > mostCachedTrips && analysis.IsPlain(inst) {
-				e.Stalls += w.newTransfer(inst).refetchCycles(l) * share * runs * m.trips
+				e.addColumn(w.newTransfer(inst), l, share*runs*m.trips)
 			}
 		}
 		if w.Shapes.Diverges(step) {
 			m.operations = append(m.operations, w.maskOperation(share))
 			if step.Node != l.Steps[len(l.Steps)-1].Node {
-				e.Stalls += mispredictCycles / 8 * share * runs * m.trips
+				e.mispredictions += mispredictCycles / 8 * share * runs * m.trips
 			}
 		}
 	}
@@ -93,6 +97,23 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		m.live = append(m.live, w.keptForExits(l)...)
 	}
 	return m
+}
+
+func (e *Estimate) addColumn(x transfer, l *analysis.Loop, runs float64) {
+	if x.walksDown(l) {
+		stride := math.Abs(float64(x.Shapes.Of(x.address).Lanes.Stride))
+		e.columns = append(e.columns, column{runs * float64(x.size) * float64(x.count), stride})
+	}
+}
+
+// Stalls returns the cycles that a work-item would lose at width 1, in a tile of so many neighbours: on
+// branches that depend on it, and on lines of the cache of which the tile uses only a part.
+func (e *Estimate) Stalls(neighbours int) float64 {
+	total := e.mispredictions
+	for _, c := range e.columns {
+		total += lineCycles * c.bytes * max(1/(c.stride*float64(neighbours))-1.0/cacheLine, 0)
+	}
+	return total
 }
 
 // shares holds the part of the work-items that is taken to run each block of a loop.
@@ -189,7 +210,7 @@ func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValu
 		if len(live) > len(most)+len(most)/8 {
 			most = most[:0]
 			for v := range live {
-				most = append(most, liveValue{v.Type(), !w.Shapes.Of(v).Parts.Uniform()})
+				most = append(most, liveValue{v.Type(), !w.Shapes.Of(v).Parts.Uniform(), w.livesInPair(v)})
 			}
 		}
 	}
@@ -201,7 +222,7 @@ func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValu
 func (w *widener) keptForExits(l *analysis.Loop) (kept []liveValue) {
 	for _, exit := range l.Exits {
 		for _, phi := range exit.Block.Phis() {
-			kept = append(kept, liveValue{phi.Type(), true})
+			kept = append(kept, liveValue{t: phi.Type(), perPart: true})
 		}
 	}
 	if w.HasMaskRegisters() {
@@ -211,7 +232,7 @@ func (w *widener) keptForExits(l *analysis.Loop) (kept []liveValue) {
 	if test := l.Latch().Block.Condition(); !test.IsNil() && (test.Opcode() == llvm.ICmp || test.Opcode() == llvm.FCmp) {
 		mask = test.Operand(0).Type()
 	}
-	return append(kept, liveValue{mask, true})
+	return append(kept, liveValue{t: mask, perPart: true})
 }
 
 // Cycles returns the time that each work-item takes in blocks of that size.
@@ -264,7 +285,9 @@ func (e *Estimate) pressure(m *loopModel, lanes, parts int) float64 {
 		if lanes == 1 {
 			registers = e.cpu.registersFor(v.t.Elem(), v.t.Len())
 		}
-		if v.perPart {
+		if v.perPart && v.paired {
+			registers *= float64((parts + 1) / 2)
+		} else if v.perPart {
 			registers *= float64(parts)
 		}
 		needed += registers

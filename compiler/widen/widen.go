@@ -52,6 +52,7 @@ type widener struct {
 	firsts, vectors map[form]llvm.Value
 	derived         map[derivation]llvm.Value
 	extrapolated    map[llvm.Value]bool
+	paired          map[llvm.Value]bool // what isPaired has found
 
 	flow
 	compact bool // gather instructions are preferred for their size

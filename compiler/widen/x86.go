@@ -67,6 +67,10 @@ func (c CPU) section(t llvm.Type) int {
 	return min(t.Len(), 128/t.Elem().Bits())
 }
 
+// Pairs reports whether two source vectors of 16 bytes may share a register. With AVX-512, there are
+// registers enough to give each element its own.
+func (c CPU) Pairs() bool { return c.avx2 && !c.avx512 }
+
 // permutation names the intrinsic that permutes the lanes of a vector of words, if there is one.
 func (c CPU) permutation(t llvm.Type) string {
 	switch {

@@ -13,10 +13,13 @@ enum { WIDTH = 333, HEIGHT = 19, ELEMENTS = 20 * WIDTH * HEIGHT };
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned long ulong;
+typedef unsigned uint4 __attribute__((vector_size(16), aligned(4)));
+typedef uint4 *quads;
 
 static int clamp(int v, int low, int high) { return v < low ? low : v > high ? high : v; }
 
 static const char frame[] = "typedef %s T;\n"
+                            "typedef global uint4 *quads;\n"
                             "kernel void pattern(global T *out, global const T *in, int w) {\n"
                             "    int x = get_global_id(0), y = get_global_id(1), i = y * w + x;\n"
                             "    %s\n"
@@ -53,6 +56,9 @@ static cl_mem launch(const char *type, const char *body, size_t bytes, const voi
 PATTERN(backward, short, out[y * w + w - 1 - x] = in[i];)
 PATTERN(every_third, uchar, if (x % 5) out[3 * i] = in[3 * i + 1] + in[3 * i + 2];)
 PATTERN(records, float, for (int k = 0; k < 6; k++) out[6 * i + k] = in[6 * i + 5 - k];)
+PATTERN(short_records, short, for (int k = 0; k < 5; k++) out[5 * i + k] = in[5 * i + 4 - k] + k;)
+PATTERN(double_records, double, for (int k = 0; k < 4; k++) out[4 * i + k] = in[4 * i + (k ^ 1)] + k;)
+PATTERN(paired_vectors, unsigned, uint4 a = {0, 0, 0, 0}, b = {1, 2, 3, 4}; for (int k = 0; k < y; k++) { uint4 t = a + (((quads)in)[i + k] ^ b); a = b - in[k]; b = t; } ((quads)out)[i] = a + b;)
 PATTERN(fields_in_place, int, out[3 * i] = in[i]; out[3 * i + 1] = out[3 * i] + 1; out[3 * i] += out[3 * i + 2] + 2;)
 PATTERN(transposition, int, out[x * 19 + y] = in[i];)
 PATTERN(rows, ulong, T sum = 0; for (int k = 0; k < w; k++) sum = 3 * sum + in[x * w + k]; out[i] = sum;)
