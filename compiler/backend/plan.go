@@ -32,8 +32,7 @@ func (c *compilation) chooseLanes() error {
 	if err != nil {
 		return err
 	}
-	stalls := best.estimate.Stalls(alone.extent()[c.layout.dim])
-	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone.cycles+stalls)*scalarHandicap < best.cycles {
+	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone.cycles+best.estimate.Mispredictions)*scalarHandicap < best.cycles {
 		c.remark(llvm.Value{}, "work-items run one at a time: gathers, or the kernel's own vectors, make that faster")
 		c.module, c.item.Func, c.layout = unchanged, unchanged.Function(c.item.Func.Name()), layout{lanes: 1}
 	}

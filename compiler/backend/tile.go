@@ -28,10 +28,11 @@ type candidate struct {
 
 // bestTile tries each direction for the parts. Along the vectors wins a near tie.
 func (c *compilation) bestTile(g *analysis.Graph, l layout) candidate {
-	best := c.bestSize(g, tile{l, 2, l.dim})
+	columns := c.columns(g, l)
+	best := c.bestSize(g, tile{l, 2, l.dim}, columns)
 	for dim := range 3 {
 		if dim != l.dim && c.room(dim) > 1 && c.item.ReadsID(dim) && !c.isOrdered() {
-			if next := c.bestSize(g, tile{l, 2, dim}); next.cycles < 0.95*best.cycles {
+			if next := c.bestSize(g, tile{l, 2, dim}, columns); next.cycles < 0.95*best.cycles {
 				best = next
 			}
 		}
@@ -40,8 +41,16 @@ func (c *compilation) bestTile(g *analysis.Graph, l layout) candidate {
 	return best
 }
 
+// columns matter at width 1 alone: a vector uses most of a line of the cache.
+func (c *compilation) columns(g *analysis.Graph, l layout) widen.Columns {
+	if l.lanes > 1 || len(g.Loops) == 0 {
+		return nil
+	}
+	return widen.FindColumns(c.widenJob(c.shapes(g, layout{2, l.dim}.single(), false)))
+}
+
 // bestSize tries the sizes of a tile like the probe.
-func (c *compilation) bestSize(g *analysis.Graph, probe tile) candidate {
+func (c *compilation) bestSize(g *analysis.Graph, probe tile, columns widen.Columns) candidate {
 	s := c.wholeShapes(g, probe)
 	best := candidate{probe.single(), math.Inf(1), s, c.estimate(s)}
 	copies := max(largestTile(s)/countInstructions(g), 1)
@@ -51,7 +60,7 @@ func (c *compilation) bestSize(g *analysis.Graph, probe tile) candidate {
 	for lanes, price := probe.lanes, 1.0; lanes <= c.widestVector(s); lanes, price = 2*lanes, price*doublingPrice*1.02 {
 		for parts, price := 1, price; parts <= min(mostParts, copies*probe.lanes/lanes); parts, price = 2*parts, price*doublingPrice {
 			t := tile{layout{lanes, probe.dim}, parts, probe.partDim}
-			cycles := best.estimate.Cycles(lanes, parts) * price * c.edgePrice(s, t)
+			cycles := (best.estimate.Cycles(lanes, parts) + columns.Waste(t.extent()[t.dim])) * price * c.edgePrice(s, t)
 			if cycles < best.cycles && (lanes*parts == probe.lanes || c.hasRoom(t) && best.estimate.Size(lanes, parts) <= float64(largestTile(s))) {
 				best.tile, best.cycles = t, cycles
 			}

@@ -169,16 +169,6 @@ func (x transfer) operation(masked bool) operation {
 	}, latency: latency}
 }
 
-// walksDown reports whether an access moves to another line of the cache in each iteration of its loop,
-// while neighbouring work-items stay side by side.
-func (x transfer) walksDown(l *analysis.Loop) bool {
-	if x.memory.Unshared || x.pattern(false) != dense {
-		return false
-	}
-	step, _, steady := x.Shapes.Advance(l, x.address)
-	return !steady || len(step.Terms) > 0 || max(step.Constant, -step.Constant) >= cacheLine
-}
-
 func (x transfer) moves(count float64) demand {
 	if x.isStore() {
 		return demand{store: count}

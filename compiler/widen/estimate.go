@@ -13,13 +13,9 @@ import (
 type Estimate struct {
 	cpu  CPU
 	body *loopModel
-	// What a work-item would suffer at width 1, and lanes do not.
-	mispredictions float64 // cycles
-	columns        []column
+	// Mispredictions is the cycles that one work-item alone would lose on branches that depend on it.
+	Mispredictions float64
 }
-
-// A column is an access that walks down, with the bytes that one work-item moves through it in all.
-type column struct{ bytes, stride float64 }
 
 // A loopModel stands for one iteration of a loop, or for the function.
 type loopModel struct {
@@ -40,12 +36,9 @@ type liveValue struct {
 
 const (
 	mispredictCycles   = 14.0
-	lineCycles         = 4.0 // to fetch a line from the second cache
 	windowInstructions = 160 // how far ahead a core finds independent work
 	// When registers are short, LLVM puts so many independent chains one after another instead of side by side.
 	manyChains = 12
-	// The lines that a longer loop takes from far apart have left the cache when the next work-item wants them.
-	mostCachedTrips = 16
 )
 
 // NewEstimate studies a job, which needs no Param.
@@ -62,7 +55,7 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		m.trips = w.Shapes.Trips(l)
 	}
 	if m.divergent {
-		e.mispredictions += mispredictCycles * runs
+		e.Mispredictions += mispredictCycles * runs
 	}
 	var code []llvm.Value
 	shares := shares{}
@@ -81,14 +74,11 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 			op.share = share
 			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency*op.chance(w.Shapes.Lanes)
 			m.work += latencies[inst]
-			if m.trips > mostCachedTrips && analysis.IsPlain(inst) {
-				e.addColumn(w.newTransfer(inst), l, share*runs*m.trips)
-			}
 		}
 		if w.Shapes.Diverges(step) {
 			m.operations = append(m.operations, w.maskOperation(share))
 			if step.Node != l.Steps[len(l.Steps)-1].Node {
-				e.mispredictions += mispredictCycles / 8 * share * runs * m.trips
+				e.Mispredictions += mispredictCycles / 8 * share * runs * m.trips
 			}
 		}
 	}
@@ -97,23 +87,6 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		m.live = append(m.live, w.keptForExits(l)...)
 	}
 	return m
-}
-
-func (e *Estimate) addColumn(x transfer, l *analysis.Loop, runs float64) {
-	if x.walksDown(l) {
-		stride := math.Abs(float64(x.Shapes.Of(x.address).Lanes.Stride))
-		e.columns = append(e.columns, column{runs * float64(x.size) * float64(x.count), stride})
-	}
-}
-
-// Stalls returns the cycles that a work-item would lose at width 1, in a tile of so many neighbours: on
-// branches that depend on it, and on lines of the cache of which the tile uses only a part.
-func (e *Estimate) Stalls(neighbours int) float64 {
-	total := e.mispredictions
-	for _, c := range e.columns {
-		total += lineCycles * c.bytes * max(1/(c.stride*float64(neighbours))-1.0/cacheLine, 0)
-	}
-	return total
 }
 
 // shares holds the part of the work-items that is taken to run each block of a loop.

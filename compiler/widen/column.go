@@ -1,0 +1,64 @@
+package widen
+
+import (
+	"math"
+
+	"trefoil/compiler/analysis"
+)
+
+const (
+	lineCycles = 4.0 // to fetch a line from the second cache
+	// The lines that a longer loop takes from far apart have left the cache when the next tile wants them.
+	mostCachedTrips = 16
+)
+
+// Columns are the accesses that move to another line of the cache in each iteration of a loop, while
+// neighbouring work-items stay side by side.
+type Columns []column
+
+type column struct {
+	bytes  float64 // that one work-item moves in all iterations
+	stride float64 // from one work-item to the next
+}
+
+// FindColumns studies a job with several lanes, which needs no Param.
+func FindColumns(job Job) Columns {
+	w := &widener{Job: job, module: job.Shapes.Func.Module()}
+	return w.columns(job.Shapes.Top, 1, 1)
+}
+
+func (w *widener) columns(l *analysis.Loop, runs, trips float64) (found Columns) {
+	for step := range usualSteps(l) {
+		if step.Inner != nil {
+			found = append(found, w.columns(step.Inner, runs*trips, w.Shapes.Trips(step.Inner))...)
+			continue
+		}
+		for _, inst := range step.Node.Instructions {
+			if trips <= mostCachedTrips || !analysis.IsPlain(inst) {
+				continue
+			}
+			if x := w.newTransfer(inst); x.walksDown(l) {
+				stride := math.Abs(float64(w.Shapes.Of(x.address).Lanes.Stride))
+				found = append(found, column{runs * trips * float64(x.size) * float64(x.count), stride})
+			}
+		}
+	}
+	return found
+}
+
+func (x transfer) walksDown(l *analysis.Loop) bool {
+	if x.memory.Unshared || x.pattern(false) != dense {
+		return false
+	}
+	step, _, steady := x.Shapes.Advance(l, x.address)
+	return !steady || len(step.Terms) > 0 || max(step.Constant, -step.Constant) >= cacheLine
+}
+
+// Waste returns the cycles that each work-item loses, in a tile of so many neighbours, on the parts of
+// lines that the tile does not use.
+func (all Columns) Waste(neighbours int) (cycles float64) {
+	for _, c := range all {
+		cycles += lineCycles * c.bytes * max(1/(c.stride*float64(neighbours))-1.0/cacheLine, 0)
+	}
+	return cycles
+}
