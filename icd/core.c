@@ -94,6 +94,7 @@ static void *open_core(void) {
     const char *missing = missing_resource();
     if (missing)
         return cannot_start(missing);
+    spare_address_space();
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/libtrefoil-core.so", folder);
     void *library = copies ? open_copy(path) : open_library(path);

@@ -43,3 +43,5 @@ void *find_in_core(enum call call, int32_t *error);
 
 // Returns what this process lacks for the Go runtime to start, or null.
 const char *missing_resource(void);
+// Keeps malloc from making more arenas, if address space is short.
+void spare_address_space(void);

@@ -1,6 +1,7 @@
 // The Go runtime aborts the process when it cannot get what it needs, so that is tried out beforehand.
 #include "front.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/eventfd.h>
@@ -56,4 +57,10 @@ const char *missing_resource(void) {
     if (!can_start_threads())
         return "fewer than 10 threads can be started (see ulimit -u)";
     return NULL;
+}
+
+// Each thread that calls malloc may take an arena of 64 MB, and a few of those would use up what is left.
+void spare_address_space(void) {
+    if (!can_map(2 * ADDRESS_SPACE, PROT_NONE))
+        mallopt(M_ARENA_MAX, 1);
 }

@@ -122,3 +122,23 @@ TEST(two_gigabytes_of_address_space_are_enough) {
     set_limit(RLIMIT_AS, 2048l << 20);
     set_up_and_compute(4);
 }
+
+static void *allocate(void *barrier) {
+    void *volatile block = malloc(1);
+    pthread_barrier_wait(barrier);
+    free(block);
+    return NULL;
+}
+
+TEST(arenas_of_malloc_do_not_use_up_the_address_space) {
+    set_limit(RLIMIT_AS, 2200l << 20);
+    set_up();
+    pthread_t threads[12];
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, COUNT(threads));
+    for (size_t i = 0; i < COUNT(threads); i++)
+        EXPECT(pthread_create(&threads[i], NULL, allocate, &barrier) == 0);
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+    CHECK(clReleaseMemObject(make_buffer(128 << 20, NULL)));
+}
