@@ -189,6 +189,31 @@ func (b Builder) Shuffle(x, y Value, indices []int) Value {
 	return Value{C.ShimBuildShuffle(b.c, x.c, y.c, unsafe.SliceData(mask), C.unsigned(len(mask)))}
 }
 
+// Slice returns n elements of a vector. Those past its end are poison.
+func (b Builder) Slice(x Value, from, n int) Value {
+	if from == 0 && n == x.Type().Len() {
+		return x
+	}
+	return b.Shuffle(x, Value{}, run(from, n, x.Type().Len()))
+}
+
+// Join returns the elements of x followed by those of y, which has the same type.
+func (b Builder) Join(x, y Value) Value {
+	n := 2 * x.Type().Len()
+	return b.Shuffle(x, y, run(0, n, n))
+}
+
+// run returns the indices of n neighbouring elements, with -1 from the end on.
+func run(from, n, end int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		if indices[i] = from + i; from+i >= end {
+			indices[i] = -1
+		}
+	}
+	return indices
+}
+
 // Splat returns the vector that has x in each of n elements.
 func (b Builder) Splat(x Value, n int) Value {
 	return b.Shuffle(b.WithMember(x.Type().Vector(n).Poison(), x, 0), Value{}, make([]int, n))

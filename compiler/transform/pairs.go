@@ -24,14 +24,6 @@ func JoinHalves(f llvm.Value) {
 	}
 }
 
-func indicesFrom(from, n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = from + i
-	}
-	return indices
-}
-
 // isRun reports whether a shuffle takes neighbouring elements, from that one on.
 func isRun(shuffle llvm.Value, from int) bool {
 	for i := range shuffle.Type().Len() {
@@ -54,12 +46,12 @@ func joinPhis(b llvm.Builder, low, high llvm.Value) llvm.Value {
 	for i := range low.NumOperands() {
 		from := low.IncomingBlock(i)
 		if _, ok := joined[from]; !ok {
-			joined[from] = b.Before(from.Terminator()).Shuffle(low.Incoming(from), high.Incoming(from), indicesFrom(0, 2*n))
+			joined[from] = b.Before(from.Terminator()).Join(low.Incoming(from), high.Incoming(from))
 		}
 		whole.AddIncoming(joined[from], from)
 	}
 	b.Before(whole.Block().AfterPhis())
-	low.ReplaceUses(b.Shuffle(whole, llvm.Value{}, indicesFrom(0, n)))
-	high.ReplaceUses(b.Shuffle(whole, llvm.Value{}, indicesFrom(n, n)))
+	low.ReplaceUses(b.Slice(whole, 0, n))
+	high.ReplaceUses(b.Slice(whole, n, n))
 	return whole
 }

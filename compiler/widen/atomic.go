@@ -138,7 +138,7 @@ func (w *widener) mergedUpdate(inst llvm.Value, unshared bool) {
 
 func (w *widener) reduce(kind llvm.Update, values llvm.Value) llvm.Value {
 	for n := w.Shapes.Lanes / 2; n > 0; n /= 2 {
-		values = w.apply(kind, w.slice(values, 0, n), w.slice(values, n, n))
+		values = w.apply(kind, w.Slice(values, 0, n), w.Slice(values, n, n))
 	}
 	return w.Member(values, 0)
 }

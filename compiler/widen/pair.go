@@ -61,7 +61,7 @@ func (w *widener) computePairs(inst llvm.Value) {
 	for part := 0; part < w.Shapes.Parts; part += 2 {
 		operands := pairedOperands(inst)
 		for i, v := range operands {
-			operands[i] = w.regroup([]llvm.Value{w.first(v, part), w.first(v, part+1)}, 2*n)[0]
+			operands[i] = w.Join(w.first(v, part), w.first(v, part+1))
 		}
 		var pair llvm.Value
 		if inst.Opcode() == llvm.Call {
@@ -70,6 +70,6 @@ func (w *widener) computePairs(inst llvm.Value) {
 			pair = w.Binary(inst.Opcode(), operands[0], operands[1])
 		}
 		pair.CopyFlags(inst)
-		w.firsts[form{inst, part}], w.firsts[form{inst, part + 1}] = w.slice(pair, 0, n), w.slice(pair, n, n)
+		w.firsts[form{inst, part}], w.firsts[form{inst, part + 1}] = w.Slice(pair, 0, n), w.Slice(pair, n, n)
 	}
 }

@@ -63,7 +63,7 @@ func (w *widener) forwardedReader(wide llvm.Value) laneReader {
 	}
 	spilled := w.locals.Alloca(wide.Type())
 	for first := 0; first < wide.Type().Len(); first += piece {
-		w.Store(w.slice(wide, first, piece), w.GEP(t, spilled, w.i32(first))).MakeVolatile() // or LLVM joins them
+		w.Store(w.Slice(wide, first, piece), w.GEP(t, spilled, w.i32(first))).MakeVolatile() // or LLVM joins them
 	}
 	return func(lane llvm.Value) llvm.Value { return w.Load(t, w.GEP(t, spilled, lane)) }
 }

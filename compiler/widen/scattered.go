@@ -64,7 +64,7 @@ func (x transfer) byLane(address laneReader) llvm.Value {
 		})})
 	}
 	rows := sequence(n, func(lane int) llvm.Value {
-		return x.slice(x.read(x.t, address(x.i32(lane)), llvm.Value{}), 0, padded)
+		return x.Slice(x.read(x.t, address(x.i32(lane)), llvm.Value{}), 0, padded)
 	})
 	return x.loaded(x.deinterleave(x.regroup(rows, n))[:x.count])
 }
@@ -79,6 +79,6 @@ func (x transfer) storeByLane(address laneReader, padded int) {
 	}
 	elements = append(elements, slices.Repeat([]llvm.Value{elements[0].Type().Poison()}, padded-x.count)...)
 	for lane, row := range x.regroup(x.interleave(elements), padded) {
-		x.write(x.slice(row, 0, x.count), address(x.i32(lane)), llvm.Value{})
+		x.write(x.Slice(row, 0, x.count), address(x.i32(lane)), llvm.Value{})
 	}
 }

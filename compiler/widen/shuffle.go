@@ -6,29 +6,13 @@ import (
 	"trefoil/compiler/llvm"
 )
 
-// slice returns n elements of a vector. Those past its end are poison.
-func (w *widener) slice(v llvm.Value, from, n int) llvm.Value {
-	length := v.Type().Len()
-	if from == 0 && n == length {
-		return v
-	}
-	return w.Shuffle(v, llvm.Value{}, sequence(n, func(i int) int {
-		if from+i >= length {
-			return -1
-		}
-		return from + i
-	}))
-}
-
 // regroup cuts the elements of vectors into vectors of another length. Both are powers of two.
 func (w *widener) regroup(vectors []llvm.Value, length int) []llvm.Value {
 	for n := vectors[0].Type().Len(); n < length; n *= 2 {
-		vectors = sequence(len(vectors)/2, func(i int) llvm.Value {
-			return w.Shuffle(vectors[2*i], vectors[2*i+1], sequence(2*n, func(j int) int { return j }))
-		})
+		vectors = sequence(len(vectors)/2, func(i int) llvm.Value { return w.Join(vectors[2*i], vectors[2*i+1]) })
 	}
 	each := vectors[0].Type().Len() / length
-	return sequence(len(vectors)*each, func(i int) llvm.Value { return w.slice(vectors[i/each], i%each*length, length) })
+	return sequence(len(vectors)*each, func(i int) llvm.Value { return w.Slice(vectors[i/each], i%each*length, length) })
 }
 
 // pick makes a vector from two or more others, section by section. Element i of each section is element

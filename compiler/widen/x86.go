@@ -90,7 +90,7 @@ func (w *widener) hideTruncation(v llvm.Value) llvm.Value {
 		return v
 	}
 	whole := max(t.Len(), 32/t.Elem().Bits())
-	return w.slice(w.Hide(w.slice(v, 0, whole)), 0, t.Len())
+	return w.Slice(w.Hide(w.Slice(v, 0, whole)), 0, t.Len())
 }
 
 const cacheLine = 64
