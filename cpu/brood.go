@@ -135,8 +135,8 @@ func (b *brood) leaveQueues() {
 func (b *brood) runMember(m *member) (err error) {
 	l, slots := &b.current, b.current.block.slots
 	*l = *m.launch
+	follows := m.room != nil && b.runs%core.TimingInterval != 0
 	if m.room != nil {
-		l.job.hurried = b.runs%core.TimingInterval != 0 && l.Cost() < leastShare
 		b.runs++
 		l.block.slots = append(slots[:0], l.block.slots...)
 		l.block.put(&l.kernel.Args[0], uint64(heapAddress(&b.literals[m.literal])))
@@ -150,7 +150,7 @@ func (b *brood) runMember(m *member) (err error) {
 		}
 		l.header.Outbox = b.outbox.address()
 	}
-	return l.Run()
+	return l.start(follows)
 }
 
 // succeed makes the members' children the members, if they are too little work to share out.

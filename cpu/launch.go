@@ -156,28 +156,24 @@ func (l *launch) Cost() time.Duration {
 }
 
 // Run implements core.Work.
-func (l *launch) Run() error {
+func (l *launch) Run() error { return l.start(false) }
+
+// Follow implements core.Follower.
+func (l *launch) Follow() error { return l.start(true) }
+
+func (l *launch) start(follows bool) error {
 	if l.kernel.Uses&binary.UsesPrintf != 0 {
 		return l.runPrinting(l.header)
 	}
-	return l.run(&l.header)
+	return l.run(&l.header, follows)
 }
 
-// Follow implements core.Follower.
-func (l *launch) Follow() error {
-	if l.kernel.Uses&binary.UsesPrintf != 0 || checksKernels() || l.Cost() >= leastShare {
-		return l.Run()
-	}
-	j := l.job
-	j.hurried = true
-	return l.runJob(&j, &l.header)
-}
-
-func (l *launch) run(header *binary.Launch) error {
+func (l *launch) run(header *binary.Launch, follows bool) error {
 	if checksKernels() {
 		return l.runChecked(*header)
 	}
 	j := l.job
+	j.hurried = follows && l.Cost() < leastShare
 	return l.runJob(&j, header)
 }
 

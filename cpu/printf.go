@@ -18,7 +18,7 @@ func (l *launch) runPrinting(header binary.Launch) error {
 		return err
 	}
 	header.Printf = buffer.Address()
-	err = l.run(&header)
+	err = l.run(&header, false)
 	if lost := buffer.Flush(standardOutput{}); lost != nil {
 		settings.Warnf("kernel %s: %v", l.kernel.Name, lost)
 	}
