@@ -2,6 +2,7 @@
 #include "host/host.h"
 
 #include <linux/capability.h>
+#include <semaphore.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
@@ -123,22 +124,22 @@ TEST(two_gigabytes_of_address_space_are_enough) {
     set_up_and_compute(4);
 }
 
-static void *allocate(void *barrier) {
+static sem_t allocated;
+
+// The thread stays, so that no other can have its arena.
+static void *allocate(void *unused) {
     void *volatile block = malloc(1);
-    pthread_barrier_wait(barrier);
     free(block);
-    return NULL;
+    sem_post(&allocated);
+    pause();
+    return unused;
 }
 
 TEST(arenas_of_malloc_do_not_use_up_the_address_space) {
     set_limit(RLIMIT_AS, 2200l << 20);
     set_up();
-    pthread_t threads[12];
-    pthread_barrier_t barrier;
-    pthread_barrier_init(&barrier, NULL, COUNT(threads));
-    for (size_t i = 0; i < COUNT(threads); i++)
-        EXPECT(pthread_create(&threads[i], NULL, allocate, &barrier) == 0);
-    for (size_t i = 0; i < COUNT(threads); i++)
-        pthread_join(threads[i], NULL);
+    sem_init(&allocated, 0, 0);
+    for (int i = 0; i < 12 && EXPECT(pthread_create(&(pthread_t){0}, NULL, allocate, NULL) == 0); i++)
+        sem_wait(&allocated);
     CHECK(clReleaseMemObject(make_buffer(128 << 20, NULL)));
 }
