@@ -94,7 +94,8 @@ type Follower interface {
 }
 
 // TimingInterval says of how many brief works in a row one is run in full, so that its Cost stays true.
-const TimingInterval = 32
+// It is a prime, so that each work of a repeated sequence gets its turn.
+const TimingInterval = 31
 
 // Preparer is Work with a slow first step, such as compilation. The step runs apart from the device's
 // threads as soon as the command is enqueued, and before its profiled start.

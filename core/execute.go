@@ -12,7 +12,7 @@ func (e *Event) start(blocking bool) {
 	case !e.submit():
 		e.finish(false)
 	case blocking && !e.Queue.exclusive || e.bounded && e.work.Cost() < briefCost:
-		e.run(false)
+		e.run(new(convoy), false)
 	default:
 		e.Queue.offer(e, false)
 	}
@@ -35,10 +35,10 @@ func (e *Event) submit() bool {
 }
 
 // run does a command's work, and returns what finish does.
-func (e *Event) run(keep bool) *Event {
+func (e *Event) run(c *convoy, keep bool) *Event {
 	e.advance(cl.Running)
 	e.stamp(timeStart)
-	err := e.work.Run()
+	err := c.run(e)
 	e.stamp(timeEnd)
 	if e.kin != nil {
 		defer e.kin.family.rest()

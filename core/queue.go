@@ -21,13 +21,13 @@ type Queue struct {
 	exclusive  bool // whether only the device's threads may run its commands
 	callbacks  serial
 	// fault is the failure of a command's own work, until the application has learned of it.
-	fault atomic.Pointer[error]
+	fault    atomic.Pointer[error]
+	enqueued atomic.Uint64
 
 	// mu guards the rest, and the dependents and callbacks of the queue's events.
-	mu       sync.Mutex
-	enqueued uint64
-	open     []*Event // unfinished commands that no marker or barrier waits for
-	barrier  *Event   // the unfinished command that every later one waits for, or nil
+	mu      sync.Mutex
+	open    []*Event // unfinished commands that no marker or barrier waits for
+	barrier *Event   // the unfinished command that every later one waits for, or nil
 	readyList
 }
 
@@ -133,8 +133,7 @@ func (q *Queue) enqueue(c Command, t task) (*Event, error) {
 
 // order makes e wait for the earlier commands that it must follow. The caller holds mu.
 func (q *Queue) order(e *Event) {
-	q.enqueued++
-	e.sequence = q.enqueued
+	e.sequence = q.enqueued.Add(1)
 	if q.barrier != nil && (q.barrier.openAt < 0 || e.scope&afterEarlier == 0) {
 		e.follow(q.barrier, ordered)
 	}

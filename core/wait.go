@@ -82,8 +82,8 @@ func (e *Event) await(earlier bool) {
 
 // runChain runs e, and then each command of its queue or family that the one before sets free, while wanted.
 func runChain(e *Event, wanted func(*Event) bool) {
-	for e != nil {
-		if e = e.run(true); e != nil && !wanted(e) {
+	for c := new(convoy); e != nil; {
+		if e = e.run(c, true); e != nil && !wanted(e) {
 			e.Queue.offer(e, true)
 			return
 		}
