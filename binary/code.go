@@ -49,7 +49,36 @@ type Code struct {
 	// Tile is the size at which the code runs best. A smaller one should be a multiple of Granule.
 	Tile, Granule [3]uint32
 
+	// Confined says that the code cannot fault if each of its Footprints lies within a buffer.
+	Confined   bool
+	Footprints []Footprint
+
 	Checks Checks // of checked code
+}
+
+// Footprint bounds the accesses through one argument. Those of the first work-item end within so many
+// bytes, and the bound rises by a step with each global id.
+type Footprint struct {
+	Arg   int
+	Bytes uint64
+	Steps [3]uint64
+}
+
+// Cover widens f to hold for the accesses of another too.
+func (f *Footprint) Cover(other Footprint) {
+	f.Bytes = max(f.Bytes, other.Bytes)
+	for dim, step := range other.Steps {
+		f.Steps[dim] = max(f.Steps[dim], step)
+	}
+}
+
+// Fits reports whether the accesses of a range that is Small stay within a size that is Bounded.
+func (f *Footprint) Fits(global [3]uint64, size uint64) bool {
+	end := f.Bytes
+	for dim, step := range f.Steps {
+		end += min(step, size) * (global[dim] - 1)
+	}
+	return end <= size
 }
 
 // ScratchSize returns the bytes of scratch memory that work-groups of the given size need.

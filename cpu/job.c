@@ -247,8 +247,6 @@ static struct outcome run_solo(const struct job *job, struct runner *runner) {
 }
 
 static struct outcome run_timed(struct pool *pool, const struct job *job, struct runner *runner) {
-    if (!job->hurried)
-        runner_check_signals(runner, now_ns());
     uint64_t start = now_ns();
     struct slot *slot = job->threads > 1 ? take_slot(pool) : NULL;
     if (slot)
@@ -262,6 +260,7 @@ struct outcome pool_run(struct pool *pool, struct job job) {
     struct runner *runner = runner_acquire(&job);
     if (!runner)
         return (struct outcome){.failure = NO_MEMORY};
+    runner_check_signals(runner, &job);
     struct outcome outcome =
         job.hurried && job.threads == 1 ? run_solo(&job, runner) : run_timed(pool, &job, runner);
     runner_release(runner);

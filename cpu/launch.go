@@ -3,6 +3,7 @@ package cpu
 import (
 	"math"
 	"runtime"
+	"slices"
 	"time"
 
 	"trefoil/binary"
@@ -142,8 +143,17 @@ func (l *launch) bind(f *function, grid core.Grid) error {
 		entry: f.entry, args: l.block.address(), units: product(l.header.NumGroups),
 		local: l.header.LocalBytes, scratch: l.header.ScratchBytes,
 		threadLimit: l.device.threadMemory() / max(need, 1), together: usesGroups(l.kernel),
+		harmless: l.isHarmless(f.Code),
 	}
 	return nil
+}
+
+// isHarmless reports whether the launch is sure not to fault. The application's own memory may be protected.
+func (l *launch) isHarmless(code *binary.Code) bool {
+	return code.Confined && !slices.ContainsFunc(code.Footprints, func(f binary.Footprint) bool {
+		m := l.args.Mems[f.Arg]
+		return m == nil || m.HostPtr != nil || !isPointer(&l.kernel.Args[f.Arg]) || !f.Fits(l.asked.Global, m.Size)
+	})
 }
 
 // Cost implements core.Work.

@@ -94,8 +94,11 @@ type job struct {
 	// together says that the units may wait for each other, if there are no more of them than threads.
 	// OpenCL does not promise that this works, but programs count on it.
 	together bool
-	// hurried says that the job is too brief to be timed, and follows one that has checked the fault handler.
+	// hurried says that the job is too brief to be timed, and follows another on its thread, whose check of
+	// the fault handler holds for both.
 	hurried bool
+	// harmless says that the job cannot fault, and so needs no such check, which takes a system call.
+	harmless bool
 }
 
 // What it costs to share work, as times on one thread.
@@ -111,7 +114,8 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 	c := C.struct_job{
 		entry: C.uintptr_t(j.entry), args: C.uintptr_t(j.args), launch: C.uintptr_t(j.launch),
 		first: C.uint64_t(j.first), units: C.uint64_t(j.units),
-		hurried: C.bool(j.hurried), local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
+		hurried: C.bool(j.hurried), harmless: C.bool(j.harmless),
+		local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
 	}
 	share(&c, min(p.size, j.units, j.threadLimit), cost)
 	if j.together && j.units <= min(p.size, j.threadLimit) {

@@ -18,7 +18,8 @@ struct job {
     uintptr_t entry, args, launch;
     uintptr_t logs; // the address of a shift_log for each thread, or zero
     uint64_t first, units;
-    bool hurried; // whether to do without the check of the fault handler and, on one thread, the clock
+    bool hurried;  // whether to share the last job's check of the fault handler, and to go untimed if alone
+    bool harmless; // whether it cannot fault, and so needs no check
     uint64_t local_size, scratch_size; // what each thread needs
 
     uint32_t threads;                 // the most that may take part, with the caller

@@ -89,7 +89,12 @@ void runner_run(struct runner *runner, const struct job *job, uint64_t first, ui
 }
 
 // Each look costs a system call, so launches in quick succession only get the likeliest one.
-void runner_check_signals(struct runner *runner, uint64_t now) {
+void runner_check_signals(struct runner *runner, const struct job *job) {
+    runner->checked &= job->hurried;
+    if (runner->checked || job->harmless)
+        return;
+    runner->checked = true;
+    uint64_t now = now_ns();
     bool thorough = now - runner->checked_at > CHECK_INTERVAL;
     faults_catch(thorough);
     if (!thorough)

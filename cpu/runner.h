@@ -16,6 +16,7 @@ struct runner {
     void *volatile escape; // not null while a job runs
     struct outcome outcome;
     uint64_t checked_at; // when the signal handlers and mask were last looked at in full
+    bool checked;        // whether they have been looked at since the last job that was not hurried
     bool blocks_faults;  // whether the thread's signal mask would turn a fault into death
 };
 
@@ -24,7 +25,7 @@ struct runner *runner_acquire(const struct job *job);
 // Gives back memory that only an unusual job needs.
 void runner_release(struct runner *runner);
 // Makes sure, before a job, that a fault will reach runner_abort.
-void runner_check_signals(struct runner *runner, uint64_t now);
+void runner_check_signals(struct runner *runner, const struct job *job);
 // Calls work on the runner's stack. Returns false, with the outcome filled in, if it faulted.
 bool runner_guard(struct runner *runner, void (*work)(void *), void *argument);
 // Runs some of a job's units. Only the work that runner_guard calls may do so.

@@ -45,6 +45,7 @@ var passes = []pass{
 	{name: "tally", optional: true, run: onItem((*transform.Item).KeepTallies)},
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
+	{name: "footprints", optional: true, run: always((*compilation).findFootprints)},
 	{name: "merge", optional: true, run: (*compilation).mergeGroups},
 	{name: "copies", run: onCode(transform.DropHints, transform.ExpandCopies)},
 	{name: "bundle", optional: true}, // a part of the next

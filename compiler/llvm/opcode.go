@@ -10,6 +10,7 @@ type Opcode C.LLVMOpcode
 const (
 	Ret            Opcode = C.LLVMRet
 	Br             Opcode = C.LLVMBr
+	Unreachable    Opcode = C.LLVMUnreachable
 	FNeg           Opcode = C.LLVMFNeg
 	Add            Opcode = C.LLVMAdd
 	FAdd           Opcode = C.LLVMFAdd

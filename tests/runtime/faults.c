@@ -165,6 +165,25 @@ TEST(handlers_installed_later_get_the_hosts_faults_alone) {
     sigaction(SIGSEGV, &original, NULL);
 }
 
+static void give_up(int number) { _exit(number); }
+
+// Both kernels are known to be brief. One cannot fault, and the other does if it has more than one work-item.
+TEST(a_launch_after_a_harmless_one_checks_the_handler) {
+    cl_kernel k = build_kernel(SOURCE(kernel void f(global char *a) { a[get_global_id(0) << 30] = 1; }), "");
+    cl_kernel brief = build_kernel(SOURCE(kernel void f(global char *a) { a[get_global_id(0)] = 1; }), "");
+    cl_mem buffer = make_buffer(256, NULL);
+    SET_ARGS(k, buffer);
+    SET_ARGS(brief, buffer);
+    for (int i = 0; i < 100; i++) {
+        run_1d(k, 1, 0);
+        run_1d(brief, 256, 0);
+    }
+    sighandler_t original = signal(SIGSEGV, give_up);
+    enqueue_1d(queue, brief, 256, 0);
+    EXPECT_CONTAINS(report_of(k, 4, 0, true), "kernel f");
+    signal(SIGSEGV, original);
+}
+
 TEST(kernels_and_host_keep_their_floating_point_modes) {
     cl_kernel k = build_kernel(SOURCE(kernel void f(global float *a) {
                                    a[0] += a[1];
