@@ -3,27 +3,38 @@ package widen
 import "trefoil/compiler/llvm"
 
 // divide emits an integer quotient or remainder. The CPU has no vector form of these, but a double holds
-// a 32-bit quotient exactly. LLVM multiplies where the divisor is constant.
+// a 32-bit quotient exactly. LLVM multiplies where the divisor is constant, but 64 bits lane by lane.
 func (w *widener) divide(inst llvm.Value, part int, active llvm.Value) llvm.Value {
-	op, divisor := inst.Opcode(), inst.Operand(1)
-	if divisor.IsConstant() {
+	op, divisor, size := inst.Opcode(), inst.Operand(1), inst.Type().Bits()
+	signed, remainder := op == llvm.SDiv || op == llvm.SRem, op == llvm.URem || op == llvm.SRem
+	constant, _ := divisor.Int()
+	switch {
+	case size == 64 && constant > 2 && constant&(constant-1) != 0:
+		return w.divideByConstant(w.vector(inst.Operand(0), part), constant, signed, remainder)
+	case divisor.IsConstant():
 		return w.elementwise(inst, part)
+	case size > 64:
+		return w.repeat(inst, part, active)
 	}
 	x, d := w.vector(inst.Operand(0), part), w.narrowest(divisor, part)
-	signed, remainder := op == llvm.SDiv || op == llvm.SRem, op == llvm.URem || op == llvm.SRem
-	if inst.Type().Bits() <= 32 {
+	if size <= 32 {
 		return w.divideInDouble(x, d, signed, remainder)
 	}
-	wideDivisor, t := w.vector(divisor, part), x.Type()
-	large := w.Compare(llvm.UGT, w.Or(x, wideDivisor), t.Const(1<<31-1))
+	t, i32, i64 := x.Type(), w.Int(32), w.Int(64)
+	x, d = w.Resize(x, like(x, i64), signed), w.Resize(d, like(d, i64), signed)
+	large := w.Compare(llvm.UGT, w.Or(x, w.spread(d)), x.Type().Const(1<<31-1))
 	return w.choose(w.Not(w.any(w.Freeze(w.among(active, large)))), func() llvm.Value {
-		i32 := w.Int(32)
-		narrow := w.divideInDouble(w.Resize(x, w.wideType(i32), false), w.Resize(d, like(d, i32), false), true, remainder)
+		narrow := w.divideInDouble(w.Resize(x, like(x, i32), false), w.Resize(d, like(d, i32), false), true, remainder)
 		return w.Resize(narrow, t, false)
-	}, func() llvm.Value {
-		xs, ds := w.vectorReader(inst.Type(), x), w.vectorReader(inst.Type(), wideDivisor)
-		return w.forEachLane(inst.Type(), active, false, func(lane llvm.Value) llvm.Value { return w.Binary(op, xs(lane), ds(lane)) })
-	})
+	}, func() llvm.Value { return w.Resize(w.divideLongs(x, d, signed, remainder), t, false) })
+}
+
+// spread makes a vector of a value that may be one already.
+func (w *widener) spread(v llvm.Value) llvm.Value {
+	if v.Type().IsVector() {
+		return v
+	}
+	return w.broadcast(v)
 }
 
 // like returns the type that has v's number of elements, of another type.

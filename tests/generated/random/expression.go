@@ -167,6 +167,10 @@ func (g *generator) division(t m.Type, n need) *m.Node {
 	}
 	inner, op := promoted(t), pick(g, m.Div, m.Rem)
 	dividend, divisor := g.value(t, n).To(inner), m.And.Of(g.value(inner, n), m.Number(inner, 63))
+	if g.oneIn(2) { // a positive divisor of any size
+		large := m.Shr.Of(g.operand(inner, n).To(inner.As(m.Unsigned)), m.Number(inner.As(m.Unsigned), g.between(1, inner.Bits-1)))
+		return op.Of(dividend, m.Or.Of(large.To(inner), m.Number(inner, 1))).To(t)
+	}
 	if t.Lanes == 1 && g.oneIn(2) {
 		return m.Conditional.Of(divisor, op.Of(dividend, divisor), dividend).To(t)
 	}
