@@ -126,8 +126,12 @@ func (w *widener) mergedUpdate(inst llvm.Value, unshared bool) {
 	}
 	for part, values := range operands {
 		address := w.orSpare(w.occupancy(w.mask, part, len(operands)), w.first(inst.Operand(0), part))
+		if w.isSpread(inst) {
+			w.spreadUpdate(inst, address, values)
+			continue
+		}
 		if !inst.IsUsed() {
-			w.scalarAtomic(inst, []llvm.Value{address, w.reduce(u.merge, values)}, unshared)
+			w.scalarAtomic(inst, []llvm.Value{address, w.Member(w.fold(u.merge, values, 1), 0)}, unshared)
 			continue
 		}
 		totals := w.scan(u.merge, values, identity)
@@ -136,11 +140,29 @@ func (w *widener) mergedUpdate(inst llvm.Value, unshared bool) {
 	}
 }
 
-func (w *widener) reduce(kind llvm.Update, values llvm.Value) llvm.Value {
-	for n := w.Shapes.Lanes / 2; n > 0; n /= 2 {
+// collectiveTotals is the number of partial results of a reduction. See builtins/group/work_group.cl.
+const collectiveTotals = 8
+
+func (w *widener) isSpread(inst llvm.Value) bool {
+	return !inst.IsUsed() && w.memoryOf(inst.Operand(0)).Collective
+}
+
+// spreadUpdate keeps the lanes of a reduction apart, so that they are combined once for the whole group.
+func (w *widener) spreadUpdate(inst, address, values llvm.Value) {
+	values = w.fold(inst.Update(), values, collectiveTotals)
+	old := w.Load(values.Type(), address)
+	for _, access := range []llvm.Value{old, w.Store(w.apply(inst.Update(), old, values), address)} {
+		access.SetAlignment(1)
+		access.CopyAliasInfo(inst)
+	}
+}
+
+// fold combines the halves of a vector until it has at most so many elements.
+func (w *widener) fold(kind llvm.Update, values llvm.Value, length int) llvm.Value {
+	for n := values.Type().Len() / 2; n >= length; n /= 2 {
 		values = w.apply(kind, w.Slice(values, 0, n), w.Slice(values, n, n))
 	}
-	return w.Member(values, 0)
+	return values
 }
 
 // scan combines each lane with all those before it.

@@ -121,10 +121,14 @@ func (w *widener) copies(s analysis.Shape) int {
 
 func (w *widener) atomicOperation(inst llvm.Value) operation {
 	each, merged := 15.0, w.Shapes.Lanes > 1 && w.canMerge(inst)
+	spread := merged && w.isSpread(inst)
 	if w.memoryOf(inst.Operand(0)).Unshared {
 		each = 1.5
 	}
 	return operation{demand: func(lanes, parts int) demand {
+		if spread {
+			return demand{vector: 2 * w.registersFor(inst.Type(), lanes) * float64(parts), serial: 4}
+		}
 		if merged {
 			return demand{vector: 8 * w.registersFor(inst.Type(), lanes) * float64(parts), serial: each}
 		}

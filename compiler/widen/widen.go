@@ -14,7 +14,8 @@ type Memory struct {
 	Bounded  bool // every offset into it, and a little more, fits in 31 bits
 	Unshared bool // no other thread touches it
 	Streamed bool // it is only written, and would push more useful data out of the caches
-	// Collective says that updates of it may be combined in any way, even sums of floats.
+	// Collective says that updates of it may be combined in any way, even sums of floats. Those whose
+	// result is unused may go to any of collectiveTotals elements.
 	Collective bool
 }
 

@@ -1,16 +1,17 @@
 // The work-group collectives. Work-items update the group's scratch memory in linear order, so the value
 // that each finds there is its exclusive scan. The last barrier of a collective frees the memory for the
-// next.
+// next. The backend may spread the updates of a reduction over eight elements, to keep its lanes apart.
 #include "../primitives.h"
 #include "operations.h"
 
 #define SCRATCH(T) ((local T *)__group_scratch())
+#define OF_FOUR(op, v) APPLY_##op(APPLY_##op(v.x, v.z), APPLY_##op(v.y, v.w))
 
 // A accumulates values of type T.
 #define COLLECTIVES(T, A, op)                                                                                \
     HELPER A accumulate_##op(T x) {                                                                          \
         if (get_local_linear_id() == 0)                                                                      \
-            *SCRATCH(A) = IDENTITY_##op(A);                                                                  \
+            *SCRATCH(A##8) = IDENTITY_##op(A);                                                               \
         A before = __atomic_fetch_##op(SCRATCH(A), (A)x, __ATOMIC_RELAXED);                                  \
         __barrier();                                                                                         \
         return before;                                                                                       \
@@ -19,7 +20,8 @@
     OVERLOAD T work_group_scan_inclusive_##op(T x) { return APPLY_##op(accumulate_##op(x), (A)x); }          \
     OVERLOAD T work_group_reduce_##op(T x) {                                                                 \
         accumulate_##op(x);                                                                                  \
-        A total = *SCRATCH(A);                                                                               \
+        A##8 t = *SCRATCH(A##8);                                                                             \
+        A total = APPLY_##op(OF_FOUR(op, t.even), OF_FOUR(op, t.odd));                                       \
         __barrier();                                                                                         \
         return total;                                                                                        \
     }
