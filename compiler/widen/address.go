@@ -11,6 +11,7 @@ type addresses struct {
 	base, index llvm.Value
 	scale       int64
 	unsigned    bool
+	short       llvm.Value // the unsigned bytes or halves of which the index is made, or nil
 }
 
 func (w *widener) memoryOf(p llvm.Value) Memory {
@@ -55,7 +56,9 @@ func (w *widener) indexed(p llvm.Value, part int) (a addresses, ok bool) {
 			a.base = w.Offset(a.base, w.Mul(w.Resize(w.first(index, part), w.Int(64), true), w.i64(scale)))
 		case a.index.IsNil() && scale > 0:
 			a.index, a.unsigned, ok = w.narrowIndex(index, part)
-			a.scale = scale
+			if a.scale = scale; index.Opcode() == llvm.ZExt && index.Operand(0).Opcode() == llvm.Load && index.Operand(0).Type().Bits() < 32 {
+				a.short = w.vector(index.Operand(0), part)
+			}
 		default:
 			ok = false
 		}
@@ -125,6 +128,11 @@ func (w *widener) orSpare(needed, address llvm.Value) llvm.Value {
 
 // safeLanes returns a reader of the addresses, in which those of inactive lanes are harmless.
 func (w *widener) safeLanes(a addresses, active llvm.Value) laneReader {
+	if active.IsNil() && !a.short.IsNil() { // LLVM then loads each lane's index by itself
+		return func(lane llvm.Value) llvm.Value {
+			return w.at(a, w.Resize(w.Extract(a.short, lane), w.Int(64), false))
+		}
+	}
 	if active.IsNil() {
 		index := w.vectorReader(a.index.Type().Elem(), a.index)
 		return func(lane llvm.Value) llvm.Value { return w.at(a, index(lane)) }

@@ -69,5 +69,5 @@ func (w *widener) relative(p llvm.Value, part int, get func(llvm.Value, int) llv
 	var s sum
 	w.decompose(p, root, func(v llvm.Value) llvm.Value { return get(v, part) }, &s)
 	index, scale, displacement := w.total(s)
-	return addresses{w.Offset(w.first(root, part), w.i64(displacement)), index, scale, false}
+	return addresses{base: w.Offset(w.first(root, part), w.i64(displacement)), index: index, scale: scale}
 }
