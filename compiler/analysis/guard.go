@@ -1,6 +1,10 @@
 package analysis
 
-import "trefoil/compiler/llvm"
+import (
+	"slices"
+
+	"trefoil/compiler/llvm"
+)
 
 // Guard is a condition that can be tested before a block of work-items starts, and that holds for most
 // blocks: that a comparison of an id with a bound comes out the same in all of its work-items.
@@ -9,6 +13,8 @@ type Guard struct {
 	ID, Bound llvm.Value // ID has exact strides, and Bound is uniform
 	// Outcome is 1 or -1 if the comparison must also be true or false, as when a clamp is to do nothing.
 	Outcome int
+	// With a Window, all this must hold for every value of its counter together.
+	Slide
 }
 
 // Guarded returns the value that an instruction comes to while the guards hold. For a comparison,
@@ -29,28 +35,29 @@ func (s *Shapes) isEarly(v llvm.Value) bool {
 	return s.early[v] || !v.IsInstruction()
 }
 
-func (s *Shapes) tryGuard(inst llvm.Value) {
-	if len(s.Guardable) == 0 || !isRepeatable(inst) {
+func (s *Shapes) tryGuard(n *Node, inst llvm.Value) {
+	if len(s.Guardable) == 0 {
 		return
 	}
-	for _, operand := range inst.Operands() {
-		if !s.isEarly(operand) {
-			return
-		}
+	if s.trySlide(n, inst); !isRepeatable(inst) {
+		return
 	}
-	s.early[inst] = true
+	s.early[inst] = !slices.ContainsFunc(inst.Operands(), func(v llvm.Value) bool { return !s.isEarly(v) })
 	if len(s.Guards) >= maxGuards {
 		return
 	}
 	switch predicate, isBound := bounds[inst.Intrinsic()]; {
 	case inst.Opcode() == llvm.ICmp:
 		s.guardComparison(inst, llvm.Value{}, 0)
-	case inst.Opcode() == llvm.Select:
+	case inst.Opcode() == llvm.Select && s.early[inst]:
 		s.guardSelect(inst)
 	case isBound:
 		for i := range 2 {
-			if id := inst.Operand(i); s.addGuard(Guard{predicate, id, inst.Operand(1 - i), 1}) {
+			if id := inst.Operand(i); s.addGuard(predicate, id, inst.Operand(1-i), 1) {
 				s.guarded[inst] = id
+				if slide, ok := s.slides[id]; ok {
+					s.slides[inst] = slide
+				}
 			}
 		}
 	}
@@ -75,7 +82,7 @@ var swapped = map[llvm.Predicate]llvm.Predicate{
 // guardComparison makes a comparison uniform. With a select, it also fixes the comparison's outcome.
 func (s *Shapes) guardComparison(comparison, choice llvm.Value, outcome int) {
 	p, x, y := comparison.Predicate(), comparison.Operand(0), comparison.Operand(1)
-	if !s.addGuard(Guard{p, x, y, outcome}) && !s.addGuard(Guard{swapped[p], y, x, outcome}) {
+	if !s.addGuard(p, x, y, outcome) && !s.addGuard(swapped[p], y, x, outcome) {
 		return
 	}
 	s.guarded[comparison] = llvm.Value{}
@@ -105,10 +112,11 @@ func (s *Shapes) isID(v llvm.Value) bool {
 		shape.Lanes.Stride != -1<<63 && shape.Parts.Stride != -1<<63
 }
 
-func (s *Shapes) addGuard(g Guard) bool {
-	if !s.isID(g.ID) || !s.Of(g.Bound).Uniform() {
+func (s *Shapes) addGuard(p llvm.Predicate, id, bound llvm.Value, outcome int) bool {
+	slide, slides := s.slides[id]
+	if known := s.isEarly(id) || slides && slide.isNarrow(outcome != 0); !known || !s.isID(id) || !s.isFixed(bound) {
 		return false
 	}
-	s.Guards = append(s.Guards, g)
+	s.Guards = append(s.Guards, Guard{p, id, bound, outcome, slide})
 	return true
 }

@@ -28,6 +28,7 @@ type Shapes struct {
 	shapes     map[llvm.Value]Shape
 	guarded    map[llvm.Value]llvm.Value // what each guarded instruction comes to
 	early      map[llvm.Value]bool
+	slides     map[llvm.Value]Slide
 	divergence divergence
 }
 
@@ -36,6 +37,7 @@ func FindShapes(g *Graph, block Block) *Shapes {
 	s := &Shapes{
 		Graph: g, Block: block, Roots: FindRoots(g), module: g.Func.Module(), divergence: newDivergence(),
 		shapes: map[llvm.Value]Shape{}, guarded: map[llvm.Value]llvm.Value{}, early: map[llvm.Value]bool{},
+		slides: map[llvm.Value]Slide{},
 	}
 	for param, shape := range block.Params {
 		s.shapes[param] = s.fit(shape)
@@ -63,7 +65,7 @@ func (s *Shapes) solve() {
 		for _, n := range s.Nodes {
 			for _, inst := range n.Instructions {
 				if first {
-					s.tryGuard(inst)
+					s.tryGuard(n, inst)
 				}
 				changed = s.update(n, inst) && !first || changed
 			}

@@ -59,26 +59,41 @@ func (t guardTest) corner(v llvm.Value) llvm.Value {
 	return t.values[v]
 }
 
+// extent returns the first value of a guard's id, the lowest, and the distance from there to the highest.
+// They are true if valid is.
+func (t guardTest) extent(g analysis.Guard) (first, lowest, spread, valid llvm.Value) {
+	shape, number := t.Shapes.Of(g.ID), g.ID.Type().Const
+	across, down := shape.Lanes.Stride*int64(t.Shapes.Lanes-1), shape.Parts.Stride*int64(t.Shapes.Parts-1)
+	low, high := min(across, 0)+min(down, 0), max(across, 0)+max(down, 0)
+	steps := number(0)
+	if g.Window != nil {
+		t.values[g.Counter] = t.corner(g.First)
+		steps = t.Freeze(t.Sub(t.Add(t.corner(g.Limit), number(g.Excess)), t.corner(g.First)))
+	}
+	first = t.Freeze(t.corner(g.ID))
+	if lowest = t.Add(first, number(low)); g.Falls {
+		lowest = t.Sub(lowest, steps)
+	}
+	return first, lowest, t.Add(steps, number(high-low)), t.Compare(llvm.ULT, steps, number(largestDisplacement))
+}
+
 // holds tests that the values of the id in the block all lie on one side of each point at which the
 // comparison's outcome changes: the bound, and the point at which numbers wrap.
 func (t guardTest) holds(g analysis.Guard) llvm.Value {
-	id, bound, shape := t.Freeze(t.corner(g.ID)), t.Freeze(t.corner(g.Bound)), t.Shapes.Of(g.ID)
-	number := id.Type().Const
-	across, down := shape.Lanes.Stride*int64(t.Shapes.Lanes-1), shape.Parts.Stride*int64(t.Shapes.Parts-1)
-	low, high := min(across, 0)+min(down, 0), max(across, 0)+max(down, 0)
-	lowest, highest := t.Add(id, number(low)), t.Add(id, number(high))
+	id, lowest, spread, result := t.extent(g)
+	bound, highest, number := t.Freeze(t.corner(g.Bound)), t.Add(lowest, spread), id.Type().Const
 	// misses reports whether no two of the values lie on either side of the step up to p.
 	misses := func(p llvm.Value) llvm.Value {
-		return t.Compare(llvm.UGE, t.Sub(t.Sub(p, number(1)), lowest), number(high-low))
+		return t.Compare(llvm.UGE, t.Sub(t.Sub(p, number(1)), lowest), spread)
 	}
-	above, result := t.Add(bound, number(1)), t.Int(1).Const(1)
-	if signed := g.Predicate >= llvm.SGT; g.Predicate > llvm.NE && mayWrap(g.ID, signed) {
-		result = t.Compare(map[bool]llvm.Predicate{false: llvm.ULE, true: llvm.SLE}[signed], lowest, highest)
+	above := t.Add(bound, number(1))
+	if signed := g.Predicate >= llvm.SGT; g.Predicate > llvm.NE && (g.Window != nil || mayWrap(g.ID, signed)) {
+		result = t.And(result, t.Compare(map[bool]llvm.Predicate{false: llvm.ULE, true: llvm.SLE}[signed], lowest, highest))
 	}
 	outcome := t.Int(1).Const(int64(max(g.Outcome, 0)))
 	switch isLess := slices.Contains([]llvm.Predicate{llvm.ULT, llvm.ULE, llvm.SLT, llvm.SLE}, g.Predicate); {
 	case g.Predicate <= llvm.NE:
-		result = t.Compare(llvm.UGT, t.Sub(bound, lowest), number(high-low))
+		result = t.And(result, t.Compare(llvm.UGT, t.Sub(bound, lowest), spread))
 	case g.Outcome != 0 && isLess == (g.Outcome > 0):
 		id = highest
 	case g.Outcome != 0:
