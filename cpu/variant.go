@@ -123,11 +123,12 @@ func (d *Device) promises(k *binary.Kernel, args *core.Arguments, grid *core.Gri
 	return v
 }
 
-// narrowDimensions marks those that cannot fill a vector, unless there is no wider one.
+// narrowDimensions marks those that cannot fill a vector, unless there is no wider one. It marks all if
+// a vector would be mostly empty, and keep the few work-items from having a thread each.
 func narrowDimensions(shape [3]uint64, lanes uint64) (narrow [3]bool) {
 	enough := min(lanes, max(shape[0], shape[1], shape[2]))
 	for dim, size := range shape {
-		narrow[dim] = size < enough || size == 1 && dim > 0
+		narrow[dim] = size < enough || size == 1 && dim > 0 || product(shape) <= lanes/4
 	}
 	return narrow
 }

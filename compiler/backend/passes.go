@@ -12,12 +12,12 @@ type pass struct {
 }
 
 // The pipelines of LLVM's own passes. They have no jump threading and no unswitching, which copy
-// barriers and blur shapes, and none of LLVM's vectorizers.
+// barriers and blur shapes, and none of LLVM's vectorizers: see vectorizeRuns.
 const (
 	combine  = "instcombine<no-verify-fixpoint>"
 	promote  = "sroa,early-cse,simplifycfg"
 	simplify = promote + "," + combine + ",simplifycfg"
-	optimize = "loop-mssa(loop-rotate,licm)," + combine + ",loop(indvars,loop-deletion,loop-unroll-full)," +
+	optimize = "loop-mssa(loop-rotate,licm)," + combine + ",loop(loop-idiom,indvars,loop-deletion,loop-unroll-full)," +
 		"sroa,gvn,sccp," + combine + ",dse,loop-mssa(licm),adce,simplifycfg," + combine
 	scalarize    = "scalarizer,early-cse,adce"
 	normalize    = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
@@ -68,6 +68,7 @@ var passes = []pass{
 		}
 	})},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
+	{name: "runs", optional: true, run: (*compilation).vectorizeRuns},
 	{name: "denormals", run: always(func(c *compilation) {
 		if c.Kernel.FlushesDenormals {
 			transform.FlushDenormals(c.entry)

@@ -33,7 +33,7 @@ func (c *compilation) chooseLanes() error {
 		return err
 	}
 	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone.cycles+best.estimate.Mispredictions)*scalarHandicap < best.cycles {
-		c.remark(llvm.Value{}, "work-items run one at a time: gathers, or the kernel's own vectors, make that faster")
+		c.remark(llvm.Value{}, "work-items run one at a time: gathers, or the kernel's own vectors or loops, make that faster")
 		c.module, c.item.Func, c.layout = unchanged, unchanged.Function(c.item.Func.Name()), layout{lanes: 1}
 	}
 	return nil
@@ -91,7 +91,7 @@ func (c *compilation) reasonToStayScalar(g *analysis.Graph) string {
 	case c.item.SubGroupSize != 0:
 		return ""
 	case len(c.layouts()) == 0:
-		return "a work-group has only one"
+		return "a work-group has too few"
 	case analysis.MaySpin(g):
 		return "a loop may wait for another work-item"
 	}

@@ -24,6 +24,20 @@ func MarkRowLoops(s *analysis.Shapes) bool {
 	return marked
 }
 
+// MarkAllButRuns tells LLVM's vectorizer to leave the loops that are no runs, and reports whether any is.
+func MarkAllButRuns(g *analysis.Graph) (found bool) {
+	c := g.Func.Module().Context()
+	for _, l := range g.Loops {
+		if g.IsRun(l) {
+			found = true
+			continue
+		}
+		done := c.NodeOf(c.TextNode("llvm.loop.isvectorized"), c.Int(32).Const(1).Node())
+		l.Latch().Block.Terminator().Annotate("llvm.loop", c.LoopHints(done))
+	}
+	return found
+}
+
 func walksAlongRow(s *analysis.Shapes, l *analysis.Loop) bool {
 	if len(l.Steps) > 1 || len(l.Header.Instructions) > largestUnrolledRow {
 		return false

@@ -23,6 +23,7 @@ type loopModel struct {
 	inner      []*loopModel
 	trips      float64
 	divergent  bool
+	together   float64 // the iterations that share a vector if one work-item runs alone, or zero
 	// The longest chain of dependent operations, and the longest that leads to the next iteration.
 	chain, recurrence float64
 	work              float64     // the sum of all latencies
@@ -36,7 +37,8 @@ type liveValue struct {
 
 const (
 	mispredictCycles   = 14.0
-	windowInstructions = 160 // how far ahead a core finds independent work
+	runCycles          = 20.0 // before and after the vectors of a run
+	windowInstructions = 160  // how far ahead a core finds independent work
 	// When registers are short, LLVM puts so many independent chains one after another instead of side by side.
 	manyChains = 12
 )
@@ -52,7 +54,9 @@ func NewEstimate(job Job) *Estimate {
 func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel {
 	m := &loopModel{trips: 1, divergent: w.Shapes.IsDivergent(l)}
 	if l.Parent != nil {
-		m.trips = w.Shapes.Trips(l)
+		if m.trips = w.Shapes.Trips(l); w.Shapes.Lanes == 1 && w.Shapes.IsRun(l) {
+			m.together = w.iterationsInVector(l)
+		}
 	}
 	if m.divergent {
 		e.Mispredictions += mispredictCycles * runs
@@ -87,6 +91,16 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		m.live = append(m.live, w.keptForExits(l)...)
 	}
 	return m
+}
+
+func (w *widener) iterationsInVector(l *analysis.Loop) float64 {
+	widest := 32
+	for _, inst := range l.Header.Instructions {
+		if t := analysis.AccessedType(inst); t.IsFloat() || analysis.IsPlain(inst) {
+			widest = max(widest, t.Bits())
+		}
+	}
+	return float64(8 * w.VectorBytes / widest)
 }
 
 // shares holds the part of the work-items that is taken to run each block of a loop.
@@ -231,6 +245,9 @@ func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	d := demand{scalar: 2}
 	for _, op := range m.operations {
 		d.add(op.demand(lanes, parts), op.chance(lanes*parts))
+	}
+	if m.together > 0 && parts == 1 {
+		return d.cycles()*m.trips/m.together + runCycles
 	}
 	pressure := e.pressure(m, lanes, parts)
 	spilled := max(1-1/pressure, 0) // the share of the live vectors that find no register

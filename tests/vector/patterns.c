@@ -66,6 +66,13 @@ PATTERN(grid_stride, uchar, for (int k = i; k < 100000; k += 19 * w) out[i] += i
 PATTERN(grid_stride_backward, ulong, for (long k = 100000 + i; k >= 0; k -= 7000) out[i] ^= in[k];)
 PATTERN(clamped, int, out[i] = in[clamp(y - 1, 0, 18) * w + clamp(x + 2, 0, w - 1)] - in[y * w + clamp(x - 3, 0, w - 1)];)
 PATTERN(clamped_in_loop, ushort, for (int k = -y; k <= y; k++) out[i] += in[y * w + clamp(x + k, 0, w - 1)];)
+PATTERN(clamped_window, int, for (int k = -w / 30; k <= w / 30; k++) out[i] += k * in[clamp(y - k, 0, 18) * w + clamp(x + k - 2, 0, w - 1)];)
+PATTERN(tested_window, int, for (int k = 0; k < 50; k++) if (x - k >= 0 && x + k != 200) out[i] ^= in[i - k] + k;)
+PATTERN(table_of_bytes, uchar, out[i] = in[in[i] + 7];)
+PATTERN(own_row, float, if (y == 0) for (int k = 0; k < w - x % 8; k++) out[x * w + k] += in[x * w + k] + in[x * w + k + 1];)
+PATTERN(own_row_total, unsigned, T sum = 0; for (int k = 0; k < w - y; k++) sum += in[x * w + k] >> 3; out[i] = sum;)
+PATTERN(own_row_carried, int, if (y == 0) for (int k = 2; k < w; k++) out[x * w + k] = out[x * w + k - 2] ^ in[x * w + k];)
+PATTERN(counted_bits, ulong, int ones = 0, length = 0; for (T v = in[i] << y; v; v &= v - 1) ones++; for (T v = in[i] >> y; v; v >>= 1) length++; out[i] = ones << 8 | length;)
 PATTERN(wrapped_around, uchar, out[i] = in[y * w + (x + w - 7) % w] + in[i / w] + in[i / 2] + in[i ^ 3];)
 PATTERN(before_the_first, double, unsigned u = i; if (u >= 5) out[u - 5] = in[u - 3];)
 PATTERN(indirect, int, out[i] = in[in[i] % 1000];)
@@ -231,6 +238,46 @@ TEST(an_output_larger_than_the_caches_is_whole_at_any_alignment) {
         for (int i = 0; i < ITEMS; i++)
             want[i + shift] = i;
         EXPECT_BUFFER_N(out, want, ITEMS + shift);
+    }
+}
+
+static ulong random_long(void) { return (ulong)mrand48() << 32 ^ (ulong)mrand48(); }
+
+// Most dividends lie within one of a multiple of the divisor, where an estimate of the quotient goes wrong.
+static void expect_long_quotients(const char *divisor, ulong fixed) {
+    enum { N = 1 << 16 };
+    static ulong in[2 * N], want[4 * N];
+    for (int i = 0; i < N; i++) {
+        ulong d = in[N + i] = fixed ?: (random_long() >> i % 64 | 2) & ~1ul;
+        ulong multiple = (i % 7 ? random_long() >> i / 64 % 64 : i % 2 ? -1ul : 1ul << 63) / d * d;
+        ulong x = in[i] = i % 11 ? multiple + i % 3 - 1 : i % 2 ? -1ul : 1ul << 63;
+        ulong results[] = {x / d, x % d, (long)x / (long)d, (long)x % (long)d};
+        memcpy(want + 4 * i, results, sizeof results);
+    }
+    char options[64];
+    snprintf(options, sizeof options, "-DD=%s", divisor);
+    cl_kernel kernel = build_kernel(SOURCE(kernel void f(global ulong4 * out, global ulong * in, ulong u) {
+                                        size_t i = get_global_id(0);
+                                        ulong x = in[i], v = in[get_global_size(0) + i];
+                                        out[i] = (ulong4)(x / D, x % D, (long)x / (long)D, (long)x % (long)D);
+                                    }),
+                                    options);
+    cl_mem out = make_buffer(sizeof want, NULL);
+    SET_ARGS(kernel, out, BUFFER_OF(in), fixed);
+    run_1d(kernel, N, 0);
+    EXPECT_BUFFER(out, want);
+}
+
+TEST(long_quotients_are_exact) {
+    const ulong divisors[] = {3,   7, 10, 641, 1000000007, (1ul << 32) + 1, (1ul << 61) - 1, (1ul << 63) - 1,
+                              -5ul};
+    expect_long_quotients("v", 0);
+    expect_long_quotients("u", 1);
+    for (size_t i = 0; i < COUNT(divisors); i++) {
+        char constant[32];
+        snprintf(constant, sizeof constant, "%luul", divisors[i]);
+        expect_long_quotients(constant, divisors[i]);
+        expect_long_quotients("u", divisors[i]);
     }
 }
 

@@ -6,7 +6,7 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.chunk)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -66,6 +66,30 @@ func (g *generator) gridStride(_ scope, t m.Type) *m.Node {
 	read := g.fold(g.target(), g.sized(g.numberType(), end).At(i))
 	loop := m.For.Do(m.Less.New(m.Int, i, end.node), m.Assign.Do(i, m.Add.Of(i, step.node)), m.Block.Do(read))
 	return m.Block.Do(m.Assign.Do(i, id.node), loop)
+}
+
+// chunk totals a stretch of two inputs that belongs to an id, as kernels written for CPUs do.
+func (g *generator) chunk(_ scope, t m.Type) *m.Node {
+	n, element := g.extent(t, g.between(32, 70)), pick(g, m.Int, m.UInt, m.UChar, m.Long)
+	k, total := bounded{g.variable("k", t), n.limit - 1}, g.variable("total", pick(g, m.UInt, m.ULong))
+	index := pick(g, g.ids...).to(t).times(n).plus(k)
+	term := g.combine(g.sized(element, index).At(index.node), g.sized(element, k).At(k.node)).To(total.Type)
+	loop := countUp(k.node, n.node, m.Assign.Do(total, pick(g, m.Add, m.Xor, m.Max).Of(total, term)))
+	return m.Block.Do(m.Assign.Do(total, m.Number(total.Type, 0)), loop, g.absorb(total))
+}
+
+// window compares or clamps an id plus or minus a counter that runs over a radius, also where the sum wraps.
+func (g *generator) window(s scope, _ m.Type) *m.Node {
+	t, k, radius := pick(g, m.Int, m.Int, m.UInt), g.variable("k", m.Int), g.extent(m.Int, g.between(1, 20)).node
+	id := pick(g, g.ids...).to(m.UInt)
+	origin := pick(g, 0, 0, 1<<31-g.between(1, 60), -g.between(1, 60))
+	at := pick(g, m.Add, m.Add, m.Sub).Of(m.Add.Of(id.node, m.Number(m.UInt, origin)), k.To(m.UInt)).To(t)
+	bound := m.Add.Of(g.extent(m.UInt, g.IntN(id.limit+2)).node, m.Number(m.UInt, pick(g, origin, 0))).To(t)
+	body := pick(g, g.absorb(pick(g, m.Min, m.Max).Of(at, bound)),
+		when(pick(g, comparisons...).New(m.Int, at, bound), g.absorb(k), g.assignment(s.apart())))
+	step := m.Assign.Do(k, m.Add.Of(k, m.Number(m.Int, 1)))
+	loop := m.For.Do(pick(g, m.Less, m.LessEqual).New(m.Int, k, radius), step, m.Block.Do(body))
+	return m.Block.Do(m.Assign.Do(k, m.Sub.Of(m.Number(m.Int, 0), radius)), loop)
 }
 
 // neighbors reads most of a run of elements, or of the fields of one, that belongs to an id.

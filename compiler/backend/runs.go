@@ -1,0 +1,18 @@
+package backend
+
+import (
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/transform"
+)
+
+// vectorizeRuns serves kernels that are written for CPUs, in which each work-item walks along arrays by
+// itself. LLVM's vectorizer suits those loops, and is kept from all others.
+func (c *compilation) vectorizeRuns() error {
+	if c.layout.lanes > 1 || c.skips("widen") {
+		return nil
+	}
+	if !transform.MarkAllButRuns(analysis.NewGraph(c.entry)) {
+		return nil
+	}
+	return c.machine.RunOnFunction(c.entry, "loop-vectorize,"+combine+",simplifycfg")
+}
