@@ -118,6 +118,12 @@ func (v Value) IsAtomic() bool {
 	return v.Opcode() == CmpXchg || C.LLVMGetOrdering(v.c) != C.LLVMAtomicOrderingNotAtomic
 }
 
+// Releases reports whether an atomic update orders the accesses before it.
+func (v Value) Releases() bool { return C.LLVMGetOrdering(v.c) >= C.LLVMAtomicOrderingRelease }
+
+// MakeAcquiring makes a load atomic, and orders the accesses after it.
+func (v Value) MakeAcquiring() { C.LLVMSetOrdering(v.c, C.LLVMAtomicOrderingAcquire) }
+
 // MakePlain makes a load or a store neither volatile nor atomic.
 func (v Value) MakePlain() {
 	C.LLVMSetVolatile(v.c, 0)

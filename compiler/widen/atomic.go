@@ -90,6 +90,9 @@ func (w *widener) atomicByLane(inst llvm.Value, part int, unshared bool) llvm.Va
 
 func (w *widener) scalarAtomic(inst llvm.Value, operands []llvm.Value, unshared bool) llvm.Value {
 	isExchange := inst.Opcode() == llvm.CmpXchg
+	if !unshared && !isExchange && updates[inst.Update()].intrinsic != "" && inst.Type().IsInt() && !inst.Releases() {
+		return w.updateExtreme(inst, operands)
+	}
 	if !unshared || !isExchange && inst.Update() != llvm.UpdateXchg && updates[inst.Update()].identity == nil {
 		return w.CloneWith(inst, operands)
 	}
@@ -102,6 +105,15 @@ func (w *widener) scalarAtomic(inst llvm.Value, operands []llvm.Value, unshared 
 	equal := w.Compare(llvm.EQ, old, operands[1])
 	w.Store(w.Select(equal, operands[2], old), operands[0]).CopyAliasInfo(inst)
 	return w.WithMember(w.WithMember(inst.Type().Poison(), old, 0), equal, 1)
+}
+
+// updateExtreme looks before it writes. Most updates of a minimum or a maximum change nothing, and
+// need not take its line of the cache from the other cores.
+func (w *widener) updateExtreme(inst llvm.Value, operands []llvm.Value) llvm.Value {
+	old := w.Load(inst.Type(), operands[0])
+	old.MakeAcquiring()
+	same := w.Freeze(w.Compare(llvm.EQ, w.apply(inst.Update(), old, operands[1]), old))
+	return w.choose(same, func() llvm.Value { return old }, func() llvm.Value { return w.CloneWith(inst, operands) })
 }
 
 // canMerge reports whether the lanes' updates can be made as one. A sum of floats would be rounded in

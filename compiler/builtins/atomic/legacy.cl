@@ -1,17 +1,20 @@
 // The atomic functions of OpenCL C 1.x, and the fences.
 //
 // The specification orders nothing around these functions, but programs build locks from them. On x86
-// the strongest order costs no more than the weakest.
+// the strongest order costs no more than the weakest, but for a minimum or a maximum: see updateExtreme.
 #include "../overloads.h"
 
 #define UPDATE(name, operation, space, T)                                                                    \
     OVERLOAD T name(volatile space T *p, T x) { return operation((space T *)p, x, __ATOMIC_SEQ_CST); }
 
+#define EXTREME(name, operation, space, T)                                                                   \
+    OVERLOAD T name(volatile space T *p, T x) { return operation((space T *)p, x, __ATOMIC_ACQUIRE); }
+
 #define UPDATES(prefix, space, T)                                                                            \
     UPDATE(prefix##_add, __atomic_fetch_add, space, T)                                                       \
     UPDATE(prefix##_sub, __atomic_fetch_sub, space, T)                                                       \
-    UPDATE(prefix##_min, __atomic_fetch_min, space, T)                                                       \
-    UPDATE(prefix##_max, __atomic_fetch_max, space, T)                                                       \
+    EXTREME(prefix##_min, __atomic_fetch_min, space, T)                                                      \
+    EXTREME(prefix##_max, __atomic_fetch_max, space, T)                                                      \
     UPDATE(prefix##_and, __atomic_fetch_and, space, T)                                                       \
     UPDATE(prefix##_or, __atomic_fetch_or, space, T)                                                         \
     UPDATE(prefix##_xor, __atomic_fetch_xor, space, T)                                                       \
