@@ -9,11 +9,24 @@ import (
 // What a counter is taken to count up to, if nothing is known.
 const usualBound = 64
 
+// An inner loop without a test at its end is mostly what LLVM has made of a continue statement.
+const retries = 2
+
 // Trips guesses how often a loop runs, from the counter that its latch compares.
 func (g *Graph) Trips(l *Loop) float64 {
+	if trips, counted := g.countedTrips(l); counted {
+		return trips
+	}
+	if l.Latch().Block.Condition().IsNil() && l.Depth > 1 {
+		return retries
+	}
+	return usualBound / 2
+}
+
+func (g *Graph) countedTrips(l *Loop) (float64, bool) {
 	m, test := g.Func.Module(), l.Latch().Block.Condition()
 	if test.IsNil() || test.Opcode() != llvm.ICmp {
-		return usualBound / 2
+		return 0, false
 	}
 	counter := Decompose(m, test.Operand(0), true)
 	for _, phi := range l.Header.Block.Phis() {
@@ -28,7 +41,7 @@ func (g *Graph) Trips(l *Loop) float64 {
 		} else if zeros, _ := m.KnownBits(test.Operand(1)); uint32(^zeros) < usualBound {
 			distance = float64(int(1) << bits.Len32(uint32(^zeros)) / 2)
 		}
-		return min(max(distance/float64(max(step.Constant, -step.Constant)), 2), 1024)
+		return min(max(distance/float64(max(step.Constant, -step.Constant)), 2), 1024), true
 	}
-	return usualBound / 2
+	return 0, false
 }

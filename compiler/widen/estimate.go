@@ -23,6 +23,7 @@ type loopModel struct {
 	inner      []*loopModel
 	trips      float64
 	divergent  bool
+	keepsStack bool
 	together   float64 // the iterations that share a vector if one work-item runs alone, or zero
 	// The longest chain of dependent operations, and the longest that leads to the next iteration.
 	chain, recurrence float64
@@ -76,6 +77,7 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 			}
 			op := w.operation(inst, w.Shapes.IsPartial(step.Node))
 			op.share = share
+			m.keepsStack = m.keepsStack || inst.Opcode() == llvm.Store && w.Shapes.IsOnStack(inst.Operand(1)) && w.Shapes.Of(inst.Operand(1)).Lanes.Kind == analysis.Varying
 			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency*op.chance(w.Shapes.Lanes)
 			m.work += latencies[inst]
 		}
@@ -180,7 +182,7 @@ func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValu
 	live := map[llvm.Value]bool{}
 	use := func(v llvm.Value) {
 		isVector := w.Shapes.Of(v).Lanes.Kind > analysis.Loose && v.Opcode() != llvm.GEP
-		if isVector || w.Shapes.Lanes == 1 && v.IsInstruction() && v.Type().IsVector() {
+		if isVector || w.Shapes.Lanes == 1 && v.IsInstruction() && (v.Type().IsVector() || v.Type().IsFloat()) {
 			live[v] = true
 		}
 	}
@@ -262,9 +264,18 @@ func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	}
 	time = max(time, m.recurrence) * m.trips
 	if m.divergent { // the block runs for as long as its slowest work-item
-		time = time*(1+0.15*math.Log2(float64(lanes*parts))) + mispredictCycles
+		time = time*(1+m.unevenness()*math.Log2(float64(lanes*parts))) + mispredictCycles
 	}
 	return time
+}
+
+// unevenness is how much longer the slowest work-item takes, for each doubling of their number. A loop
+// that keeps a stack is a search, whose length hardly depends on that of its neighbour.
+func (m *loopModel) unevenness() float64 {
+	if m.keepsStack {
+		return 0.5
+	}
+	return 0.15
 }
 
 // pressure returns how many registers the live vectors need, for each that there is.

@@ -41,6 +41,8 @@ func (c CPU) gathersWell(size int64, store, masked bool) bool {
 // gatherCycles returns the time that each lane of a gather or a scatter takes.
 func (c CPU) gatherCycles(store, masked bool) float64 {
 	switch {
+	case store && masked && !c.avx512:
+		return 4
 	case store:
 		return 2
 	case masked && !c.fastGather:
