@@ -6,7 +6,7 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.chunk)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.chunk)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -80,8 +80,8 @@ func (g *generator) chunk(_ scope, t m.Type) *m.Node {
 
 // window compares or clamps an id plus or minus a counter that runs over a radius, also where the sum wraps.
 func (g *generator) window(s scope, _ m.Type) *m.Node {
-	t, k, radius := pick(g, m.Int, m.Int, m.UInt), g.variable("k", m.Int), g.extent(m.Int, g.between(1, 20)).node
-	id := pick(g, g.ids...).to(m.UInt)
+	t, k, radius := pick(g, m.Int, m.Int, m.UInt), g.variable("k", m.Int), g.extent(m.Int, g.between(1, 12)).node
+	id := bounded{query(m.GlobalID, 0).To(m.UInt), g.most(func(l m.Launch) int { return int(l.Global[0]) })}
 	origin := pick(g, 0, 0, 1<<31-g.between(1, 60), -g.between(1, 60))
 	at := pick(g, m.Add, m.Add, m.Sub).Of(m.Add.Of(id.node, m.Number(m.UInt, origin)), k.To(m.UInt)).To(t)
 	bound := m.Add.Of(g.extent(m.UInt, g.IntN(id.limit+2)).node, m.Number(m.UInt, pick(g, origin, 0))).To(t)
