@@ -39,7 +39,7 @@ func (s *Shapes) tryGuard(n *Node, inst llvm.Value) {
 	if len(s.Guardable) == 0 {
 		return
 	}
-	if s.trySlide(n, inst); !isRepeatable(inst) {
+	if s.trySlide(n, inst); len(s.Periods) < maxGuards && s.tryPeriod(inst) || !isRepeatable(inst) {
 		return
 	}
 	s.early[inst] = !slices.ContainsFunc(inst.Operands(), func(v llvm.Value) bool { return !s.isEarly(v) })

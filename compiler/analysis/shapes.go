@@ -19,8 +19,9 @@ type Shapes struct {
 	*Graph
 	Block
 	Roots Roots
-	// Guards must all hold for the shapes to be true.
-	Guards []Guard
+	// Guards and Periods must all hold for the shapes to be true.
+	Guards  []Guard
+	Periods []Period
 	// UsesAlignment says that some shape rests on where vectors start, and may not hold for longer ones.
 	UsesAlignment bool
 
@@ -28,6 +29,7 @@ type Shapes struct {
 	shapes     map[llvm.Value]Shape
 	guarded    map[llvm.Value]llvm.Value // what each guarded instruction comes to
 	early      map[llvm.Value]bool
+	periodic   map[llvm.Value]bool
 	slides     map[llvm.Value]Slide
 	divergence divergence
 }
@@ -37,7 +39,7 @@ func FindShapes(g *Graph, block Block) *Shapes {
 	s := &Shapes{
 		Graph: g, Block: block, Roots: FindRoots(g), module: g.Func.Module(), divergence: newDivergence(),
 		shapes: map[llvm.Value]Shape{}, guarded: map[llvm.Value]llvm.Value{}, early: map[llvm.Value]bool{},
-		slides: map[llvm.Value]Slide{},
+		slides: map[llvm.Value]Slide{}, periodic: map[llvm.Value]bool{},
 	}
 	for param, shape := range block.Params {
 		s.shapes[param] = s.fit(shape)
@@ -110,6 +112,8 @@ func (s *Shapes) derive(n *Node, inst llvm.Value) Shape {
 	switch op := inst.Opcode(); {
 	case inst.Type().IsVoid():
 		return Shape{}
+	case s.periodic[inst]:
+		return s.periodicShape(inst)
 	case op == llvm.Phi:
 		return s.phi(n, inst)
 	case op == llvm.AtomicRMW, op == llvm.CmpXchg, op == llvm.Load && s.IsOnStack(inst.Operand(0)):

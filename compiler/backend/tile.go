@@ -13,6 +13,7 @@ const (
 	largestCopiedRegion = 3000
 	mostParts           = 16
 	mostLanes           = 64
+	usualRow            = 384
 	// Each doubling of a tile must gain this much, to pay for the compiler's time and for longer edges.
 	doublingPrice = 1.07
 )
@@ -60,7 +61,7 @@ func (c *compilation) bestSize(g *analysis.Graph, probe tile, columns widen.Colu
 	for lanes, price := probe.lanes, 1.0; lanes <= c.widestVector(s); lanes, price = 2*lanes, price*doublingPrice*1.02 {
 		for parts, price := 1, price; parts <= min(mostParts, copies*probe.lanes/lanes); parts, price = 2*parts, price*doublingPrice {
 			t := tile{layout{lanes, probe.dim}, parts, probe.partDim}
-			cycles := (best.estimate.Cycles(lanes, parts) + columns.Waste(t.extent()[t.dim])) * price * c.edgePrice(s, t)
+			cycles := (best.estimate.Cycles(lanes, parts) + columns.Waste(t.extent()[t.dim])) * price * c.edgePrice(s, t) * periodPrice(s, t)
 			if cycles < best.cycles && (lanes*parts == probe.lanes || c.hasRoom(t) && best.estimate.Size(lanes, parts) <= float64(largestTile(s))) {
 				best.tile, best.cycles = t, cycles
 			}
@@ -74,7 +75,6 @@ func (c *compilation) bestSize(g *analysis.Graph, probe tile, columns widen.Colu
 
 // edgePrice accounts for the tiles at the ends of rows, which fail their guards and run vector by vector.
 func (c *compilation) edgePrice(s *analysis.Shapes, t tile) float64 {
-	const usualRow = 384
 	if c.room((t.dim+1)%3) == 1 && c.room((t.dim+2)%3) == 1 && c.isFreeAlong(t.dim) {
 		return 1
 	}
@@ -88,6 +88,19 @@ func (c *compilation) edgePrice(s *analysis.Shapes, t tile) float64 {
 		}
 	}
 	return 1 + (across*float64(t.extent()[t.dim])+down*float64(t.parts))/usualRow
+}
+
+// periodPrice does the same for the tiles that straddle the end of a period.
+func periodPrice(s *analysis.Shapes, t tile) float64 {
+	var failing float64
+	for _, p := range s.Periods {
+		length, constant := p.Length.Int()
+		if !constant {
+			length = usualRow
+		}
+		failing = max(failing, float64(s.Of(p.ID).Lanes.Stride*int64(t.extent()[t.dim]))/float64(length))
+	}
+	return 1 + 3*failing
 }
 
 // largestTile returns how many instructions a tile may have. Code in a loop runs for longer.

@@ -18,6 +18,9 @@ func EmitGuards(b llvm.Builder, job Job) llvm.Value {
 			}
 		}
 	}
+	for _, period := range job.Shapes.Periods {
+		all = b.And(all, t.within(period))
+	}
 	return all
 }
 
@@ -52,6 +55,8 @@ func (t guardTest) corner(v llvm.Value) llvm.Value {
 	operands := sequence(v.NumOperands(), func(i int) llvm.Value { return t.corner(v.Operand(i)) })
 	if v.Opcode() == llvm.Or && v.IsDisjoint() && !t.Shapes.Of(v).Uniform() {
 		t.values[v] = t.Add(operands[0], operands[1])
+	} else if op := v.Opcode(); op.IsDivision() && t.Shapes.IsPeriodic(v) {
+		t.values[v] = t.divide(op == llvm.URem || op == llvm.SRem, operands[0], operands[1])
 	} else {
 		t.values[v] = t.CloneWith(v, operands)
 		t.values[v].DropPoisonFlags()
@@ -59,19 +64,39 @@ func (t guardTest) corner(v llvm.Value) llvm.Value {
 	return t.values[v]
 }
 
-// extent returns the first value of a guard's id, the lowest, and the distance from there to the highest.
+// divide cannot trap. Within a period, it gives what a signed division does too.
+func (t guardTest) divide(remainder bool, x, d llvm.Value) llvm.Value {
+	d = t.Intrinsic("llvm.umax", d.Type(), t.Freeze(d), d.Type().Const(1))
+	if remainder {
+		return t.Binary(llvm.URem, x, d)
+	}
+	return t.Binary(llvm.UDiv, x, d)
+}
+
+// within tests that the values of an id in the block neither wrap nor pass a multiple of the period.
+func (t guardTest) within(p analysis.Period) llvm.Value {
+	_, lowest, spread, result := t.extent(p.ID, p.Slide)
+	length, highest := t.Freeze(t.corner(p.Length)), t.Add(lowest, spread)
+	if p.Signed {
+		result = t.And(result, t.Compare(llvm.SGE, t.Or(highest, length), length.Type().Zero()))
+	}
+	room := t.Sub(length, t.divide(true, lowest, length))
+	return t.And(result, t.And(t.Compare(llvm.ULE, lowest, highest), t.Compare(llvm.ULT, spread, room)))
+}
+
+// extent returns the first value of an id in the block, the lowest, and the distance from there to the highest.
 // They are true if valid is.
-func (t guardTest) extent(g analysis.Guard) (first, lowest, spread, valid llvm.Value) {
-	shape, number := t.Shapes.Of(g.ID), g.ID.Type().Const
+func (t guardTest) extent(id llvm.Value, slide analysis.Slide) (first, lowest, spread, valid llvm.Value) {
+	shape, number := t.Shapes.Of(id), id.Type().Const
 	across, down := shape.Lanes.Stride*int64(t.Shapes.Lanes-1), shape.Parts.Stride*int64(t.Shapes.Parts-1)
 	low, high := min(across, 0)+min(down, 0), max(across, 0)+max(down, 0)
 	steps := number(0)
-	if g.Window != nil {
-		t.values[g.Counter] = t.corner(g.First)
-		steps = t.Freeze(t.Sub(t.Add(t.corner(g.Limit), number(g.Excess)), t.corner(g.First)))
+	if slide.Window != nil {
+		t.values[slide.Counter] = t.corner(slide.First)
+		steps = t.Freeze(t.Sub(t.Add(t.corner(slide.Limit), number(slide.Excess)), t.corner(slide.First)))
 	}
-	first = t.Freeze(t.corner(g.ID))
-	if lowest = t.Add(first, number(low)); g.Falls {
+	first = t.Freeze(t.corner(id))
+	if lowest = t.Add(first, number(low)); slide.Falls {
 		lowest = t.Sub(lowest, steps)
 	}
 	return first, lowest, t.Add(steps, number(high-low)), t.Compare(llvm.ULT, steps, number(largestDisplacement))
@@ -80,7 +105,7 @@ func (t guardTest) extent(g analysis.Guard) (first, lowest, spread, valid llvm.V
 // holds tests that the values of the id in the block all lie on one side of each point at which the
 // comparison's outcome changes: the bound, and the point at which numbers wrap.
 func (t guardTest) holds(g analysis.Guard) llvm.Value {
-	id, lowest, spread, result := t.extent(g)
+	id, lowest, spread, result := t.extent(g.ID, g.Slide)
 	bound, highest, number := t.Freeze(t.corner(g.Bound)), t.Add(lowest, spread), id.Type().Const
 	// misses reports whether no two of the values lie on either side of the step up to p.
 	misses := func(p llvm.Value) llvm.Value {

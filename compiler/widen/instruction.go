@@ -64,6 +64,10 @@ func (w *widener) scalar(inst llvm.Value, shape analysis.Shape, part int) llvm.V
 	switch op := inst.Opcode(); {
 	case op == llvm.Or && inst.IsDisjoint() && !shape.Uniform():
 		return w.Add(operands[0], operands[1])
+	case w.Shapes.IsPeriodic(inst): // it stands for other work-items too, and its guard has seen the divisor
+		clone := w.CloneWith(inst, operands)
+		clone.DropPoisonFlags()
+		return clone
 	case op.IsDivision() && !inst.IsSpeculatable():
 		if needed := w.occupancy(w.mask, part, w.partsOf(shape)); !needed.IsNil() {
 			operands[1] = w.Select(needed, operands[1], inst.Type().Const(1))

@@ -74,6 +74,8 @@ PATTERN(own_row_total, unsigned, T sum = 0; for (int k = 0; k < w - y; k++) sum 
 PATTERN(own_row_carried, int, if (y == 0) for (int k = 2; k < w; k++) out[x * w + k] = out[x * w + k - 2] ^ in[x * w + k];)
 PATTERN(counted_bits, ulong, int ones = 0, length = 0; for (T v = in[i] << y; v; v &= v - 1) ones++; for (T v = in[i] >> y; v; v >>= 1) length++; out[i] = ones << 8 | length;)
 PATTERN(wrapped_around, uchar, out[i] = in[y * w + (x + w - 7) % w] + in[i / w] + in[i / 2] + in[i ^ 3];)
+PATTERN(flat_rows, int, int n = w - 130, c = x % n, r = x / n; if (c > 0 && x % 32 > 9) out[i] = in[r * w + c - 1] + r; if (x > 12) out[i] += in[(x - 200) % n + 200];)
+PATTERN(torus, uchar, for (int k = -w / 40; k <= w / 40; k++) out[i] += in[y * w + (x + k + w) % w] ^ in[(x - k - 9) & 127];)
 PATTERN(before_the_first, double, unsigned u = i; if (u >= 5) out[u - 5] = in[u - 3];)
 PATTERN(indirect, int, out[i] = in[in[i] % 1000];)
 PATTERN(quotients, int, out[i] = (in[i] - 500000) / (x - 400) + (in[i] << 11) % (y + 1);)

@@ -6,7 +6,7 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.chunk)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.chunk)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -78,7 +78,7 @@ func (g *generator) chunk(_ scope, t m.Type) *m.Node {
 	return m.Block.Do(m.Assign.Do(total, m.Number(total.Type, 0)), loop, g.absorb(total))
 }
 
-// window compares or clamps an id plus or minus a counter that runs over a radius, also where the sum wraps.
+// window compares, clamps or divides an id plus or minus a counter that runs over a radius, also where the sum wraps.
 func (g *generator) window(s scope, _ m.Type) *m.Node {
 	t, k, radius := pick(g, m.Int, m.Int, m.UInt), g.variable("k", m.Int), g.extent(m.Int, g.between(1, 12)).node
 	id := bounded{query(m.GlobalID, 0).To(m.UInt), g.most(func(l m.Launch) int { return int(l.Global[0]) })}
@@ -87,9 +87,23 @@ func (g *generator) window(s scope, _ m.Type) *m.Node {
 	bound := m.Add.Of(g.extent(m.UInt, g.IntN(id.limit+2)).node, m.Number(m.UInt, pick(g, origin, 0))).To(t)
 	body := pick(g, g.absorb(pick(g, m.Min, m.Max).Of(at, bound)),
 		when(pick(g, comparisons...).New(m.Int, at, bound), g.absorb(k), g.assignment(s.apart())))
+	if g.oneIn(3) {
+		period := g.extent(t, pick(g, 128, g.between(20, 150))).node
+		body = when(g.condition(s.any(0)), g.absorb(pick(g, m.Div, m.Rem).Of(at, period)))
+	}
 	step := m.Assign.Do(k, m.Add.Of(k, m.Number(m.Int, 1)))
 	loop := m.For.Do(pick(g, m.Less, m.LessEqual).New(m.Int, k, radius), step, m.Block.Do(body))
 	return m.Block.Do(m.Assign.Do(k, m.Sub.Of(m.Number(m.Int, 0), radius)), loop)
+}
+
+// rows cuts an id into a row and a column, for some of the work-items.
+func (g *generator) rows(s scope, t m.Type) *m.Node {
+	length := g.extent(t, pick(g, 128, g.between(20, 150)))
+	id := m.Add.Of(g.coordinate(0).To(t), m.Number(t, g.IntN(100)))
+	column := m.Rem.Of(id, length.node)
+	read := g.fold(g.target(), g.sized(g.numberType(), length).At(column))
+	inside := m.Greater.New(m.Int, column, m.Number(t, g.IntN(3)))
+	return when(pick(g, inside, g.condition(s.any(0))), read, g.absorb(m.Div.Of(id, length.node)))
 }
 
 // neighbors reads most of a run of elements, or of the fields of one, that belongs to an id.
