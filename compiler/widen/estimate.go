@@ -29,6 +29,7 @@ type loopModel struct {
 	chain, recurrence float64
 	work              float64     // the sum of all latencies
 	live              []liveValue // where most are
+	carried           int         // the integers that one work-item takes from each iteration to the next
 }
 
 type liveValue struct {
@@ -89,6 +90,7 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		}
 	}
 	m.chain, m.recurrence = longestChain(code, latencies, llvm.Value{}, llvm.Value{}), recurrence(l, code, latencies)
+	m.carried = len(slices.DeleteFunc(l.Header.Block.Phis(), func(phi llvm.Value) bool { return !phi.Type().IsInt() }))
 	if m.live = w.mostLive(l, code); m.divergent {
 		m.live = append(m.live, w.keptForExits(l)...)
 	}
@@ -278,7 +280,7 @@ func (m *loopModel) unevenness() float64 {
 	return 0.15
 }
 
-// pressure returns how many registers the live vectors need, for each that there is.
+// pressure returns how many registers the live values need, for each that there is.
 func (e *Estimate) pressure(m *loopModel, lanes, parts int) float64 {
 	needed := 3.0
 	for _, v := range m.live {
@@ -292,6 +294,9 @@ func (e *Estimate) pressure(m *loopModel, lanes, parts int) float64 {
 			registers *= float64(parts)
 		}
 		needed += registers
+	}
+	if lanes == 1 {
+		return max(needed/float64(e.cpu.registers()), float64(m.carried)/integerRegisters)
 	}
 	return needed / float64(e.cpu.registers())
 }

@@ -18,6 +18,8 @@ func Describe(machine llvm.Machine, vectorBytes int) CPU {
 	}
 }
 
+const integerRegisters = 14
+
 func (c CPU) registers() int {
 	if c.avx512 {
 		return 32
