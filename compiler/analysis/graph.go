@@ -36,6 +36,19 @@ func NewGraph(f llvm.Value) *Graph {
 	return g
 }
 
+// NewGraphIfReducible is NewGraph for any function. It finds no loop at all if one has several entries.
+func NewGraphIfReducible(f llvm.Value) *Graph {
+	g := NewFlowGraph(f)
+	g.findDominators()
+	for _, n := range g.Nodes {
+		if slices.ContainsFunc(backEdges(n), func(latch *Node) bool { return commonDominator(n, latch) != n }) {
+			return g
+		}
+	}
+	g.findLoops()
+	return g
+}
+
 // NewFlowGraph is NewGraph for any function, without dominators and loops.
 func NewFlowGraph(f llvm.Value) *Graph {
 	g := &Graph{Func: f, byBlock: map[llvm.Block]*Node{}}

@@ -44,6 +44,7 @@ var passes = []pass{
 	{name: "simplify", run: itemPipeline(simplify)},
 	{name: "tally", optional: true, run: onItem((*transform.Item).KeepTallies)},
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
+	{name: "tables", optional: true, run: onCode(transform.MarkTableLoops)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
 	{name: "footprints", optional: true, run: always((*compilation).findFootprints)},
 	{name: "merge", optional: true, run: (*compilation).mergeGroups},

@@ -11,7 +11,7 @@ func (c *compilation) vectorizeRuns() error {
 	if c.layout.lanes > 1 || c.skips("widen") {
 		return nil
 	}
-	if !transform.MarkAllButRuns(analysis.NewGraph(c.entry)) {
+	if !transform.MarkAllButRuns(analysis.NewGraphIfReducible(c.entry)) {
 		return nil
 	}
 	return c.machine.RunOnFunction(c.entry, "loop-vectorize,"+combine+",simplifycfg")
