@@ -116,14 +116,65 @@ func TestShapes(t *testing.T) {
 	}
 }
 
-func TestAGuardMakesAClampExact(t *testing.T) {
-	g := parse(t, shapeCases["guesses"])
+func guardedShapes(g *Graph) *Shapes {
 	block := vectorOfIDs(g)
 	block.Guardable = map[llvm.Value]bool{g.Func.Param(0): true}
-	shapes := FindShapes(g, block)
-	want := Guard{llvm.SLE, g.Func.Param(0), g.Func.Param(1), 1}
+	return FindShapes(g, block)
+}
+
+func TestAGuardMakesAClampExact(t *testing.T) {
+	g := parse(t, shapeCases["guesses"])
+	shapes := guardedShapes(g)
+	want := Guard{llvm.SLE, g.Func.Param(0), g.Func.Param(1), 1, Slide{}}
 	if got := shapes.Of(g.Nodes[0].Instructions[0]).Lanes; got != (Axis{Exact, 1}) || len(shapes.Guards) != 1 || shapes.Guards[0] != want {
 		t.Errorf("the clamp is %s under the guards %v", got, shapes.Guards)
+	}
+}
+
+func TestAPeriodMakesARemainderExactAndAQuotientUniform(t *testing.T) {
+	g := parse(t, shapeCases["guesses"])
+	shapes, code := guardedShapes(g), g.Nodes[0].Instructions
+	got := fmt.Sprint(shapes.Of(code[1]).Lanes, shapes.Of(code[2]).Lanes, shapes.Of(code[3]).Lanes)
+	if want := "stride 1 uniform varying"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// counting returns a function that runs a body for each %k from zero up to an end.
+func counting(t *testing.T, end, body string) *Graph {
+	return parse(t, `
+  br label %loop
+loop:
+  %k = phi i32 [ 0, %start ], [ %next, %loop ]
+  `+body+`
+  %next = add i32 %k, 1
+  %done = icmp eq i32 %next, `+end+`
+  br i1 %done, label %end, label %loop
+end:
+  ret void`)
+}
+
+func TestOnlyANarrowWindowIsGuarded(t *testing.T) {
+	for end, want := range map[string]int{"9": 1, "1000": 0, "%n": 0} {
+		g := counting(t, end, "%at = sub i32 %id, %k  %inside = icmp sgt i32 %at, -1")
+		if guards := guardedShapes(g).Guards; len(guards) != want || want == 1 && (!guards[0].Falls || guards[0].Excess != -1) {
+			t.Errorf("up to %s, the guards are %v", end, guards)
+		}
+	}
+}
+
+func TestARunCarriesOnlyIntegerTotals(t *testing.T) {
+	const at = "  %at = getelementptr i32, ptr %p, i32 %k  "
+	for body, want := range map[string]bool{
+		at + "store i32 %k, ptr %at": true,
+		"%s = phi i32 [ 0, %start ], [ %t, %loop ]" + at + "%x = load i32, ptr %at  %t = add i32 %s, %x":          true,
+		"%s = phi float [ 0.0, %start ], [ %t, %loop ]" + at + "%x = load float, ptr %at  %t = fadd float %s, %x": false,
+		at + "%x = load i32, ptr %at  %after = getelementptr i32, ptr %at, i32 1  store i32 %x, ptr %after":       false,
+		"%far = mul i32 %k, %n  %at = getelementptr i32, ptr %p, i32 %far  store i32 %k, ptr %at":                 false,
+	} {
+		if g := counting(t, "%n", body); g.IsRun(g.Loops[0]) != want {
+			t.Errorf("IsRun is %t for %s", !want, body)
+		}
 	}
 }
 
