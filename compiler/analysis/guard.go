@@ -49,17 +49,24 @@ func (s *Shapes) tryGuard(n *Node, inst llvm.Value) {
 	switch predicate, isBound := bounds[inst.Intrinsic()]; {
 	case inst.Opcode() == llvm.ICmp:
 		s.guardComparison(inst, llvm.Value{}, 0)
-	case inst.Opcode() == llvm.Select && s.early[inst]:
+	case inst.Opcode() == llvm.Select:
 		s.guardSelect(inst)
+	case inst.Intrinsic() == abs && s.addGuard(llvm.SGE, inst.Operand(0), inst.Type().Zero(), 1):
+		s.reduceTo(inst, inst.Operand(0))
 	case isBound:
 		for i := range 2 {
 			if id := inst.Operand(i); s.addGuard(predicate, id, inst.Operand(1-i), 1) {
-				s.guarded[inst] = id
-				if slide, ok := s.slides[id]; ok {
-					s.slides[inst] = slide
-				}
+				s.reduceTo(inst, id)
 			}
 		}
+	}
+}
+
+// reduceTo notes that an instruction is the same as one of its operands while the guards hold.
+func (s *Shapes) reduceTo(inst, operand llvm.Value) {
+	s.guarded[inst] = operand
+	if slide, ok := s.slides[operand]; ok {
+		s.slides[inst] = slide
 	}
 }
 
@@ -87,19 +94,23 @@ func (s *Shapes) guardComparison(comparison, choice llvm.Value, outcome int) {
 	}
 	s.guarded[comparison] = llvm.Value{}
 	if outcome != 0 {
-		s.guarded[choice] = choice.Operand((3 - outcome) / 2)
+		s.reduceTo(choice, choice.Operand((3-outcome)/2))
 	}
 }
 
-// guardSelect expects a choice between an id and a uniform value to fall on the id.
+// guardSelect expects a choice between an id and a uniform value, or its mirror image, to fall on the id.
 func (s *Shapes) guardSelect(choice llvm.Value) {
 	condition, yes, no := choice.Operand(0), choice.Operand(1), choice.Operand(2)
 	if _, ok := s.guarded[condition]; !ok || condition.Opcode() != llvm.ICmp {
 		return
 	}
-	if s.isID(yes) && s.Of(no).Uniform() {
+	isUsual := func(id, other llvm.Value) bool {
+		mirrored := id == condition.Operand(0) && other.Opcode() == llvm.Sub && other.Operand(1) == id
+		return s.isID(id) && (s.isFixed(other) || mirrored) && (s.isEarly(id) || id == condition.Operand(0))
+	}
+	if isUsual(yes, no) {
 		s.guardComparison(condition, choice, 1)
-	} else if s.isID(no) && s.Of(yes).Uniform() {
+	} else if isUsual(no, yes) {
 		s.guardComparison(condition, choice, -1)
 	}
 }

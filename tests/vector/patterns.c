@@ -76,6 +76,7 @@ PATTERN(counted_bits, ulong, int ones = 0, length = 0; for (T v = in[i] << y; v;
 PATTERN(wrapped_around, uchar, out[i] = in[y * w + (x + w - 7) % w] + in[i / w] + in[i / 2] + in[i ^ 3];)
 PATTERN(flat_rows, int, int n = w - 130, c = x % n, r = x / n; if (c > 0 && x % 32 > 9) out[i] = in[r * w + c - 1] + r; if (x > 12) out[i] += in[(x - 200) % n + 200];)
 PATTERN(neighbours, int, const int dx[] = {0, 1, -1, 2, -2, 1, 7, -9, 3}; for (int k = 0; k < 9; k++) out[i] += in[(y + k + dx[k] + w) % 19 * w + (x + dx[k] + w) % w] / (k + y + 1);)
+PATTERN(mirrored, short, for (int k = -w / 50; k <= w / 50; k++) { int m = x + k; if (m < 0) m = -m; if (m >= w) m = 2 * w - 2 - m; out[i] += k * in[y * w + m]; })
 PATTERN(torus, uchar, for (int k = -w / 40; k <= w / 40; k++) out[i] += in[y * w + (x + k + w) % w] ^ in[(x - k - 9) & 127];)
 PATTERN(before_the_first, double, unsigned u = i; if (u >= 5) out[u - 5] = in[u - 3];)
 PATTERN(indirect, int, out[i] = in[in[i] % 1000];)

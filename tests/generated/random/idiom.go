@@ -78,14 +78,15 @@ func (g *generator) chunk(_ scope, t m.Type) *m.Node {
 	return m.Block.Do(m.Assign.Do(total, m.Number(total.Type, 0)), loop, g.absorb(total))
 }
 
-// window compares, clamps or divides an id plus or minus a counter that runs over a radius, also where the sum wraps.
+// window compares, clamps, mirrors or divides an id plus or minus a counter that runs over a radius, also where the sum wraps.
 func (g *generator) window(s scope, _ m.Type) *m.Node {
 	t, k, radius := pick(g, m.Int, m.Int, m.UInt), g.variable("k", m.Int), g.extent(m.Int, g.between(1, 12)).node
 	id := bounded{query(m.GlobalID, 0).To(m.UInt), g.most(func(l m.Launch) int { return int(l.Global[0]) })}
 	origin := pick(g, 0, 0, 1<<31-g.between(1, 60), -g.between(1, 60))
 	at := pick(g, m.Add, m.Add, m.Sub).Of(m.Add.Of(id.node, m.Number(m.UInt, origin)), k.To(m.UInt)).To(t)
 	bound := m.Add.Of(g.extent(m.UInt, g.IntN(id.limit+2)).node, m.Number(m.UInt, pick(g, origin, 0))).To(t)
-	body := pick(g, g.absorb(pick(g, m.Min, m.Max).Of(at, bound)),
+	mirrored := m.Conditional.Of(pick(g, comparisons...).New(m.Int, at, bound), m.Sub.Of(bound.To(m.UInt), at.To(m.UInt)).To(t), at)
+	body := pick(g, g.absorb(pick(g, m.Min, m.Max).Of(at, bound)), g.absorb(mirrored),
 		when(pick(g, comparisons...).New(m.Int, at, bound), g.absorb(k), g.assignment(s.apart())))
 	if g.oneIn(3) {
 		period := g.extent(t, pick(g, 128, g.between(20, 150))).node
