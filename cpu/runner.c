@@ -13,8 +13,9 @@ typedef void entry_point(const void *args, const void *launch, void *local, void
 enum {
     GUARD_SIZE = 64 << 10,
     STACK_SIZE = 8 << 20, // Private variables are in scratch memory, so this only takes spilled registers.
-    // Programs that other runtimes accept read a little way outside their local arrays. The margins also
-    // keep local and scratch memory from having the same low address bits.
+    // Programs that other runtimes accept read a little way outside their local arrays, and compiled
+    // code rewrites inactive lanes up to 2 KiB outside. The margins also keep local and scratch memory from
+    // having the same low address bits.
     LOCAL_MARGIN = 4096 + 1024,
     SCRATCH_MARGIN = 4096 + 3072,
     KEPT_SIZE = 16 << 20,

@@ -103,6 +103,8 @@ func (c *compilation) memory(f llvm.Value) map[llvm.Value]widen.Memory {
 	for i, param := range f.Params() {
 		switch in, arg := transform.Input(i), i-int(transform.NumInputs); {
 		case !param.Type().IsPtr(), in == transform.ScratchBlock:
+		case in == transform.Launch:
+			known[param] = widen.Memory{Bounded: true}
 		case in == transform.VectorFrame:
 			known[param] = widen.Memory{Bounded: c.frame.PerItem()*uint64(c.layout.lanes) <= binary.SmallLimit, Unshared: true}
 		case arg < 0 || arg >= len(c.Kernel.Args):

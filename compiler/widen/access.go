@@ -14,6 +14,7 @@ type transfer struct {
 	memory        Memory
 	part, copies  int
 	lanes         llvm.Value // the active ones, or nil
+	order         llvm.Value // the place of each lane in an exchange, or nil
 	t             llvm.Type  // of what one lane moves, which has count elements of size bytes
 	count         int
 	size          int64
@@ -25,6 +26,7 @@ type pattern int
 const (
 	shared    pattern = iota // all the same
 	dense                    // a small stride
+	exchanged                // neighbours, in another order
 	guessed                  // a small stride, or the same, in most vectors
 	scattered                // none of these
 	unusual                  // atomic, or of a type that vectors cannot hold
@@ -51,6 +53,8 @@ func (x transfer) pattern(masked bool) pattern {
 		return unusual
 	case x.isExact(axis) && x.isDense(axis.Stride, masked):
 		return dense
+	case x.isExchange():
+		return exchanged
 	case axis.Kind != analysis.Varying && (x.isDense(axis.Stride, masked) || axis.Stride == 0 && !x.isStore()):
 		return guessed
 	}
@@ -82,6 +86,8 @@ func (w *widener) access(inst llvm.Value) {
 			first, stride := x.start(), w.Shapes.Of(x.address).Lanes.Stride
 			x.prefetch(first, stride)
 			w.define(f, x.dense(first, stride))
+		case exchanged:
+			w.define(f, x.exchange())
 		case guessed:
 			w.define(f, x.guessed())
 		case scattered:
@@ -193,17 +199,17 @@ func (x transfer) guessed() llvm.Value {
 func (x transfer) elements() []llvm.Value {
 	v := x.inst.Operand(0)
 	if isScalar(v.Type()) {
-		return sequence(x.count, func(i int) llvm.Value { return x.vector(v, x.part+i) })
+		return sequence(x.count, func(i int) llvm.Value { return x.reordered(x.vector(v, x.part+i)) })
 	}
-	return sequence(x.count, func(i int) llvm.Value { return x.Member(x.vector(v, x.part), i) })
+	return sequence(x.count, func(i int) llvm.Value { return x.reordered(x.Member(x.vector(v, x.part), i)) })
 }
 
 // loaded makes a wide value from the vector of each element.
 func (x transfer) loaded(elements []llvm.Value) llvm.Value {
 	if isScalar(x.t) {
-		return elements[0]
+		return x.reordered(elements[0])
 	}
-	return x.assemble(x.wideType(x.t), func(i int) llvm.Value { return elements[i] })
+	return x.assemble(x.wideType(x.t), func(i int) llvm.Value { return x.reordered(elements[i]) })
 }
 
 // read loads a value, or those of a vector's elements that are wanted, if that is not nil.
@@ -217,6 +223,10 @@ func (x transfer) read(t llvm.Type, address, wanted llvm.Value) llvm.Value {
 }
 
 func (x transfer) write(value, address, wanted llvm.Value) {
+	if !wanted.IsNil() && x.isRoomy() {
+		x.rewrite(value, address, wanted)
+		return
+	}
 	if !wanted.IsNil() {
 		x.like(x.MaskedStore(x.hideTruncation(value), address, wanted))
 		return

@@ -147,7 +147,7 @@ func (x transfer) operation(masked bool) operation {
 	}
 	// Rows that are far apart compete for the same lines of the cache.
 	strayParts := perPart && kind == dense && shape.Parts.Stride != shape.Lanes.Stride*int64(x.Shapes.Lanes)
-	latency := map[pattern]float64{shared: 6, dense: 8, guessed: 10, scattered: 30, unusual: 30}[kind]
+	latency := map[pattern]float64{shared: 6, dense: 8, exchanged: 12, guessed: 10, scattered: 30, unusual: 30}[kind]
 	return operation{demand: func(lanes, parts int) (d demand) {
 		if !perPart {
 			parts = 1
@@ -159,6 +159,8 @@ func (x transfer) operation(masked bool) operation {
 			d.add(x.moves(float64(x.count)), float64(parts))
 		case transposed && parts > 1:
 			d = x.byLaneDemand(t, lanes, parts)
+		case kind == exchanged:
+			d.add(x.denseDemand(t, lanes, x.size*int64(x.count), true), float64(parts))
 		case kind == dense || kind == guessed:
 			d.add(x.denseDemand(t, lanes, shape.Lanes.Stride, kind == guessed), float64(parts))
 		case x.count == 1:

@@ -25,7 +25,16 @@ func (x transfer) dense(first llvm.Value, stride int64) llvm.Value {
 		return x.denseLanes(first, stride)
 	}
 	switch active := x.lanes; {
-	case active.IsNil(), x.HasMaskRegisters(), x.masksWell(x.size) && !x.isStore() && stride == x.size:
+	case active.IsNil(), x.HasMaskRegisters():
+		return emit(active)
+	case x.isRoomy() && x.occupancy(x.mask, x.part, x.copies).IsNil():
+		if x.isStore() {
+			return emit(active)
+		}
+		return emit(llvm.Value{})
+	case x.isRoomy() && x.isStore(): // without an active lane, the address may be wild
+		return x.choose(x.any(active), func() llvm.Value { return emit(active) }, func() llvm.Value { return llvm.Value{} })
+	case x.masksWell(x.size) && !x.isStore() && stride == x.size:
 		return emit(active)
 	case x.isStore():
 		return x.unlessFull(active, emit)
@@ -33,6 +42,25 @@ func (x transfer) dense(first llvm.Value, stride int64) llvm.Value {
 		return x.choose(x.And(x.any(active), x.isWithinPage(first, stride)),
 			func() llvm.Value { return emit(llvm.Value{}) }, func() llvm.Value { return emit(active) })
 	}
+}
+
+// The runtime leaves more than this on both sides of a thread's own memory.
+const ownMargin = 2048
+
+// isRoomy reports whether the inactive lanes of a dense access may be read, and written back, if any lane
+// is active. Without mask registers that is faster than to leave them out.
+func (x transfer) isRoomy() bool {
+	span := int64(x.Shapes.Lanes*max(widestDenseStride, 2*x.count)) * x.size
+	return x.memory.Unshared && !x.HasMaskRegisters() && !x.inst.IsVolatile() && span <= ownMargin
+}
+
+// rewrite may touch the neighbours of an array, so its accesses say nothing about aliases.
+func (x transfer) rewrite(value, address, wanted llvm.Value) {
+	old := x.Load(value.Type(), address)
+	old.SetAlignment(1)
+	store := x.Store(x.Select(wanted, value, old), address)
+	store.SetAlignment(1)
+	store.MakeVolatile() // or LLVM makes a masked store of it
 }
 
 // isWithinPage tests whether all lanes can be read if one of them can.

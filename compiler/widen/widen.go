@@ -12,7 +12,7 @@ import (
 // Memory says what is known of the object that a pointer points into.
 type Memory struct {
 	Bounded  bool // every offset into it, and a little more, fits in 31 bits
-	Unshared bool // no other thread touches it
+	Unshared bool // no other thread touches it, or ownMargin bytes on either side
 	Streamed bool // it is only written, and would push more useful data out of the caches
 	// Collective says that updates of it may be combined in any way, even sums of floats. Those whose
 	// result is unused may go to any of collectiveTotals elements.

@@ -77,6 +77,9 @@ PATTERN(wrapped_around, uchar, out[i] = in[y * w + (x + w - 7) % w] + in[i / w] 
 PATTERN(flat_rows, int, int n = w - 130, c = x % n, r = x / n; if (c > 0 && x % 32 > 9) out[i] = in[r * w + c - 1] + r; if (x > 12) out[i] += in[(x - 200) % n + 200];)
 PATTERN(neighbours, int, const int dx[] = {0, 1, -1, 2, -2, 1, 7, -9, 3}; for (int k = 0; k < 9; k++) out[i] += in[(y + k + dx[k] + w) % 19 * w + (x + dx[k] + w) % w] / (k + y + 1);)
 PATTERN(mirrored, short, for (int k = -w / 50; k <= w / 50; k++) { int m = x + k; if (m < 0) m = -m; if (m >= w) m = 2 * w - 2 - m; out[i] += k * in[y * w + m]; })
+PATTERN(partners, float, if (in[i] > 400000) (out + y * 512)[x ^ y] = (in + w)[x ^ (y + 5)] + x;)
+PATTERN(partners_of_vectors, unsigned, ((quads)out + y * 512)[x ^ y] = ((quads)in)[x ^ y * 3] + in[i];)
+PATTERN(some_private_bytes, uchar, T t[40] = {0}; for (int k = 0; k < y + 20; k++) if (in[i + k] & 4) t[k] = in[i] + k; for (int k = 0; k < y + 21; k++) out[i] += (k + 1) * t[k];)
 PATTERN(torus, uchar, for (int k = -w / 40; k <= w / 40; k++) out[i] += in[y * w + (x + k + w) % w] ^ in[(x - k - 9) & 127];)
 PATTERN(before_the_first, double, unsigned u = i; if (u >= 5) out[u - 5] = in[u - 3];)
 PATTERN(indirect, int, out[i] = in[in[i] % 1000];)
@@ -242,6 +245,25 @@ TEST(an_output_larger_than_the_caches_is_whole_at_any_alignment) {
         for (int i = 0; i < ITEMS; i++)
             want[i + shift] = i;
         EXPECT_BUFFER_N(out, want, ITEMS + shift);
+    }
+}
+
+TEST(a_store_to_some_lanes_of_a_local_array_keeps_its_neighbours) {
+    cl_kernel kernel = build_kernel(SOURCE(kernel void f(global int *out, int shift) {
+                                        local int a[3], b[3], c[3];
+                                        int l = get_local_id(0), at = l - shift;
+                                        if (at >= 0 && at < 3)
+                                            a[at] = l, b[at] = 10 * l, c[at] = 100 * l, a[at] += b[at];
+                                        barrier(CLK_LOCAL_MEM_FENCE);
+                                        if (l < 3)
+                                            out[l] = a[l] + b[l] + c[l];
+                                    }),
+                                    "");
+    cl_mem out = make_buffer(3 * sizeof(int), NULL);
+    for (int shift = 0; shift < 29; shift++) {
+        SET_ARGS(kernel, out, shift);
+        run_1d(kernel, 32, 32);
+        EXPECT_BUFFER(out, ((int[]){121 * shift, 121 * (shift + 1), 121 * (shift + 2)}));
     }
 }
 

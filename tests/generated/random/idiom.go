@@ -6,7 +6,7 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.chunk)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.partners, g.chunk)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -105,6 +105,13 @@ func (g *generator) rows(s scope, t m.Type) *m.Node {
 	read := g.fold(g.target(), g.sized(g.numberType(), length).At(column))
 	inside := m.Greater.New(m.Int, column, m.Number(t, g.IntN(3)))
 	return when(pick(g, inside, g.condition(s.any(0))), read, g.absorb(m.Div.Of(id, length.node)))
+}
+
+// partners reads the element of the id that differs in some bits, as sorting networks do.
+func (g *generator) partners(s scope, t m.Type) *m.Node {
+	id, k := pick(g, g.ids...).to(t), g.extent(t, g.between(1, 40))
+	in := g.sized(pick(g, m.Int, m.Float, m.Float.By(2)), bounded{limit: id.limit + k.limit})
+	return when(g.condition(s.any(0)), g.fold(g.target(), in.At(m.Xor.Of(id.node, k.node))))
 }
 
 // neighbors reads most of a run of elements, or of the fields of one, that belongs to an id.
