@@ -64,12 +64,12 @@ func (w *Window) isNarrow(clamped bool) bool {
 
 // trySlide notes whether an instruction is a counter of a window, or a sum with one.
 func (s *Shapes) trySlide(n *Node, inst llvm.Value) {
-	switch op := inst.Opcode(); {
-	case op == llvm.Phi:
+	switch op := inst.Opcode(); op {
+	case llvm.Phi:
 		if w := s.window(n, inst); w != nil {
 			s.slides[inst] = Slide{Window: w}
 		}
-	case op == llvm.Add, op == llvm.Sub:
+	case llvm.Add, llvm.Sub:
 		for i := range 2 {
 			if slide, ok := s.slides[inst.Operand(i)]; ok && s.isEarly(inst.Operand(1-i)) {
 				s.slides[inst] = Slide{slide.Window, slide.Falls != (op == llvm.Sub && i == 1)}
