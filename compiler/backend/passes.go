@@ -42,6 +42,7 @@ var passes = []pass{
 	{name: "bind", run: onItem((*transform.Item).Bind)},
 	{name: "images", run: onItem((*transform.Item).SpecializeImages)},
 	{name: "simplify", run: itemPipeline(simplify)},
+	{name: "volatile", optional: true, run: onItem((*transform.Item).RevealIndices)},
 	{name: "tally", optional: true, run: onItem((*transform.Item).KeepTallies)},
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
 	{name: "tables", optional: true, run: onCode(transform.MarkTableLoops)},
@@ -57,6 +58,7 @@ var passes = []pass{
 	{name: "private", run: (*compilation).placePrivate},
 	{name: "barriers", run: (*compilation).splitAtBarriers},
 	{name: "tiles", optional: true}, // a part of the next
+	{name: "turns", optional: true}, // likewise: regions with a layout of their own
 	{name: "reach", optional: true}, // likewise: loops that stop at the last work-item with anything to do
 	{name: "loops", run: always((*compilation).buildEntry)},
 	{name: "describe", run: always((*compilation).describe)},

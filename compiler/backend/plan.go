@@ -10,8 +10,10 @@ import (
 	"trefoil/compiler/widen"
 )
 
-// A wrong choice of scalar code costs more than a wrong choice of vectors.
-const scalarHandicap = 1.1
+const (
+	scalarHandicap = 1.1 // a wrong choice of scalar code costs more than a wrong choice of vectors
+	clearGain      = 0.8 // the time that another layout may take, to be preferred
+)
 
 // chooseLanes decides which work-items share a vector, and prepares the item for that. It goes back to
 // the kernel as it was, with its own vectors, if running one work-item at a time looks faster.
@@ -43,7 +45,7 @@ func (c *compilation) chooseLanes() error {
 func (c *compilation) chooseLayout() (best candidate, err error) {
 	g := analysis.NewGraph(c.item.Func)
 	for i, l := range c.layouts() {
-		if next := c.bestTile(g, l); i == 0 || next.cycles < 0.8*best.cycles {
+		if next := c.bestTile(g, l); i == 0 || next.cycles < clearGain*best.cycles {
 			best, c.layout = next, l
 		}
 	}

@@ -12,18 +12,24 @@ import (
 // A schedule says how one region runs: in whole tiles while its guards hold, and else vector by vector.
 type schedule struct {
 	tile
+	vector layout           // of a single vector
 	whole  *analysis.Shapes // nil if single vectors do as well
 	single *analysis.Shapes
 }
 
 func (c *compilation) schedule(f llvm.Value) schedule {
 	g := analysis.NewGraph(f)
-	s := schedule{tile: c.layout.single(), single: c.shapes(g, c.layout.single(), c.startsAligned(c.layout))}
+	s := c.singleVectors(g, c.layout)
 	if countInstructions(g) > largestCopiedRegion || c.skips("tiles") || c.skips("widen") || c.isShort(g) {
 		return s
 	}
 	best := c.bestTile(g, c.layout)
-	if best.lanes*best.parts > c.layout.lanes {
+	for _, l := range c.otherLayouts(s.single) {
+		if next := c.bestTile(g, l); next.cycles < clearGain*best.cycles {
+			best, s = next, c.singleVectors(g, l)
+		}
+	}
+	if best.lanes*best.parts > c.layout.lanes || s.vector != c.layout {
 		c.remark(llvm.Value{}, fmt.Sprintf("runs blocks of %v work-items: %d lanes along dimension %d, %d times",
 			best.extent(), best.lanes, best.dim, best.parts))
 	}
@@ -31,6 +37,20 @@ func (c *compilation) schedule(f llvm.Value) schedule {
 		s.tile, s.whole = best.tile, c.wholeShapes(g, best.tile)
 	}
 	return s
+}
+
+func (c *compilation) singleVectors(g *analysis.Graph, l layout) schedule {
+	return schedule{tile: l.single(), vector: l, single: c.shapes(g, l.single(), c.startsAligned(l))}
+}
+
+// otherLayouts lists what a region may try if the kernel's layout scatters its accesses, as when it copies a
+// block to local memory. That needs a region without a frame, whose lanes are those of the kernel.
+func (c *compilation) otherLayouts(s *analysis.Shapes) []layout {
+	if !c.hasBarriers() || c.layout.lanes == 1 || c.isOrdered() || c.skips("turns") ||
+		s.Func.Param(int(transform.VectorFrame)).IsUsed() || !transform.HasScatteredAccess(s) {
+		return nil
+	}
+	return slices.DeleteFunc(append(c.layouts(), layout{lanes: 1}), func(l layout) bool { return l == c.layout })
 }
 
 // limits returns the bounds outside which the work-items of a region do nothing, if there are any.

@@ -3,6 +3,7 @@ package transform
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
@@ -31,7 +32,7 @@ type Regions struct {
 type splitting struct {
 	Regions
 	*analysis.Graph
-	frame  *Frame
+	places *places
 	shapes *analysis.Shapes
 
 	starts    []*analysis.Node // of each region
@@ -53,17 +54,19 @@ func (it *Item) SplitAtBarriers(group analysis.Block, frame *Frame) Regions {
 		resumes[barrier.SplitBefore()] = true
 		barrier.Erase()
 	}
+	cutAfterLoops(analysis.NewGraph(it.Func), group, resumes)
 	if len(barriers) > mostSharingRegions {
 		cutSharedBlocks(analysis.FindShapes(analysis.NewGraph(it.Func), group), resumes)
 	}
 	g := analysis.NewGraph(it.Func)
 	s := &splitting{
-		Regions: Regions{KeptSize: 4}, Graph: g, frame: frame, shapes: analysis.FindShapes(g, group),
+		Regions: Regions{KeptSize: 4}, Graph: g, shapes: analysis.FindShapes(g, group),
 		starts: []*analysis.Node{g.Nodes[0]}, numbers: map[*analysis.Node]int{},
 		survivors: map[llvm.Value]*survivor{}, costs: map[llvm.Value]int{},
 	}
 	s.number(g.Top, resumes)
 	s.live = liveValues(g, s.starts)
+	s.places = findPlaces(g, frame, s.live)
 	if s.Staggered = slices.ContainsFunc(s.starts, s.shapes.IsPartial); s.Staggered {
 		s.resume = frame.reserve(Extent{4, 4})
 	}
@@ -71,6 +74,29 @@ func (it *Item) SplitAtBarriers(group analysis.Block, frame *Frame) Regions {
 		s.List = append(s.List, s.extract(number))
 	}
 	return s.Regions
+}
+
+// cutAfterLoops starts a new region after each loop with a barrier, if the work-items leave it together and
+// with results of their own. The loop's regions then need not restore what only the rest of the kernel reads.
+func cutAfterLoops(g *analysis.Graph, group analysis.Block, resumes map[llvm.Block]bool) {
+	shapes := sync.OnceValue(func() *analysis.Shapes { return analysis.FindShapes(g, group) })
+	var cuts []*analysis.Node
+	for _, l := range g.Loops {
+		if len(l.Exits) != 1 || !slices.ContainsFunc(l.Steps, func(s *analysis.Step) bool { return resumes[s.Node.Block] }) {
+			continue
+		}
+		n := l.Exits[0]
+		hasResults := slices.ContainsFunc(n.Block.Phis(), func(phi llvm.Value) bool { return !shapes().Of(phi).Uniform() })
+		for len(n.Succs) == 1 && n.Block.AfterPhis() == n.Block.Terminator() && n.Succs[0].Index > n.Index {
+			n = n.Succs[0]
+		}
+		if hasResults && !resumes[n.Block] && n.Loop == l.Parent && !shapes().IsPartial(n) && !slices.Contains(cuts, n) {
+			cuts = append(cuts, n)
+		}
+	}
+	for _, n := range cuts {
+		resumes[n.Block.AfterPhis().SplitBefore()] = true
+	}
 }
 
 const mostSharingRegions = 4

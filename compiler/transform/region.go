@@ -138,12 +138,41 @@ func (e *extraction) saveLive(before llvm.Value, live []llvm.Value) {
 		if _, defined := e.copies[v]; !defined || e.isRecomputed(v) {
 			continue
 		}
-		sv, value := e.survivor(v), e.valueAt(before, v)
+		sv := e.survivor(v)
+		if e.isInPlace(sv) {
+			continue
+		}
+		value := e.valueAt(before, v)
 		sv.save(e.b.Before(before), value, e.restored[sv.root])
 		if slot := (Slot{sv.offset, sv.storedType()}); sv.shape.Uniform() && !slices.Contains(e.region.Writes, slot) {
 			e.region.Writes = append(e.region.Writes, slot)
 		}
 	}
+}
+
+// isInPlace reports whether a value is here no more than another name for one that the region found in its place.
+func (e *extraction) isInPlace(sv *survivor) bool {
+	v := sv.value
+	for !e.copies[v].IsNil() {
+		if v.Opcode() != llvm.Phi || e.inherited[v] {
+			return false
+		}
+		var sources []llvm.Value
+		for i, operand := range v.Operands() {
+			if _, inside := e.blocks[v.IncomingBlock(i)]; inside {
+				sources = append(sources, operand)
+			}
+		}
+		if len(sources) != 1 {
+			return false
+		}
+		v = sources[0]
+	}
+	if !e.inherited[v] || e.isRecomputed(v) || sv.shape.Uniform() {
+		return false
+	}
+	found := e.survivor(v)
+	return !found.shape.Uniform() && found.offset == sv.offset && found.root == sv.root
 }
 
 // valueAt returns what stands for a value of the item in front of an instruction of the region.

@@ -70,7 +70,7 @@ func (s *splitting) survivor(v llvm.Value) *survivor {
 		sv.offset = int64(roundUp(s.KeptSize, 8))
 		s.KeptSize = uint64(sv.offset) + sv.size
 	} else {
-		sv.offset = s.frame.reserve(Extent{sv.size, 1})
+		sv.offset = s.places.reserve(v, sv.size)
 	}
 	s.survivors[v] = sv
 	return sv

@@ -124,3 +124,16 @@ SHAPE(with_vector_across, AFTER(1) + 3 * l + g, "int3 w = (int3)(l, 2 * l, g); P
 SHAPE(with_exchange_through_global_memory, AFTER(1) + 1,
       "data[g * n + l] = v + 1; barrier(CLK_GLOBAL_MEM_FENCE);"
       "v = data[g * n + (l + 1) % n]; barrier(CLK_GLOBAL_MEM_FENCE);")
+
+SHAPE(
+    with_values_that_swap_across, 3 * AFTER(0) + 2 * l,
+    "int u = l; for (int i = 0; i < three; i++) { SYNC; int t = u; u = v; v = t; SYNC; } v = 2 * v + 3 * u;")
+SHAPE(with_old_and_new_value_across, 12 * AFTER(0),
+      "int old = 0; for (int i = 0; i < three; i++) { old = v; v *= 2; SYNC; } v += old;")
+SHAPE(with_value_kept_in_some_iterations, AFTER(0) + (g < 3 ? l : 0),
+      "for (int i = 0; i < three; i++) { SYNC; if (i == g) v += l; SYNC; }")
+SHAPE(with_volatile_id_across, AFTER(1),
+      "volatile int own = l; ring[own] = v; SYNC; v = ring[(own + 1) % n];")
+SHAPE(around_scattered_copy, 100 * g + l * 7 % n,
+      "barrier(CLK_GLOBAL_MEM_FENCE); ring[l] = data[g * n + l * 7 % n];"
+      "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); v = ring[l];")

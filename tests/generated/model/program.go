@@ -45,6 +45,7 @@ type Object struct {
 	Argument bool
 	ReadOnly bool
 	Restrict bool
+	Volatile bool
 	Zeroed   bool    // its declaration has an initializer
 	Scoped   bool    // a Scope declares it
 	Host     *Object // the buffer that it may overlap

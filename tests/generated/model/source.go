@@ -90,6 +90,10 @@ func (p *printer) define(t Type) {
 func (p *printer) parameter(o *Object, byPointer bool) string {
 	p.define(o.Type)
 	switch {
+	case o.Volatile:
+		plain := *o
+		plain.Volatile = false
+		return "volatile " + p.parameter(&plain, byPointer)
 	case !byPointer:
 		return fmt.Sprintf("%v %s", o.Type, o.Name)
 	case o.Type.Kind == Pointer:

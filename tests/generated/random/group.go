@@ -31,6 +31,25 @@ func (g *generator) exchange(s scope) *m.Node {
 		g.absorb(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
 }
 
+// stage copies one block of an input after another to the shared array, often down its columns, and folds
+// some of each into variables, as tiled products do.
+func (g *generator) stage(s scope) *m.Node {
+	t := g.indexType()
+	rounds := g.extent(t, g.between(1, 4))
+	round := bounded{g.variable("round", t), rounds.limit - 1}
+	from := round
+	for d := range g.dimensions {
+		id := bounded{query(m.LocalID, d), g.most(func(l m.Launch) int { return int(l.Local[d]) - 1 })}
+		from = from.plus(id.to(t).times(g.extent(t, pick(g, 1, 1, 2, 37, 64))))
+	}
+	place := g.numberOf(g.sharedElement(g.local.node))
+	body := []*m.Node{g.barrier.Do(), m.Assign.Do(place, g.sized(place.Type, from).At(from.node)), g.barrier.Do()}
+	for range g.between(1, 3) {
+		body = append(body, g.absorb(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
+	}
+	return countUp(round.node, rounds.node, body...)
+}
+
 // tree combines pairs of the shared array in rounds, as reductions, scans and sorts do.
 func (g *generator) tree(s scope) *m.Node {
 	lid, size := g.local.node, g.groupSize.node

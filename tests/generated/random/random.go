@@ -111,7 +111,7 @@ func (g *generator) program() m.Program {
 	g.weights, g.budget = map[string]int{}, pick(g, 3, 6, 10, 15, 25)
 	if g.plain = g.oneIn(3); g.plain {
 		g.budget = g.between(1, 4)
-		g.weights = map[string]int{"idiom": 20, "plain index": 5, "id test": 5, "tree": 5, "combination": 5}
+		g.weights = map[string]int{"idiom": 20, "plain index": 5, "id test": 5, "tree": 5, "stage": 5, "combination": 5}
 	}
 	g.chooseShape()
 	g.chooseTypes()

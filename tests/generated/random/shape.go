@@ -83,7 +83,9 @@ func (g *generator) linear(name string, coordinate func(d int) *m.Node, size *m.
 	for _, d := range order[1:] {
 		n = m.Add.Of(m.Mul.Of(n, query(size, d).To(t)), coordinate(d).To(t))
 	}
-	return bounded{g.define(name, n), count - 1}
+	number := g.define(name, n)
+	number.Object.Volatile = g.oneIn(12)
+	return bounded{number, count - 1}
 }
 
 // coordinate returns the global id, less the offset if there is one.

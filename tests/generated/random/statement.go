@@ -84,6 +84,7 @@ func (g *generator) statement(s scope) *m.Node {
 		form{"exchange", 8, provided(s.together, g.exchange)},
 		form{"barrier", 2, provided(s.together, func(scope) *m.Node { return g.barrier.Do() })},
 		form{"tree", 3, provided(s.together && s.loops < 2, g.tree)},
+		form{"stage", 3, provided(s.together && s.loops < 2, g.stage)},
 		form{"tally", 2, provided(s.together && g.tally != nil, func(scope) *m.Node { return g.readTally() })},
 		form{"collective", 2, provided(s.together && g.modern, g.collective)},
 	)
