@@ -16,8 +16,8 @@ type Variant struct {
 	Bounded bool
 	// Distinct says that no two global or constant arguments overlap, and that none is an SVM pointer.
 	Distinct bool
-	// Large says that the buffers together do not fit in the caches. It only steers how they are written.
-	Large bool
+	// Streams says that outputs had better bypass the caches, which the buffers together would not fit in.
+	Streams bool
 	// Checked asks for code that looks for its own mistakes.
 	Checked bool
 	// Constants holds the arguments whose values the code may assume.

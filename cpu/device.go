@@ -25,6 +25,8 @@ type Device struct {
 type machine struct {
 	target binary.Target
 	heap   heap
+	// streamsWell says that stores that bypass the caches are the faster way to fill memory.
+	streamsWell bool
 }
 
 // NewDevice returns the root device, as the settings and the process's limits shape it.
@@ -34,7 +36,7 @@ func NewDevice() (core.Device, error) {
 	processor := describeProcessor()
 	memory := limits.memory / 4 * 3 // the rest is for the application and the compiler
 	d := &Device{
-		machine: &machine{target: processor.target, heap: heap{capacity: memory}},
+		machine: &machine{target: processor.target, heap: heap{capacity: memory}, streamsWell: processor.streamsWell()},
 		units:   chooseUnits(allowedCPUs(), limits.cpus),
 	}
 	d.info = core.DeviceInfo{

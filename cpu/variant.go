@@ -103,7 +103,7 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 func (d *Device) promises(k *binary.Kernel, args *core.Arguments, grid *core.Grid) binary.Variant {
 	v := binary.Variant{Small: grid.Offset == [3]uint64{} && grid.Items() <= binary.SmallLimit}
 	v.Bounded, v.Distinct = describeBuffers(k, args)
-	v.Large = totalSize(args) > d.info.CacheSize && grid.Items() >= leastLargeLaunch
+	v.Streams = d.streamsWell && totalSize(args) > d.info.CacheSize && grid.Items() >= leastLargeLaunch
 	shape := grid.Global
 	if usesGroups(k) {
 		shape = grid.Local

@@ -24,6 +24,9 @@ func (c *compilation) schedule(f llvm.Value) schedule {
 		return s
 	}
 	best := c.bestTile(g, c.layout)
+	if c.layout.lanes == 1 && best.estimate.WaitsForMemory() {
+		return s
+	}
 	for _, l := range c.otherLayouts(s.single) {
 		if next := c.bestTile(g, l); next.cycles < clearGain*best.cycles {
 			best, s = next, c.singleVectors(g, l)

@@ -108,7 +108,7 @@ func (c *compilation) prepareMasks() {
 
 // findStreams picks the buffers of a large launch that the kernel writes in one place and never reads.
 func (c *compilation) findStreams() {
-	if !c.Variant.Large || !c.Variant.Distinct || !c.cpu.StreamsWell() || c.Kernel.Uses&binary.UsesEnqueue != 0 {
+	if !c.Variant.Streams || !c.Variant.Distinct || c.Kernel.Uses&binary.UsesEnqueue != 0 {
 		return
 	}
 	c.streamed = map[int]bool{}

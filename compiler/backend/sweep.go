@@ -34,7 +34,7 @@ func (d *driver) sweep(plan schedule) {
 	for dim := range s.end {
 		s.end[dim] = s.reach(dim)
 	}
-	s.nest(s.order(), position{})
+	s.nest(s.tileOrder(), position{})
 }
 
 // reach returns where the loop along a dimension can stop. The first vector always runs, for the sake of
@@ -62,6 +62,16 @@ func (s sweep) reach(dim int) llvm.Value {
 // order lists the dimensions from the outermost loop to the innermost.
 func (s sweep) order() []int {
 	return append(slices.DeleteFunc([]int{2, 1, 0}, func(dim int) bool { return dim == s.dim }), s.dim)
+}
+
+// tileOrder makes the loop along the parts the innermost if a row has few tiles. What the lanes of each part
+// share would else be taken out of the short loop over a row, only to be spilled.
+func (s sweep) tileOrder() []int {
+	const fewTiles = 4
+	if size, known := s.size[s.dim].Int(); !known || size > int64(fewTiles*s.lanes) {
+		return s.order()
+	}
+	return append(slices.DeleteFunc(s.order(), func(dim int) bool { return dim == s.partDim }), s.partDim)
 }
 
 func (s sweep) nest(dims []int, at position) {

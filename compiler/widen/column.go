@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	lineCycles = 4.0 // to fetch a line from the second cache
+	lineCycles    = 4.0 // to fetch a line from the second cache
+	farLineCycles = 8.0 // and from the third
 	// The lines that a longer loop takes from far apart have left the cache when the next tile wants them.
 	mostCachedTrips = 16
 )
@@ -52,6 +53,15 @@ func (x transfer) walksDown(l *analysis.Loop) bool {
 	}
 	step, _, steady := x.Shapes.Advance(l, x.address)
 	return !steady || len(step.Terms) > 0 || max(step.Constant, -step.Constant) >= cacheLine
+}
+
+// ownLines returns how much of a buffer a work-item moves, if the parts of a tile lie side by side in it.
+func (x transfer) ownLines() float64 {
+	bytes := x.size * int64(x.count)
+	if parts := x.Shapes.Of(x.address).Parts; x.memory.Unshared || !x.isExact(parts) || parts.Stride != bytes {
+		return 0
+	}
+	return float64(bytes) / cacheLine
 }
 
 // Waste returns the cycles that each work-item loses, in a tile of so many neighbours, on the parts of

@@ -29,9 +29,10 @@ func (d demand) cycles() float64 {
 
 // An operation is an instruction's demand for any size of block, and its latency in cycles.
 type operation struct {
-	demand  func(lanes, parts int) demand
-	latency float64
-	share   float64 // of the work-items that run it
+	demand    func(lanes, parts int) demand
+	latency   float64
+	afterJump int64   // the bytes that each work-item reads, if a long step leads there
+	share     float64 // of the work-items that run it
 }
 
 // registersFor returns how many registers hold so many lanes of a type.
@@ -147,6 +148,12 @@ func (x transfer) operation(masked bool) operation {
 	}
 	// Rows that are far apart compete for the same lines of the cache.
 	strayParts := perPart && kind == dense && shape.Parts.Stride != shape.Lanes.Stride*int64(x.Shapes.Lanes)
+	var afterJump int64
+	if kind == dense && !strayParts {
+		if _, jumps := x.longStep(); jumps {
+			afterJump = shape.Lanes.Stride
+		}
+	}
 	latency := map[pattern]float64{shared: 6, dense: 8, exchanged: 12, guessed: 10, scattered: 30, unusual: 30}[kind]
 	return operation{demand: func(lanes, parts int) (d demand) {
 		if !perPart {
@@ -172,7 +179,7 @@ func (x transfer) operation(masked bool) operation {
 			d.serial += 0.25 * float64(parts)
 		}
 		return d
-	}, latency: latency}
+	}, latency: latency, afterJump: afterJump}
 }
 
 func (x transfer) moves(count float64) demand {

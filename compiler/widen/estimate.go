@@ -15,6 +15,7 @@ type Estimate struct {
 	body *loopModel
 	// Mispredictions is the cycles that one work-item alone would lose on branches that depend on it.
 	Mispredictions float64
+	fetched        float64 // the lines of buffers that each work-item reads for itself, outside loops
 }
 
 // A loopModel stands for one iteration of a loop, or for the function.
@@ -35,6 +36,7 @@ type loopModel struct {
 type liveValue struct {
 	t               llvm.Type
 	perPart, paired bool
+	brief           bool // the next instruction is the last to use it
 }
 
 const (
@@ -43,6 +45,7 @@ const (
 	windowInstructions = 160  // how far ahead a core finds independent work
 	// When registers are short, LLVM puts so many independent chains one after another instead of side by side.
 	manyChains = 12
+	manyLines  = 8
 )
 
 // NewEstimate studies a job, which needs no Param.
@@ -77,7 +80,9 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 				continue // it leaves the loop over work-items
 			}
 			op := w.operation(inst, w.Shapes.IsPartial(step.Node))
-			op.share = share
+			if op.share = share; l.Parent == nil && inst.Opcode() == llvm.Load {
+				e.fetched += share * w.newTransfer(inst).ownLines()
+			}
 			m.keepsStack = m.keepsStack || inst.Opcode() == llvm.Store && w.Shapes.IsOnStack(inst.Operand(1)) && w.Shapes.Of(inst.Operand(1)).Lanes.Kind == analysis.Varying
 			m.operations, code, latencies[inst] = append(m.operations, op), append(code, inst), op.latency*op.chance(w.Shapes.Lanes)
 			m.work += latencies[inst]
@@ -191,7 +196,7 @@ func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValu
 	for _, phi := range l.Header.Block.Phis() {
 		use(phi.Incoming(l.Latch().Block))
 	}
-	for _, inst := range slices.Backward(code) {
+	for i, inst := range slices.Backward(code) {
 		if delete(live, inst); inst.Opcode() == llvm.Phi {
 			continue
 		}
@@ -201,7 +206,7 @@ func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValu
 		if len(live) > len(most)+len(most)/8 {
 			most = most[:0]
 			for v := range live {
-				most = append(most, liveValue{v.Type(), !w.Shapes.Of(v).Parts.Uniform(), w.livesInPair(v)})
+				most = append(most, liveValue{v.Type(), !w.Shapes.Of(v).Parts.Uniform(), w.livesInPair(v), i > 0 && v == code[i-1] && len(v.Users()) == 1})
 			}
 		}
 	}
@@ -231,6 +236,12 @@ func (e *Estimate) Cycles(lanes, parts int) float64 {
 	return e.cycles(e.body, lanes, parts) / float64(lanes*parts)
 }
 
+// WaitsForMemory reports whether a work-item that runs alone takes less time to compute than to fetch its many
+// lines. More of them at once would only hide the streams from the CPU's prefetcher, which follows each load.
+func (e *Estimate) WaitsForMemory() bool {
+	return e.fetched >= manyLines && e.Cycles(1, 1) <= e.fetched*farLineCycles
+}
+
 // Size returns about how many instructions the code for a block of that size has.
 func (e *Estimate) Size(lanes, parts int) float64 { return e.body.size(lanes, parts) }
 
@@ -246,9 +257,10 @@ func (m *loopModel) size(lanes, parts int) (total float64) {
 }
 
 func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
-	d := demand{scalar: 2}
+	d, wait := demand{scalar: 2}, 0.0
 	for _, op := range m.operations {
 		d.add(op.demand(lanes, parts), op.chance(lanes*parts))
+		wait += op.wait(lanes * parts)
 	}
 	if m.together > 0 && parts == 1 {
 		return d.cycles()*m.trips/m.together + runCycles
@@ -260,7 +272,7 @@ func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	if pressure < 1 || m.work < manyChains*m.chain {
 		windows = min(windows, 1)
 	}
-	time := max(d.cycles(), m.chain*windows) * (1 + 2*spilled)
+	time := max(d.cycles(), m.chain*windows)*(1+2*spilled) + wait
 	for _, inner := range m.inner {
 		time += e.cycles(inner, lanes, parts)
 	}
@@ -288,7 +300,9 @@ func (e *Estimate) pressure(m *loopModel, lanes, parts int) float64 {
 		if lanes == 1 {
 			registers = e.cpu.registersFor(v.t.Elem(), v.t.Len())
 		}
-		if v.perPart && v.paired {
+		if v.perPart && v.brief {
+			registers *= float64(min(parts, 2))
+		} else if v.perPart && v.paired {
 			registers *= float64((parts + 1) / 2)
 		} else if v.perPart {
 			registers *= float64(parts)

@@ -13,11 +13,8 @@ const (
 // prefetch asks for the memory that a dense load will want some iterations later, in a loop where each
 // work-item's own counter takes long steps, as in a grid-stride loop.
 func (x transfer) prefetch(first llvm.Value, stride int64) {
-	if x.isStore() || x.memory.Unshared || stride < 0 {
-		return
-	}
-	step, found := x.ownStep()
-	if !found || len(step.Terms) == 0 && max(step.Constant, -step.Constant) <= longestFollowedStep {
+	step, found := x.longStep()
+	if !found || stride < 0 {
 		return
 	}
 	bytes := x.i64(step.Constant)
@@ -29,6 +26,24 @@ func (x transfer) prefetch(first llvm.Value, stride int64) {
 		const read, everyLevel, data = 0, 3, 1
 		x.Intrinsic("llvm.prefetch", x.Void(), x.Offset(ahead, x.i64(at)), x.i32(read), x.i32(everyLevel), x.i32(data))
 	}
+}
+
+// wait returns the cycles that so many work-items wait for memory. After a long step, a few lines take as long as one.
+func (op operation) wait(items int) float64 {
+	const fewLines = 8
+	if op.afterJump <= 0 {
+		return 0
+	}
+	return lineCycles * max(float64(op.afterJump*int64(items))/cacheLine, fewLines)
+}
+
+// longStep returns the step of a load from a buffer, if the CPU's own prefetcher would not follow it.
+func (x transfer) longStep() (analysis.Linear, bool) {
+	if x.isStore() || x.memory.Unshared {
+		return analysis.Linear{}, false
+	}
+	step, found := x.ownStep()
+	return step, found && (len(step.Terms) > 0 || max(step.Constant, -step.Constant) > longestFollowedStep)
 }
 
 // ownStep returns the bytes by which the address moves in each iteration, if it follows one counter that

@@ -99,10 +99,6 @@ func (w *widener) hideTruncation(v llvm.Value) llvm.Value {
 
 const cacheLine = 64
 
-// StreamsWell reports whether stores that bypass the caches are the faster way to fill memory. On Intel's
-// server processors they are not, unless many cores run.
-func (c CPU) StreamsWell() bool { return c.amd }
-
 // stream stores past the caches. Were it not volatile, LLVM would merge it with a plain store.
 func (w *widener) stream(value, address llvm.Value, alignment int64) {
 	store := w.Store(value, address)

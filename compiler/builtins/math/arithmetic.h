@@ -94,7 +94,8 @@ HELPER real split(real x, private real *exponent) {
         return m;
     }
     real m = split_normal(x, exponent);
-    mask abnormal = !((x >= SMALLEST_NORMAL) & (x < INFINITY));
+    // One more in the exponent carries an infinity or a NaN into the sign, or past it.
+    mask abnormal = AS(SIGNED(T), N, bits_of(x) + bits_of(SMALLEST_NORMAL)) < (SIGNED(T))2 << FRACTION_BITS;
     if (RARELY(abnormal)) {
         real e;
         m = choose(abnormal, split_normal(x * 0x1p64f, &e), m);
