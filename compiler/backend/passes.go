@@ -53,6 +53,7 @@ var passes = []pass{
 	{name: "bundle", optional: true}, // a part of the next
 	{name: "scalar", optional: true}, // likewise: the choice of width 1 for speed
 	{name: "widen", optional: true, run: (*compilation).chooseLanes},
+	{name: "choices", optional: true, run: (*compilation).tryEachElement},
 	{name: "compare", optional: true, run: (*compilation).joinComparisons},
 	{name: "stream", optional: true, run: always((*compilation).findStreams)},
 	{name: "private", run: (*compilation).placePrivate},

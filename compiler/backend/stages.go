@@ -1,6 +1,8 @@
 package backend
 
 import (
+	"slices"
+
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/check"
@@ -31,7 +33,7 @@ func (c *compilation) describe() {
 // promoteVariables takes time with the length of the code, though widening leaves a variable for each phi.
 func (c *compilation) promoteVariables() {
 	for _, inst := range c.entry.Entry().Instructions() {
-		if inst.Opcode() == llvm.Alloca {
+		if isVariable(inst) {
 			inst.Promote()
 		}
 	}
@@ -90,6 +92,16 @@ func (c *compilation) mergeGroups() error {
 	c.item.MergeGroups()
 	return c.machine.RunOnFunction(c.item.Func, combine)
 }
+
+func (c *compilation) tryEachElement() error {
+	if c.layout.lanes == 1 || !slices.ContainsFunc(c.item.Func.Entry().Instructions(), isVariable) ||
+		!transform.TryEachElement(c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), false)) {
+		return nil
+	}
+	return c.machine.RunOnFunction(c.item.Func, "adce,sroa,early-cse,instsimplify,"+normalize)
+}
+
+func isVariable(inst llvm.Value) bool { return inst.Opcode() == llvm.Alloca }
 
 func (c *compilation) joinComparisons() error {
 	if c.layout.lanes > 1 || c.item.SubGroupSize != 0 || !transform.JoinComparisons(c.item.Func) {

@@ -20,6 +20,7 @@ type Columns []column
 type column struct {
 	bytes  float64 // that one work-item moves in all iterations
 	stride float64 // from one work-item to the next
+	jumps  float64 // the long steps that it takes
 }
 
 // FindColumns studies a job with several lanes, which needs no Param.
@@ -35,12 +36,17 @@ func (w *widener) columns(l *analysis.Loop, runs, trips float64) (found Columns)
 			continue
 		}
 		for _, inst := range step.Node.Instructions {
-			if trips <= mostCachedTrips || !analysis.IsPlain(inst) {
+			if !analysis.IsPlain(inst) {
 				continue
 			}
-			if x := w.newTransfer(inst); x.walksDown(l) {
-				stride := math.Abs(float64(w.Shapes.Of(x.address).Lanes.Stride))
-				found = append(found, column{runs * trips * float64(x.size) * float64(x.count), stride})
+			x, c := w.newTransfer(inst), column{stride: math.Abs(float64(w.Shapes.Of(analysis.Address(inst)).Lanes.Stride))}
+			if x.jumps() {
+				c.jumps = runs * trips
+			} else if trips > mostCachedTrips && x.walksDown(l) {
+				c.bytes = runs * trips * float64(x.size) * float64(x.count)
+			}
+			if c.jumps+c.bytes > 0 {
+				found = append(found, c)
 			}
 		}
 	}
@@ -65,10 +71,11 @@ func (x transfer) ownLines() float64 {
 }
 
 // Waste returns the cycles that each work-item loses, in a tile of so many neighbours, on the parts of
-// lines that the tile does not use.
+// lines that the tile does not use, and on long steps.
 func (all Columns) Waste(neighbours int) (cycles float64) {
 	for _, c := range all {
 		cycles += lineCycles * c.bytes * max(1/(c.stride*float64(neighbours))-1.0/cacheLine, 0)
+		cycles += c.jumps * waitAfterJump(c.stride*float64(neighbours)) / float64(neighbours)
 	}
 	return cycles
 }

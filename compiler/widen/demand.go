@@ -70,6 +70,8 @@ func (w *widener) operation(inst llvm.Value, masked bool) operation {
 	switch op := inst.Opcode(); {
 	case op == llvm.AtomicRMW || op == llvm.CmpXchg:
 		return w.atomicOperation(inst)
+	case w.Shapes.Choices(inst) > 0:
+		return w.choice(inst)
 	case op == llvm.Load || op == llvm.Store:
 		return w.newTransfer(inst).operation(masked)
 	case op == llvm.Call && !isPure(inst) && !isPrimitive(inst):
@@ -120,6 +122,14 @@ func (w *widener) copies(s analysis.Shape) int {
 	return math.MaxInt
 }
 
+// choice is for an access that will become a comparison and a blend for each element of its array.
+func (w *widener) choice(access llvm.Value) operation {
+	length, t := float64(w.Shapes.Choices(access)), analysis.AccessedType(access)
+	return operation{demand: func(lanes, parts int) demand {
+		return demand{vector: length * (w.registersFor(t, lanes) + w.registersFor(t.Context().Int(32), lanes)) * float64(parts)}
+	}, latency: 4 + length}
+}
+
 func (w *widener) atomicOperation(inst llvm.Value) operation {
 	each, merged := 15.0, w.Shapes.Lanes > 1 && w.canMerge(inst)
 	spread := merged && w.isSpread(inst)
@@ -149,10 +159,8 @@ func (x transfer) operation(masked bool) operation {
 	// Rows that are far apart compete for the same lines of the cache.
 	strayParts := perPart && kind == dense && shape.Parts.Stride != shape.Lanes.Stride*int64(x.Shapes.Lanes)
 	var afterJump int64
-	if kind == dense && !strayParts {
-		if _, jumps := x.longStep(); jumps {
-			afterJump = shape.Lanes.Stride
-		}
+	if x.jumps() {
+		afterJump = shape.Lanes.Stride
 	}
 	latency := map[pattern]float64{shared: 6, dense: 8, exchanged: 12, guessed: 10, scattered: 30, unusual: 30}[kind]
 	return operation{demand: func(lanes, parts int) (d demand) {

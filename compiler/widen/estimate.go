@@ -260,7 +260,7 @@ func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	d, wait := demand{scalar: 2}, 0.0
 	for _, op := range m.operations {
 		d.add(op.demand(lanes, parts), op.chance(lanes*parts))
-		wait += op.wait(lanes * parts)
+		wait += waitAfterJump(float64(op.afterJump * int64(lanes*parts)))
 	}
 	if m.together > 0 && parts == 1 {
 		return d.cycles()*m.trips/m.together + runCycles

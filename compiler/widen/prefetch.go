@@ -28,13 +28,22 @@ func (x transfer) prefetch(first llvm.Value, stride int64) {
 	}
 }
 
-// wait returns the cycles that so many work-items wait for memory. After a long step, a few lines take as long as one.
-func (op operation) wait(items int) float64 {
+// waitAfterJump returns the cycles that so many bytes take to arrive after a long step. A few lines take as long as one.
+func waitAfterJump(bytes float64) float64 {
 	const fewLines = 8
-	if op.afterJump <= 0 {
+	if bytes == 0 {
 		return 0
 	}
-	return lineCycles * max(float64(op.afterJump*int64(items))/cacheLine, fewLines)
+	return lineCycles * max(bytes/cacheLine, fewLines)
+}
+
+// jumps reports whether neighbouring work-items read side by side, and take long steps together.
+func (x transfer) jumps() bool {
+	if x.pattern(false) != dense || x.Shapes.Of(x.address).Lanes.Stride <= 0 {
+		return false
+	}
+	_, found := x.longStep()
+	return found
 }
 
 // longStep returns the step of a load from a buffer, if the CPU's own prefetcher would not follow it.

@@ -86,6 +86,8 @@ PATTERN(indirect, int, out[i] = in[in[i] % 1000];)
 PATTERN(quotients, int, out[i] = (in[i] - 500000) / (x - 400) + (in[i] << 11) % (y + 1);)
 PATTERN(long_quotients, ulong, out[i] = (in[i] << y * 2) / (x + 1) + in[i] % (y + 1);)
 PATTERN(private_array, int, int t[8] = {0}; for (int k = 0; k < y; k++) t[in[i + k] & 7] += k; out[i] = t[x & 7];)
+PATTERN(insertion_sort, uchar, T t[6]; for (int k = 0; k < 6; k++) { int j = k; for (; j > 0 && t[j - 1] > in[i + k]; j--) t[j] = t[j - 1]; t[j] = in[i + k]; } out[i] = t[y % 6];)
+PATTERN(private_matrix, double, T t[2][3] = {{1, 2, 3}, {4, 5, 6}}; if (x % 7) t[x & 1][x % 3] += in[i]; out[i] = t[i & 1][(int)in[i] % 3];)
 PATTERN(private_bytes, int, int t[4] = {in[i], x, y, w}; ((uchar *)t)[x & 15] = 9; out[i] = t[y & 3];)
 // clang-format on
 
