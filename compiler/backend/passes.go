@@ -58,9 +58,10 @@ var passes = []pass{
 	{name: "stream", optional: true, run: always((*compilation).findStreams)},
 	{name: "private", run: (*compilation).placePrivate},
 	{name: "barriers", run: (*compilation).splitAtBarriers},
-	{name: "tiles", optional: true}, // a part of the next
-	{name: "turns", optional: true}, // likewise: regions with a layout of their own
-	{name: "reach", optional: true}, // likewise: loops that stop at the last work-item with anything to do
+	{name: "tiles", optional: true},      // a part of the next
+	{name: "turns", optional: true},      // likewise: regions with a layout of their own
+	{name: "reach", optional: true},      // likewise: loops that stop at the last work-item with anything to do
+	{name: "stragglers", optional: true}, // likewise: scalar code for the last lanes in a divergent loop
 	{name: "loops", run: always((*compilation).buildEntry)},
 	{name: "describe", run: always((*compilation).describe)},
 	{name: "math", run: onTarget(transform.LowerMath)},

@@ -165,6 +165,7 @@ func (s sweep) job(shapes *analysis.Shapes, at position) widen.Job {
 		}
 	}
 	job := s.widenJob(shapes)
+	job.HandsOver = !s.skips("stragglers") && (s.whole == nil || shapes == s.whole)
 	job.Param = func(param llvm.Value, part int) llvm.Value { return values[part][param] }
 	return job
 }

@@ -179,9 +179,9 @@ func (x transfer) operation(masked bool) operation {
 		case kind == dense || kind == guessed:
 			d.add(x.denseDemand(t, lanes, shape.Lanes.Stride, kind == guessed), float64(parts))
 		case x.count == 1:
-			d.serial = x.gatherCycles(x.isStore(), masked) * float64(lanes*parts)
+			d.serial = x.gatherCycles(x.size, x.isStore(), masked) * float64(lanes*parts)
 		default:
-			d.add(x.byLaneDemand(t, lanes, x.count), float64(parts)*x.gatherCycles(false, masked))
+			d.add(x.byLaneDemand(t, lanes, x.count), float64(parts)*x.gatherCycles(x.size*int64(x.count), false, masked))
 		}
 		if strayParts && parts > 1 {
 			d.serial += 0.25 * float64(parts)

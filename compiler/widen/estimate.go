@@ -257,14 +257,29 @@ func (m *loopModel) size(lanes, parts int) (total float64) {
 }
 
 func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
+	if m.together > 0 && parts == 1 {
+		d, _ := m.demand(lanes, parts)
+		return d.cycles()*m.trips/m.together + runCycles
+	}
+	time := e.iteration(m, lanes, parts) * m.trips
+	if m.divergent { // the block runs for as long as its slowest work-item
+		time = time*(1+m.unevenness()*math.Log2(float64(lanes*parts))) + mispredictCycles
+	}
+	return time
+}
+
+// demand returns the work in one iteration, without inner loops, and the cycles that it waits for memory.
+func (m *loopModel) demand(lanes, parts int) (demand, float64) {
 	d, wait := demand{scalar: 2}, 0.0
 	for _, op := range m.operations {
 		d.add(op.demand(lanes, parts), op.chance(lanes*parts))
 		wait += waitAfterJump(float64(op.afterJump * int64(lanes*parts)))
 	}
-	if m.together > 0 && parts == 1 {
-		return d.cycles()*m.trips/m.together + runCycles
-	}
+	return d, wait
+}
+
+func (e *Estimate) iteration(m *loopModel, lanes, parts int) float64 {
+	d, wait := m.demand(lanes, parts)
 	pressure := e.pressure(m, lanes, parts)
 	spilled := max(1-1/pressure, 0) // the share of the live vectors that find no register
 	d.add(demand{load: d.vector, store: d.vector / 2}, spilled)
@@ -276,11 +291,7 @@ func (e *Estimate) cycles(m *loopModel, lanes, parts int) float64 {
 	for _, inner := range m.inner {
 		time += e.cycles(inner, lanes, parts)
 	}
-	time = max(time, m.recurrence) * m.trips
-	if m.divergent { // the block runs for as long as its slowest work-item
-		time = time*(1+m.unevenness()*math.Log2(float64(lanes*parts))) + mispredictCycles
-	}
-	return time
+	return max(time, m.recurrence)
 }
 
 // unevenness is how much longer the slowest work-item takes, for each doubling of their number. A loop

@@ -110,9 +110,11 @@ func (w *widener) collected(step *analysis.Step) mask {
 // emitLoop repeats the body for as long as any work-item takes the back edge.
 func (w *widener) emitLoop(l *analysis.Loop) {
 	header, all, divergent := l.Header.Step, w.mask, w.Shapes.IsDivergent(l)
+	var last *stragglers
 	if divergent {
 		w.startCollecting(header)
 		w.collect(header, all)
+		last = w.watchStragglers(l)
 	}
 	w.Br(w.blockOf(header))
 	if w.AtEnd(w.blockOf(header)); divergent {
@@ -120,9 +122,12 @@ func (w *widener) emitLoop(l *analysis.Loop) {
 		w.startCollecting(header)
 	}
 	w.emitBody(l, all)
-	if w.AtEnd(w.blockOf(w.routes.End[l])); divergent {
+	switch w.AtEnd(w.blockOf(w.routes.End[l])); {
+	case last != nil:
+		last.repeatOrFinish(w.collected(header), w.blockOf(header), w.destination(l.Parent, l.Step, 0))
+	case divergent:
 		w.CondBr(w.occupancy(w.collected(header), 0, 1), w.blockOf(header), w.destination(l.Parent, l.Step, 0))
-	} else {
+	default:
 		w.Br(w.blockOf(header))
 	}
 }

@@ -41,12 +41,14 @@ func (c CPU) gathersWell(size int64, store, masked bool) bool {
 }
 
 // gatherCycles returns the time that each lane of a gather or a scatter takes.
-func (c CPU) gatherCycles(store, masked bool) float64 {
+func (c CPU) gatherCycles(size int64, store, masked bool) float64 {
 	switch {
 	case store && masked && !c.avx512:
 		return 4
 	case store:
 		return 2
+	case masked && size < 4: // there is no instruction, and each address goes through a blend
+		return 3
 	case masked && !c.fastGather:
 		return 1.6
 	}

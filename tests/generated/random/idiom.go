@@ -6,7 +6,7 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.partners, g.chunk)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.partners, g.chunk, g.search, g.search)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -66,6 +66,18 @@ func (g *generator) gridStride(_ scope, t m.Type) *m.Node {
 	read := g.fold(g.target(), g.sized(g.numberType(), end).At(i))
 	loop := m.For.Do(m.Less.New(m.Int, i, end.node), m.Assign.Do(i, m.Add.Of(i, step.node)), m.Block.Do(read))
 	return m.Block.Do(m.Assign.Do(i, id.node), loop)
+}
+
+// search reads until it finds something, which takes some work-items much longer than others.
+func (g *generator) search(s scope, t m.Type) *m.Node {
+	n, id := g.extent(t, g.between(10, 60)), pick(g, g.ids...).to(t)
+	k := bounded{g.variable("k", t), n.limit - 1}
+	index := pick(g, id.times(fixed(t, 9)).plus(k), id.plus(k), k)
+	element := g.sized(pick(g, m.UChar, m.UInt, m.Long), index).At(index.node).To(m.UInt)
+	residue := m.Rem.Of(m.Add.Of(element, id.node.To(m.UInt)), g.extent(m.UInt, g.between(3, 30)).node)
+	found := m.Equal.New(m.Int, residue, m.Number(m.UInt, 1))
+	body := []*m.Node{when(found, g.absorb(k.node), m.Break.Do()), pick(g, g.absorb(element), g.assignment(s.apart()))}
+	return m.Block.Do(countUp(k.node, n.node, body...), g.absorb(k.node))
 }
 
 // chunk totals a stretch of two inputs that belongs to an id, as kernels written for CPUs do.
