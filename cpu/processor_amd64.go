@@ -74,7 +74,9 @@ func describeProcessor() processor {
 
 // streamsWell is about the host's memory, whatever instructions kernels use. On Intel's server processors,
 // stores that bypass the caches are slower unless many cores run.
-func (p processor) streamsWell() bool { return p.vendor == "AuthenticAMD" || p.vendor == "HygonGenuine" }
+func (p processor) streamsWell() bool {
+	return p.vendor == "AuthenticAMD" || p.vendor == "HygonGenuine"
+}
 
 // TargetNamed returns the target of any CPU that TREFOIL_CPU could name on some machine. The empty
 // name gives the target of this process's device.

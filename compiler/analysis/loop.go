@@ -150,3 +150,8 @@ func (l *Loop) Latch() *Node { return l.Header.Preds[len(l.Header.Preds)-1] }
 func (l *Loop) IsInnermost() bool {
 	return !slices.ContainsFunc(l.Steps, func(s *Step) bool { return s.Inner != nil })
 }
+
+// IsLeftAt reports whether a step may branch out of the loop.
+func (l *Loop) IsLeftAt(step *Step) bool {
+	return slices.ContainsFunc(step.Targets(), func(n *Node) bool { return !l.Contains(n) })
+}

@@ -35,10 +35,14 @@ func (g *Graph) countedTrips(l *Loop) (float64, bool) {
 			continue
 		}
 		distance := float64(usualBound)
-		first, knownFirst := phi.Incoming(l.Header.Preds[0].Block).Int()
+		start, upper := phi.Incoming(l.Header.Preds[0].Block), test.Operand(1)
+		if step.Constant < 0 {
+			upper = start
+		}
+		first, knownFirst := start.Int()
 		if last, knownLast := test.Operand(1).Int(); knownFirst && knownLast {
 			distance = float64(max(last-first, first-last))
-		} else if zeros, _ := m.KnownBits(test.Operand(1)); uint32(^zeros) < usualBound {
+		} else if zeros, _ := m.KnownBits(upper); uint32(^zeros) < usualBound {
 			distance = float64(int(1) << bits.Len32(uint32(^zeros)) / 2)
 		}
 		return min(max(distance/float64(max(step.Constant, -step.Constant)), 2), 1024), true

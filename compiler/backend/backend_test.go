@@ -36,7 +36,7 @@ func compile(t *testing.T, source []byte, hooks Hooks) *binary.Code {
 		}},
 		Variant: binary.Variant{LocalSize: [3]uint32{32, 1, 1}, Small: true, Bounded: true, Distinct: true},
 		Target:  binary.Target{CPU: "x86-64-v3", VectorBytes: 32},
-		Library: noLibrary{}, Passes: Switches{Verify: true, Off: map[string]bool{"scalar": true, "tiles": true}}, Hooks: hooks,
+		Library: noLibrary{}, Passes: Switches{Verify: true, Off: map[string]bool{"scalar": true, "tiles": true, "stragglers": true}}, Hooks: hooks,
 	})
 	if err != nil {
 		t.Fatal(err)

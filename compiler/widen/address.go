@@ -128,10 +128,8 @@ func (w *widener) orSpare(needed, address llvm.Value) llvm.Value {
 
 // safeLanes returns a reader of the addresses, in which those of inactive lanes are harmless.
 func (w *widener) safeLanes(a addresses, active llvm.Value) laneReader {
-	if active.IsNil() && !a.short.IsNil() { // LLVM then loads each lane's index by itself
-		return func(lane llvm.Value) llvm.Value {
-			return w.at(a, w.Resize(w.Extract(a.short, lane), w.Int(64), false))
-		}
+	if active.IsNil() && !a.short.IsNil() {
+		return func(lane llvm.Value) llvm.Value { return w.at(a, w.shiftOut(a.short, lane)) }
 	}
 	if active.IsNil() {
 		index := w.vectorReader(a.index.Type().Elem(), a.index)
@@ -140,4 +138,15 @@ func (w *widener) safeLanes(a addresses, active llvm.Value) laneReader {
 	all := w.at(a, a.index)
 	t := all.Type().Elem()
 	return w.vectorReader(t, w.Select(active, all, w.broadcast(w.spareMemory(t))))
+}
+
+// shiftOut returns a constant lane of unsigned bytes or halves, in 64 bits. Few moves leave the vector that way.
+func (w *widener) shiftOut(short, lane llvm.Value) llvm.Value {
+	i64, size := w.Int(64), short.Type().Elem().Bits()
+	number, _ := lane.Int()
+	if short.Type().Len()*size <= 64 || !isPlainScalar(short.Type().Elem()) {
+		return w.Resize(w.Extract(short, lane), i64, false)
+	}
+	words, first := w.Cast(llvm.BitCast, short, i64.Vector(short.Type().Len()*size/64)), int(number)*size
+	return w.And(w.Binary(llvm.LShr, w.Member(words, first/64), w.i64(int64(first%64))), w.i64(1<<size-1))
 }

@@ -95,6 +95,9 @@ func (w *widener) arithmetic(inst llvm.Value) operation {
 		count, latency = 0, 0
 	}
 	isVector, inVectorUnit, paired := shape.Lanes.Kind > analysis.Loose, t.IsVector() || t.IsFloat(), w.isPaired(inst)
+	if w.Shapes.Lanes == 1 && !inVectorUnit {
+		latency = math.Ceil(latency / 2)
+	}
 	return operation{demand: func(lanes, parts int) (d demand) {
 		switch {
 		case paired:

@@ -89,7 +89,7 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		}
 		if w.Shapes.Diverges(step) {
 			m.operations = append(m.operations, w.maskOperation(share))
-			if step.Node != l.Steps[len(l.Steps)-1].Node {
+			if !l.IsLeftAt(step) {
 				e.Mispredictions += mispredictCycles / 8 * share * runs * m.trips
 			}
 		}

@@ -95,7 +95,7 @@ func (w *widener) scalarIteration(l *analysis.Loop) float64 {
 				plain += count / 4
 			}
 		}
-		if w.Shapes.Diverges(step) && !slices.ContainsFunc(step.Targets(), func(n *analysis.Node) bool { return n.Loop != l }) {
+		if w.Shapes.Diverges(step) && !l.IsLeftAt(step) {
 			plain += mispredictCycles / 4
 		}
 	}

@@ -43,7 +43,7 @@ func (c CPU) gathersWell(size int64, store, masked bool) bool {
 // gatherCycles returns the time that each lane of a gather or a scatter takes.
 func (c CPU) gatherCycles(size int64, store, masked bool) float64 {
 	switch {
-	case store && masked && !c.avx512:
+	case store && masked && (c.amd || !c.avx512):
 		return 4
 	case store:
 		return 2

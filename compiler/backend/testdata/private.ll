@@ -3,7 +3,7 @@ declare i64 @__global_id_0() memory(none)
 
 define spir_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) {
 start:
-  %array = alloca [8 x i32]
+  %array = alloca [80 x i32]
   %id = call i64 @__global_id_0()
   %written = getelementptr i32, ptr %array, i32 %n
   store i32 7, ptr %written

@@ -1,0 +1,17 @@
+; choices in @__item: a short array that the lanes index apart stays in registers.
+declare i64 @__global_id_0() memory(none)
+
+define spir_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %n) {
+start:
+  %array = alloca [3 x i32]
+  store <3 x i32> <i32 1, i32 2, i32 3>, ptr %array, align 4
+  %id = call i64 @__global_id_0()
+  %written = getelementptr i32, ptr %array, i64 %id
+  store i32 7, ptr %written
+  %other = xor i64 %id, 1
+  %read = getelementptr i32, ptr %array, i64 %other
+  %x = load i32, ptr %read
+  %to = getelementptr i32, ptr addrspace(1) %out, i64 %id
+  store i32 %x, ptr addrspace(1) %to
+  ret void
+}
