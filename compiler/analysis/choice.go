@@ -12,7 +12,7 @@ func (s *Shapes) Choices(access llvm.Value) int {
 	for array.Opcode() == llvm.GEP || array.Opcode() == llvm.AddrSpaceCast {
 		array = array.Operand(0)
 	}
-	if array.Opcode() != llvm.Alloca || !t.IsInt() && !t.IsFloat() || t.IsVector() {
+	if array.Opcode() != llvm.Alloca || !array.AllocatedType().IsArray() || !t.IsInt() && !t.IsFloat() {
 		return 0
 	}
 	m, element := s.Func.Module(), array.AllocatedType()
