@@ -69,6 +69,7 @@ PATTERN(clamped_in_loop, ushort, for (int k = -y; k <= y; k++) out[i] += in[y * 
 PATTERN(clamped_window, int, for (int k = -w / 30; k <= w / 30; k++) out[i] += k * in[clamp(y - k, 0, 18) * w + clamp(x + k - 2, 0, w - 1)];)
 PATTERN(tested_window, int, for (int k = 0; k < 50; k++) if (x - k >= 0 && x + k != 200) out[i] ^= in[i - k] + k;)
 PATTERN(table_of_bytes, uchar, out[i] = in[in[i] + 7];)
+PATTERN(table_of_halves, ushort, out[i] = in[in[i]];)
 PATTERN(own_row, float, if (y == 0) for (int k = 0; k < w - x % 8; k++) out[x * w + k] += in[x * w + k] + in[x * w + k + 1];)
 PATTERN(own_row_total, unsigned, T sum = 0; for (int k = 0; k < w - y; k++) sum += in[x * w + k] >> 3; out[i] = sum;)
 PATTERN(own_row_carried, int, if (y == 0) for (int k = 2; k < w; k++) out[x * w + k] = out[x * w + k - 2] ^ in[x * w + k];)

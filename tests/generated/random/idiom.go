@@ -6,7 +6,7 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.partners, g.chunk, g.search, g.search)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.partners, g.chunk, g.search, g.search, g.lookUp)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -78,6 +78,13 @@ func (g *generator) search(s scope, t m.Type) *m.Node {
 	found := m.Equal.New(m.Int, residue, m.Number(m.UInt, 1))
 	body := []*m.Node{when(found, g.absorb(k.node), m.Break.Do()), pick(g, g.absorb(element), g.assignment(s.apart()))}
 	return m.Block.Do(countUp(k.node, n.node, body...), g.absorb(k.node))
+}
+
+// lookUp reads a table at a byte of an input.
+func (g *generator) lookUp(_ scope, t m.Type) *m.Node {
+	id := pick(g, g.ids...).to(t)
+	at := bounded{g.sized(m.UChar, id).At(id.node).To(t), 255}
+	return g.fold(g.target(), g.sized(g.numberType(), at).At(at.node))
 }
 
 // chunk totals a stretch of two inputs that belongs to an id, as kernels written for CPUs do.
