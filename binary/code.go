@@ -1,6 +1,9 @@
 package binary
 
-import "unsafe"
+import (
+	"time"
+	"unsafe"
+)
 
 // EntrySymbol names the work-group function in a Code's object. It has the C signature
 //
@@ -37,6 +40,8 @@ type Launch struct {
 // Code is one variant of one kernel, compiled for one CPU.
 type Code struct {
 	Object []byte // a position-independent relocatable ELF object
+	// CompileTime is how long the library waited for the compiler, also if the code now comes from the cache.
+	CompileTime time.Duration
 
 	LocalSize      uint64 // bytes at the start of the local block; local arguments follow
 	ScratchFixed   uint64

@@ -3,7 +3,6 @@ package cpu
 import (
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"trefoil/binary"
 	"trefoil/core"
@@ -84,7 +83,6 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 	defer v.compiling.Unlock()
 	if v.compiled.Load() == nil {
 		defer trace.Begin("build", "code for "+k.Name, trace.Args{"local size": v.promises.LocalSize})()
-		start := time.Now()
 		wanted := v.promises
 		wanted.Checked = checksKernels()
 		entry, code, err := e.Function(k, wanted)
@@ -92,7 +90,7 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 			return nil, err
 		}
 		if specializing() != never && integerArguments(k) != nil {
-			v.needed.Store(int64(max(leastHeat, heatFactor*time.Since(start))))
+			v.needed.Store(int64(max(leastHeat, heatFactor*code.CompileTime)))
 		}
 		v.compiled.Store(&function{entry, code})
 	}

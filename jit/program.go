@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/pkg/errors"
 
@@ -109,6 +110,7 @@ func (p *Program) code(request binary.Request) (*binary.Code, error) {
 	if reply := recall(key); reply != nil && reply.Code != nil {
 		return reply.Code, nil
 	}
+	start := time.Now()
 	reply, err := server.ask(request)
 	if err == nil && reply.Status == binary.StatusNeedBitcode {
 		request.Bitcode = p.binary.Bitcode
@@ -120,6 +122,7 @@ func (p *Program) code(request binary.Request) (*binary.Code, error) {
 	if reply.Status != binary.StatusOK {
 		return nil, errors.New(strings.TrimSpace(reply.Log))
 	}
+	reply.Code.CompileTime = time.Since(start)
 	remember(key, reply)
 	return reply.Code, nil
 }

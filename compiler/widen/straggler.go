@@ -137,10 +137,11 @@ func (s *stragglers) finish(part int, active llvm.Value) {
 func (s *stragglers) inputs() []llvm.Value {
 	values := s.loop.Header.Block.Phis()
 	for _, inst := range codeOf(s.loop) {
+		operands := inst.Operands()
 		if inst.Opcode() == llvm.Phi && inst.Block() == s.loop.Header.Block {
-			continue
+			operands = []llvm.Value{inst.Incoming(s.loop.Latch().Block)}
 		}
-		for _, v := range inst.Operands() {
+		for _, v := range operands {
 			if (v.IsParam() || v.IsInstruction() && !s.isIn(s.loop, v)) && !slices.Contains(values, v) {
 				values = append(values, v)
 			}

@@ -86,6 +86,7 @@ PATTERN(before_the_first, double, unsigned u = i; if (u >= 5) out[u - 5] = in[u 
 PATTERN(search, uchar, int k = 0; unsigned hash = y; for (; k < w && in[x * w + k] > y; k++) hash = hash * 31 + in[x * w + k]; out[i] = hash + k;)
 PATTERN(search_with_two_exits, int, int k = 0; for (;; k++) { if (in[k] % 512 == x) { out[i] = k; break; } if (k > 5 * w) { out[i] = -in[k + 1]; break; } })
 PATTERN(search_in_a_loop, int, for (int r = 0; r < 3; r++) { T p = in[i + r]; for (int k = 0; k < w && p % 29; k++) { p = in[(p + k) & 4095]; if (p % 97 == 0) goto done; } out[i] += p; } done:;)
+PATTERN(search_that_resets, uchar, int k = 0, step = 1; for (; k < w && in[x * w + k] > y; step = x % 3 + 1) k += step; out[i] = k;)
 PATTERN(trial_division, ulong, T v = in[i] + 2, d = 2; while (d * d <= v && v % d) d++; out[i] = d;)
 PATTERN(indirect, int, out[i] = in[in[i] % 1000];)
 PATTERN(quotients, int, out[i] = (in[i] - 500000) / (x - 400) + (in[i] << 11) % (y + 1);)
