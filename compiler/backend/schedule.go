@@ -12,7 +12,6 @@ import (
 // A schedule says how one region runs: in whole tiles while its guards hold, and else vector by vector.
 type schedule struct {
 	tile
-	vector layout           // of a single vector
 	whole  *analysis.Shapes // nil if single vectors do as well
 	single *analysis.Shapes
 }
@@ -32,7 +31,7 @@ func (c *compilation) schedule(f llvm.Value) schedule {
 			best, s = next, c.singleVectors(g, l)
 		}
 	}
-	if best.lanes*best.parts > c.layout.lanes || s.vector != c.layout {
+	if best.lanes*best.parts > c.layout.lanes || s.layout != c.layout {
 		c.remark(llvm.Value{}, fmt.Sprintf("runs blocks of %v work-items: %d lanes along dimension %d, %d times",
 			best.extent(), best.lanes, best.dim, best.parts))
 	}
@@ -43,7 +42,7 @@ func (c *compilation) schedule(f llvm.Value) schedule {
 }
 
 func (c *compilation) singleVectors(g *analysis.Graph, l layout) schedule {
-	return schedule{tile: l.single(), vector: l, single: c.shapes(g, l.single(), c.startsAligned(l))}
+	return schedule{tile: l.single(), single: c.shapes(g, l.single(), c.startsAligned(l))}
 }
 
 // otherLayouts lists what a region may try if the kernel's layout scatters its accesses, as when it copies a

@@ -127,7 +127,7 @@ func (s sweep) runVectors(dims []int, at position) {
 		s.runVector(at)
 		return
 	}
-	dim, step := dims[0], s.vector.single().extent()[dims[0]]
+	dim, step := dims[0], layout{s.single.Lanes, s.dim}.single().extent()[dims[0]]
 	if s.extent()[dim] == step {
 		s.runVectors(dims[1:], at)
 		return

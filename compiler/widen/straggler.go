@@ -115,14 +115,14 @@ func (s *stragglers) repeatOrFinish(m mask, again, after llvm.Block) {
 	for _, phi := range s.loop.Header.Block.Phis() {
 		s.loadPhi(phi)
 	}
+	inputs := s.inputs()
 	for part, active := range m.parts {
-		s.finish(part, active)
+		s.finish(inputs, part, active)
 	}
 	s.Br(after)
 }
 
-func (s *stragglers) finish(part int, active llvm.Value) {
-	inputs := s.inputs()
+func (s *stragglers) finish(inputs []llvm.Value, part int, active llvm.Value) {
 	readers := sequence(len(inputs), func(i int) laneReader { return s.reader(inputs[i], part) })
 	s.forEachBit(s.Resize(s.bits(active), s.Int(64), false), func(lane llvm.Value) {
 		c := loopCopy{s.widener, s.loop, part, lane, map[llvm.Value]llvm.Value{}, map[*analysis.Node]llvm.Block{}, s.newBlock()}
