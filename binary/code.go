@@ -45,14 +45,16 @@ type Code struct {
 
 	LocalSize      uint64 // bytes at the start of the local block; local arguments follow
 	ScratchFixed   uint64
-	ScratchPerItem uint64 // zero for a kernel without UsesGroups
+	ScratchPerItem uint64 // zero for code that is Ungrouped
 
 	Width     uint32 // work-items in a vector
 	VectorDim uint32 // the dimension along which they lie
 
-	// A kernel without UsesGroups is launched with a local size of the runtime's choice, of any size.
-	// Tile is the size at which the code runs best. A smaller one should be a multiple of Granule.
+	// Ungrouped code cannot tell how its range is cut, and is launched with any local size that the runtime
+	// likes. Tile is the size at which it runs best. A smaller one should be a multiple of Granule.
+	Ungrouped     bool
 	Tile, Granule [3]uint32
+	Fold          Fold
 
 	// Confined says that the code cannot fault if each of its Footprints lies within a buffer.
 	Confined   bool

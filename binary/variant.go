@@ -10,8 +10,12 @@ type Variant struct {
 	// Narrow marks the dimensions that hold too few work-items to fill a vector. It only steers the
 	// choice of the vector dimension when LocalSize is zero.
 	Narrow [3]bool
+	// NarrowRange takes the place of Narrow if the compiler finds that the kernel can do without its groups.
+	NarrowRange [3]bool
 	// Small says that the global offset is zero and that the global size is at most SmallLimit.
 	Small bool
+	// Foldable says that the range is Small and has one dimension, and that the kernel uses at most groups.
+	Foldable bool
 	// Bounded says that no global or constant argument points into more than SmallLimit bytes.
 	Bounded bool
 	// Distinct says that no two global or constant arguments overlap, and that none is an SVM pointer.

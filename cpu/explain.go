@@ -62,8 +62,12 @@ func (l *launch) explain(f *fault) error {
 
 // locate names the work-group that faulted, in the application's terms.
 func (l *launch) locate(f *fault) (string, *fault) {
+	code := l.variant.compiled.Load()
+	if code.Fold != (binary.Fold{}) {
+		return l.replayUnfolded(f)
+	}
 	id, size := groupID(f.unit, l.header.NumGroups), l.header.LocalSize
-	if !usesGroups(l.kernel) && l.asked.Local[0] != 0 {
+	if code.Ungrouped && l.grid.Local[0] != 0 {
 		return l.replay(f, id)
 	}
 	return l.nameGroup(id, size), f
@@ -74,8 +78,8 @@ func (l *launch) locate(f *fault) (string, *fault) {
 func (l *launch) replay(f *fault, tile [3]uint64) (string, *fault) {
 	var first, last, counts [3]uint64
 	for dim, size := range l.header.LocalSize {
-		first[dim] = tile[dim] * size / l.asked.Local[dim]
-		last[dim] = (min((tile[dim]+1)*size, l.asked.Global[dim]) - 1) / l.asked.Local[dim]
+		first[dim] = tile[dim] * size / l.grid.Local[dim]
+		last[dim] = (min((tile[dim]+1)*size, l.asked.Global[dim]) - 1) / l.grid.Local[dim]
 		counts[dim] = last[dim] - first[dim] + 1
 	}
 	for n := uint64(0); n < product(counts) && l.canReplay(); n++ {
@@ -84,10 +88,23 @@ func (l *launch) replay(f *fault, tile [3]uint64) (string, *fault) {
 			id[dim] += first[dim]
 		}
 		if again := l.runGroup(id); again != nil {
-			return l.nameGroup(id, l.asked.Local), again
+			return l.nameGroup(id, l.grid.Local), again
 		}
 	}
 	return fmt.Sprintf("a work-group from %s to %s", l.tuple(first), l.tuple(last)), f
+}
+
+// replayUnfolded runs the launch again with code whose tiles are runs of global ids.
+func (l *launch) replayUnfolded(f *fault) (string, *fault) {
+	flat := *l
+	defer runtime.KeepAlive(&flat)
+	if flat.chooseUnfolded(); (&pendingLaunch{&flat}).Prepare() == nil {
+		flat.job.launch = heapAddress(&flat.header)
+		if _, again := l.device.pool.run(&flat.job, 0); again != nil {
+			return flat.locate(again)
+		}
+	}
+	return "one of its work-groups", f
 }
 
 // canReplay is false for code that would print or enqueue twice, or that needs a Checking.
@@ -98,7 +115,7 @@ func (l *launch) canReplay() bool {
 // runGroup runs one of the application's work-groups.
 func (l *launch) runGroup(id [3]uint64) *fault {
 	header, j := l.header, l.job
-	header.LocalSize, header.NumGroups = l.asked.Local, groupCounts(l.asked.Global, l.asked.Local)
+	header.LocalSize, header.NumGroups = l.grid.Local, groupCounts(l.asked.Global, l.grid.Local)
 	j.launch, j.units = heapAddress(&header), 1
 	j.first = id[0] + header.NumGroups[0]*(id[1]+header.NumGroups[1]*id[2])
 	_, f := l.device.pool.run(&j, 0)

@@ -20,6 +20,7 @@ type launch struct {
 	args       *core.Arguments
 	founder    *launch // for a child, the ancestor that the host has enqueued
 	asked      core.Grid
+	grid       core.Grid // the same, with a local size if the kernel needs one
 	variant    *variant
 	base       *variant    // the same, or the one of which variant is a special form
 	specials   *[]*special // those that base had
@@ -31,10 +32,7 @@ type launch struct {
 }
 
 // pendingLaunch is a launch whose code has yet to be compiled or loaded.
-type pendingLaunch struct {
-	*launch
-	grid core.Grid
-}
+type pendingLaunch struct{ *launch }
 
 // Launch implements core.Device.
 func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
@@ -90,21 +88,44 @@ func (d *Device) plan(c *core.Context, e *executable, k *binary.Kernel, args *co
 		return nil, cl.OutOfResources.Because("kernel %s has %d bytes of private variables; the limit is %d",
 			k.Name, k.PrivateSize, d.threadMemory())
 	}
-	l := &launch{device: d, context: c, executable: e, kernel: k, args: args, asked: grid}
+	l := &launch{device: d, context: c, executable: e, kernel: k, args: args, asked: grid, grid: grid}
 	if grid.Local[0] == 0 && usesGroups(k) {
-		grid.Local = d.LocalSize(k, grid.Global)
+		l.grid.Local = d.LocalSize(k, grid.Global)
 	}
-	l.base = e.variants.of(k).choose(d.promises(k, args, &grid))
-	l.specials = l.base.specials.Load()
-	l.variant = l.base.refine(k, args, l.specials)
-	f := l.variant.compiled.Load()
+	f := l.choose(d.promises(k, args, &l.grid))
 	if f == nil {
-		return &pendingLaunch{l, grid}, nil
+		return &pendingLaunch{l}, nil
 	}
-	if err := l.bind(f, grid); err != nil {
+	if err := l.bind(f); err != nil {
 		return nil, err
 	}
 	return l, nil
+}
+
+// choose finds the launch's variant, and returns its code if that is there.
+func (l *launch) choose(promises binary.Variant) *function {
+	l.base = l.executable.variants.of(l.kernel).choose(promises)
+	l.specials = l.base.specials.Load()
+	l.variant = l.base.refine(l.kernel, l.args, l.specials)
+	f := l.variant.compiled.Load()
+	if f == nil {
+		return nil
+	}
+	if _, fits := l.extent(f); !fits {
+		return l.chooseUnfolded()
+	}
+	return f
+}
+
+func (l *launch) chooseUnfolded() *function {
+	promises := l.base.promises
+	promises.Foldable = false
+	return l.choose(promises)
+}
+
+// extent returns the size of the range as the code runs it, or false if it cannot.
+func (l *launch) extent(f *function) ([3]uint64, bool) {
+	return f.Fold.Rows(l.asked.Global, func(arg int) uint64 { return scalar(l.args, &l.kernel.Args[arg]) })
 }
 
 // threadMemory is the most that the threads of one launch may take for private and local memory.
@@ -116,18 +137,24 @@ func (p *pendingLaunch) Prepare() error {
 	if err != nil {
 		return err
 	}
-	return p.bind(f, p.grid)
+	if _, fits := p.extent(f); !fits {
+		p.chooseUnfolded()
+		return p.Prepare()
+	}
+	return p.bind(f)
 }
 
 // bind lays out the launch for its code.
-func (l *launch) bind(f *function, grid core.Grid) error {
-	if !usesGroups(l.kernel) {
-		grid.Local = tile(f.Code, grid.Global, l.device.pool.size)
+func (l *launch) bind(f *function) error {
+	grid := l.grid
+	extent, _ := l.extent(f)
+	if f.Ungrouped {
+		grid.Local = tile(f.Code, extent, l.device.pool.size)
 	}
 	l.block = packArguments(l.kernel, l.args, f.LocalSize)
 	l.header = binary.Launch{
 		GlobalOffset: grid.Offset, GlobalSize: grid.Global, LocalSize: grid.Local,
-		NumGroups: groupCounts(grid.Global, grid.Local), WorkDim: uint64(grid.Dims),
+		NumGroups: groupCounts(extent, grid.Local), WorkDim: uint64(grid.Dims),
 		LocalBytes: l.block.localSize, ScratchBytes: f.ScratchSize(grid.Local),
 	}
 	if checksKernels() {
@@ -142,7 +169,7 @@ func (l *launch) bind(f *function, grid core.Grid) error {
 		name:  l.kernel.Name,
 		entry: f.entry, args: l.block.address(), units: product(l.header.NumGroups),
 		local: l.header.LocalBytes, scratch: l.header.ScratchBytes,
-		threadLimit: l.device.threadMemory() / max(need, 1), together: usesGroups(l.kernel),
+		threadLimit: l.device.threadMemory() / max(need, 1), together: !f.Ungrouped,
 		harmless: l.isHarmless(f.Code),
 	}
 	return nil

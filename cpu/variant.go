@@ -100,6 +100,7 @@ func (v *variant) compile(e *executable, k *binary.Kernel) (*function, error) {
 // promises returns all that is true of a launch and of use to the compiler.
 func (d *Device) promises(k *binary.Kernel, args *core.Arguments, grid *core.Grid) binary.Variant {
 	v := binary.Variant{Small: grid.Offset == [3]uint64{} && grid.Items() <= binary.SmallLimit}
+	v.Foldable = v.Small && k.Uses&^binary.UsesGroups == 0 && grid.Items() == grid.Global[0]
 	v.Bounded, v.Distinct = describeBuffers(k, args)
 	v.Streams = d.streamsWell && totalSize(args) > d.info.CacheSize && grid.Items() >= leastLargeLaunch
 	shape := grid.Global
@@ -107,6 +108,7 @@ func (d *Device) promises(k *binary.Kernel, args *core.Arguments, grid *core.Gri
 		shape = grid.Local
 		if isUniform(grid) {
 			v.LocalSize = [3]uint32{uint32(shape[0]), uint32(shape[1]), uint32(shape[2])}
+			v.NarrowRange = narrowDimensions(grid.Global, uint64(d.info.SubGroupSize))
 		}
 	}
 	v.Narrow = narrowDimensions(shape, uint64(d.info.SubGroupSize))

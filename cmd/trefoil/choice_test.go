@@ -65,3 +65,18 @@ func TestTwoSourceVectorsShareARegisterAcrossALoop(t *testing.T) {
 		t.Errorf("want the sums of two work-items in one vector:\n%s", code)
 	}
 }
+
+func TestAFlatRangeRunsAsRowsWhereThatPays(t *testing.T) {
+	const source = `kernel void k(global float *out, global const float *in, int w, int h) {
+    int i = %s, row = i / w, column = i %% w;
+    if (i < w * h)
+        out[i] = %s;
+}`
+	for _, id := range []string{"get_global_id(0)", "get_group_id(0) * get_local_size(0) + get_local_id(0)"} {
+		for value, want := range map[string]bool{"in[column * h + row]": true, "exp(in[i]) + row + column": false} {
+			if got := choiceFor(t, fmt.Sprintf(source, id, value)); strings.Contains(got, "runs as rows") != want {
+				t.Errorf("with %s and %s, running as rows should be %t:\n%s", id, value, want, got)
+			}
+		}
+	}
+}

@@ -54,7 +54,12 @@ func (l *launchFlags) variant(kernel *binary.Kernel) (binary.Variant, error) {
 	}
 	for i := range v.Narrow {
 		v.Narrow[i] = slices.Contains(l.narrow, uint(i))
+		v.NarrowRange[i] = v.Narrow[i] && v.LocalSize[i] <= 1
 	}
+	if kernel.Uses&binary.UsesGroups == 0 { // the runtime cuts its range as it likes
+		v.LocalSize, v.Narrow = [3]uint32{}, v.NarrowRange
+	}
+	v.Foldable = v.Small && kernel.Uses&^binary.UsesGroups == 0 && v.NarrowRange[1] && v.NarrowRange[2]
 	for i, arg := range kernel.Args {
 		if text, given := l.constants[arg.Name]; given {
 			bits, err := bitsOf(text, arg)

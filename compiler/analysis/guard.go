@@ -39,7 +39,7 @@ func (s *Shapes) tryGuard(n *Node, inst llvm.Value) {
 	if len(s.Guardable) == 0 {
 		return
 	}
-	if s.trySlide(n, inst); len(s.Periods) < maxGuards && s.tryPeriod(inst) || !isRepeatable(inst) {
+	if s.trySlide(n, inst); len(s.Periods) < maxGuards && s.tryPeriod(inst) || !isRepeatable(inst) && !s.isSharedQuotient(inst) {
 		return
 	}
 	s.early[inst] = !slices.ContainsFunc(inst.Operands(), func(v llvm.Value) bool { return !s.isEarly(v) })
@@ -80,16 +80,16 @@ func isRepeatable(inst llvm.Value) bool {
 	return op != llvm.Phi && inst.IsSpeculatable() || op == llvm.Load && inst.IsAnnotated(Invariant)
 }
 
-var swapped = map[llvm.Predicate]llvm.Predicate{
-	llvm.EQ: llvm.EQ, llvm.NE: llvm.NE,
-	llvm.ULT: llvm.UGT, llvm.UGT: llvm.ULT, llvm.ULE: llvm.UGE, llvm.UGE: llvm.ULE,
-	llvm.SLT: llvm.SGT, llvm.SGT: llvm.SLT, llvm.SLE: llvm.SGE, llvm.SGE: llvm.SLE,
+// isSharedQuotient accepts a division that a guard can make without a trap, and only once for its block.
+func (s *Shapes) isSharedQuotient(inst llvm.Value) bool {
+	op := inst.Opcode()
+	return (op == llvm.UDiv || op == llvm.URem) && s.isFixed(inst.Operand(0)) && s.isFixed(inst.Operand(1))
 }
 
 // guardComparison makes a comparison uniform. With a select, it also fixes the comparison's outcome.
 func (s *Shapes) guardComparison(comparison, choice llvm.Value, outcome int) {
 	p, x, y := comparison.Predicate(), comparison.Operand(0), comparison.Operand(1)
-	if !s.addGuard(p, x, y, outcome) && !s.addGuard(swapped[p], y, x, outcome) {
+	if !s.addGuard(p, x, y, outcome) && !s.addGuard(p.Swapped(), y, x, outcome) {
 		return
 	}
 	s.guarded[comparison] = llvm.Value{}

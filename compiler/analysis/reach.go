@@ -58,7 +58,7 @@ func (r Reach) implied(condition llvm.Value, outcome bool, id llvm.Value, depth 
 		if limit := r.compared(p, x, y, id); !limit.Value.IsNil() {
 			return limit
 		}
-		return r.compared(swapped[p], y, x, id)
+		return r.compared(p.Swapped(), y, x, id)
 	}
 	for _, part := range conjuncts(condition, outcome) {
 		if depth > 0 {

@@ -28,7 +28,8 @@ type driver struct {
 	// inputs holds the value of each of the item's parameters that is the same in a whole work-group.
 	// For the global ids it holds those of the group's first work-item.
 	inputs []llvm.Value
-	frames int // how many vectors run together, at most
+	space  []llvm.Value // the size of the range that the groups cut up
+	frames int          // how many vectors run together, at most
 }
 
 func (c *compilation) buildEntry() {
@@ -37,6 +38,7 @@ func (c *compilation) buildEntry() {
 	d.declare()
 	d.readLaunch()
 	d.readArguments()
+	d.space = d.rangeSize()
 	d.clearTallies()
 	d.forEachGroup(d.runRegions)
 	d.settleTallies()
@@ -136,7 +138,7 @@ func (d *driver) readArguments() {
 
 func (d *driver) describeCode() {
 	d.code.Width, d.code.VectorDim = uint32(d.layout.lanes), uint32(d.layout.dim)
-	if d.hasBarriers() {
+	if d.code.Ungrouped = !d.usesGroups(); d.hasBarriers() {
 		d.code.ScratchPerItem = d.frame.PerItem()
 	} else {
 		d.code.ScratchFixed = d.frame.PerItem() * uint64(d.layout.lanes*d.frames)

@@ -60,7 +60,7 @@ func (d *driver) enterGroup(dim transform.Input, id llvm.Value) {
 	size := d.inputs[transform.EnqueuedSize+dim]
 	before := d.Mul(id, size)
 	if d.Variant.LocalSize[dim] == 0 {
-		size = d.Intrinsic("llvm.umin", size.Type(), size, d.Sub(d.inputs[transform.GlobalSize+dim], before))
+		size = d.Intrinsic("llvm.umin", size.Type(), size, d.Sub(d.space[dim], before))
 	}
 	d.inputs[transform.GroupID+dim], d.inputs[transform.LocalSize+dim] = id, size
 	d.inputs[transform.GlobalID+dim] = d.Add(d.inputs[transform.GlobalOffset+dim], before)

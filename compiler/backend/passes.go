@@ -41,6 +41,7 @@ var passes = []pass{
 	{name: "marks", run: onModule(transform.RepeatMarks)},
 	{name: "bind", run: onItem((*transform.Item).Bind)},
 	{name: "images", run: onItem((*transform.Item).SpecializeImages)},
+	{name: "ungroup", optional: true, run: (*compilation).ungroup},
 	{name: "simplify", run: itemPipeline(simplify)},
 	{name: "volatile", optional: true, run: onItem((*transform.Item).RevealIndices)},
 	{name: "tally", optional: true, run: onItem((*transform.Item).KeepTallies)},
@@ -50,6 +51,8 @@ var passes = []pass{
 	{name: "footprints", optional: true, run: always((*compilation).findFootprints)},
 	{name: "merge", optional: true, run: (*compilation).mergeGroups},
 	{name: "copies", run: onCode(transform.DropHints, transform.ExpandCopies)},
+	{name: "flat", optional: true}, // a part of the next: the choice not to fold, for speed
+	{name: "fold", optional: true, run: (*compilation).foldRange},
 	{name: "bundle", optional: true}, // a part of the next
 	{name: "scalar", optional: true}, // likewise: the choice of width 1 for speed
 	{name: "widen", optional: true, run: (*compilation).chooseLanes},

@@ -81,6 +81,20 @@ func (c *compilation) splitAtBarriers() error {
 	return nil
 }
 
+// ungroup comes before LLVM rewrites the arithmetic on ids for the ranges that they have.
+func (c *compilation) ungroup() error {
+	if !c.Variant.Small || !c.item.CanMergeGroups() {
+		return nil
+	}
+	if err := c.machine.RunOnFunction(c.item.Func, promote+",adce"); err != nil {
+		return err
+	}
+	if c.item.ReadsGroupID() && c.item.Ungroup() {
+		c.Kernel, c.Variant = c.item.Kernel, c.item.Variant
+	}
+	return nil
+}
+
 // mergeGroups joins groups that are too small for a tile. If the kernel reads ids that then take a
 // division, it joins only those that are too small for half a vector.
 func (c *compilation) mergeGroups() error {

@@ -88,6 +88,13 @@ const (
 	SLE Predicate = C.LLVMIntSLE
 )
 
+var swapped = map[Predicate]Predicate{
+	EQ: EQ, NE: NE, ULT: UGT, UGT: ULT, ULE: UGE, UGE: ULE, SLT: SGT, SGT: SLT, SLE: SGE, SGE: SLE,
+}
+
+// Swapped returns the integer predicate that tests the same with the operands exchanged.
+func (p Predicate) Swapped() Predicate { return swapped[p] }
+
 // Update is the operation of an atomic read-modify-write.
 type Update C.LLVMAtomicRMWBinOp
 

@@ -215,6 +215,11 @@ func (it *Item) constantArg(b llvm.Builder, i int, bits uint64) llvm.Value {
 	}
 }
 
+// ReadsGroupID reports whether the code depends on the place of its work-group.
+func (it *Item) ReadsGroupID() bool {
+	return it.Param(GroupID).IsUsed() || it.Param(GroupID+1).IsUsed() || it.Param(GroupID+2).IsUsed()
+}
+
 // ReadsID reports whether the code depends on a work-item's place along a dimension.
 func (it *Item) ReadsID(dim int) bool {
 	return it.Param(LocalID+Input(dim)).IsUsed() || it.Param(GlobalID+Input(dim)).IsUsed()

@@ -55,7 +55,7 @@ func (t guardTest) corner(v llvm.Value) llvm.Value {
 	operands := sequence(v.NumOperands(), func(i int) llvm.Value { return t.corner(v.Operand(i)) })
 	if v.Opcode() == llvm.Or && v.IsDisjoint() && !t.Shapes.Of(v).Uniform() {
 		t.values[v] = t.Add(operands[0], operands[1])
-	} else if op := v.Opcode(); op.IsDivision() && t.Shapes.IsPeriodic(v) {
+	} else if op := v.Opcode(); op == llvm.UDiv || op == llvm.URem || t.Shapes.IsPeriodic(v) && op.IsDivision() {
 		t.values[v] = t.divide(op == llvm.URem || op == llvm.SRem, operands[0], operands[1])
 	} else {
 		t.values[v] = t.CloneWith(v, operands)

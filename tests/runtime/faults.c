@@ -78,6 +78,17 @@ TEST(the_report_names_kernel_group_address_and_buffer) {
     }
 }
 
+TEST(the_group_is_named_when_the_range_runs_as_rows) {
+    char *fence;
+    cl_kernel k = build_kernel(SOURCE(kernel void f(global char *data, int rows) {
+                                   int i = get_global_id(0);
+                                   data[i % 128 * rows + i / 128 + 1] = i;
+                               }),
+                               "");
+    SET_ARGS(k, fenced_buffer(&fence), ITEMS / 128);
+    EXPECT_CONTAINS(report_of(k, ITEMS, GROUP, true), "work-group 255 (global ids 16320 to 16383)");
+}
+
 TEST(an_address_beyond_the_address_space) {
     cl_kernel k = build_kernel(SOURCE(kernel void f(long a) {
                                    if (get_global_id(0) == 777)

@@ -6,6 +6,9 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
+	if g.dimensions == 1 && !g.grouped && g.oneIn(3) {
+		return g.matrix(s, t)
+	}
 	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.partners, g.chunk, g.search, g.search, g.lookUp)(s, t)
 }
 
@@ -124,6 +127,18 @@ func (g *generator) rows(s scope, t m.Type) *m.Node {
 	read := g.fold(g.target(), g.sized(g.numberType(), length).At(column))
 	inside := m.Greater.New(m.Int, column, m.Number(t, g.IntN(3)))
 	return when(pick(g, inside, g.condition(s.any(0))), read, g.absorb(m.Div.Of(id, length.node)))
+}
+
+// matrix takes the first id for a place in a matrix, which it compares with a bound and reads transposed.
+func (g *generator) matrix(_ scope, t m.Type) *m.Node {
+	id := bounded{g.coordinate(0).To(t), g.most(func(l m.Launch) int { return int(l.Global[0]) })}
+	length := g.extent(t, pick(g, 16, 32, g.between(14, max(id.limit/7, 20))))
+	row, column := bounded{m.Div.Of(id.node, length.node), id.limit / length.limit}, bounded{m.Rem.Of(id.node, length.node), length.limit}
+	index := column.times(g.extent(t, row.limit+1)).plus(row)
+	sides := []*m.Node{id.node, m.Sub.Of(g.extent(t, g.IntN(id.limit+20)).node, m.Number(t, 10))}
+	first := g.IntN(2)
+	return m.Block.Do(g.fold(g.target(), g.sized(g.numberType(), index).At(index.node)),
+		when(pick(g, comparisons...).New(m.Int, sides[first], sides[1-first]), g.absorb(row.node)))
 }
 
 // partners reads the element of the id that differs in some bits, as sorting networks do.

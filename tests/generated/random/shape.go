@@ -12,6 +12,7 @@ import (
 type shape struct {
 	dimensions int
 	grouped    bool // it uses local ids, local memory or barriers
+	ported     bool // it computes its global ids from those of its group, as in CUDA
 	modern     bool // it is OpenCL C 2.0 or later, which has non-uniform groups and collectives
 	farOffsets bool // its global ids are near a limit of their types
 
@@ -24,7 +25,7 @@ const mostItems, mostPlainItems = 700, 2000
 
 func (g *generator) chooseShape() {
 	g.dimensions, g.grouped, g.modern = pick(g, 1, 1, 1, 2, 2, 3), g.oneIn(2), g.oneIn(2)
-	g.farOffsets = g.oneIn(8)
+	g.farOffsets, g.ported = g.oneIn(8), g.oneIn(4)
 	g.barrier = pick(g, m.LocalBarrier, m.FullBarrier)
 	for range pick(g, 1, 1, 1, 2) {
 		g.launches = append(g.launches, m.Launch{Range: g.indexSpace(), Values: map[*m.Object]uint64{}, Overlap: !g.oneIn(4)})
@@ -57,7 +58,7 @@ func (g *generator) indexSpace() opencl.Range {
 	if items := product(r.Global); items > mostPlainItems || items > mostItems && !g.plain || product(r.Local) > 256 {
 		return g.indexSpace()
 	}
-	if !g.grouped && g.oneIn(2) {
+	if !g.grouped && !g.ported && g.oneIn(2) {
 		r.Local = [3]uint64{}
 	}
 	return r
@@ -90,11 +91,24 @@ func (g *generator) linear(name string, coordinate func(d int) *m.Node, size *m.
 
 // coordinate returns the global id, less the offset if there is one.
 func (g *generator) coordinate(d int) *m.Node {
+	if g.ported && g.isUniform() {
+		t := g.indexType()
+		return m.Add.Of(m.Mul.Of(query(m.GroupID, d).To(t), query(m.LocalSize, d).To(t)), query(m.LocalID, d).To(t))
+	}
 	if g.most(func(l m.Launch) int { return int(l.Offset[d]) }) == 0 {
 		return query(m.GlobalID, d)
 	}
 	t := pick(g, m.UInt, m.ULong)
 	return m.Sub.Of(query(m.GlobalID, d).To(t), query(m.GlobalOffset, d).To(t))
+}
+
+func (g *generator) isUniform() bool {
+	return g.most(func(l m.Launch) (rest int) {
+		for d := range l.Dimensions {
+			rest += int(l.Global[d] % l.Local[d])
+		}
+		return rest
+	}) == 0
 }
 
 func (g *generator) defineIDs() {

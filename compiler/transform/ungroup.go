@@ -1,0 +1,126 @@
+package transform
+
+import (
+	"slices"
+
+	"trefoil/binary"
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+)
+
+// A blend says how many times an integer holds the id of the group, and the local id, in each dimension.
+type blend struct {
+	group, local [3]int64
+	mixed        bool // with other terms, so that it may wrap
+}
+
+func (b blend) plus(other blend, times int64) blend {
+	for dim := range b.group {
+		b.group[dim] += other.group[dim] * times
+		b.local[dim] += other.local[dim] * times
+	}
+	return b
+}
+
+// Ungroup finds out whether the kernel uses its group's id and its local id only to compute the global id,
+// as kernels that come from CUDA do. If so, it makes the kernel use that, and forget its groups.
+func (it *Item) Ungroup() bool {
+	open := map[llvm.Value]blend{} // the values that depend on how the range is cut
+	for dim := range Input(3) {
+		var group, local blend
+		if group.group[dim], local.local[dim] = 1, 1; it.Variant.LocalSize[dim] > 1 {
+			open[it.Param(GroupID+dim)], open[it.Param(LocalID+dim)] = group, local
+		}
+	}
+	linear := map[llvm.Value]bool{}
+	for _, inst := range analysis.NewFlowGraph(it.Func).Instructions() {
+		if b, ok := it.blendOf(inst, open); ok {
+			if linear[inst] = true; !it.isGlobal(b) {
+				open[inst] = b
+			}
+		} else if mayWait(inst) {
+			return false
+		}
+	}
+	for v := range open {
+		if slices.ContainsFunc(v.Users(), func(user llvm.Value) bool { return !linear[user] }) {
+			return false
+		}
+	}
+	for inst := range linear {
+		inst.DropPoisonFlags()
+	}
+	it.forgetGroups()
+	return true
+}
+
+// mayWait reports whether an access could see the progress of another group.
+func mayWait(inst llvm.Value) bool {
+	return !analysis.Address(inst).IsNil() && !analysis.IsPlain(inst) && inst.IsUsed()
+}
+
+// blendOf fails unless an instruction is linear in its operands, and one of those is open.
+func (it *Item) blendOf(inst llvm.Value, open map[llvm.Value]blend) (blend, bool) {
+	const largestFactor = 1 << 20
+	op := inst.Opcode()
+	if !op.IsBinary() && !op.IsCast() || !inst.Type().IsInt() || inst.Type().Bits() < 32 {
+		return blend{}, false
+	}
+	x, isOpen := open[inst.Operand(0)]
+	if op.IsCast() {
+		return x, isOpen && (op == llvm.Trunc || it.cannotWrap(x))
+	}
+	y, otherIsOpen := open[inst.Operand(1)]
+	factor, constant := inst.Operand(1).Int()
+	switch {
+	case op == llvm.Add:
+		return blend{mixed: true}.plus(x, 1).plus(y, 1), isOpen || otherIsOpen
+	case op == llvm.Sub:
+		return blend{mixed: true}.plus(x, 1).plus(y, -1), isOpen || otherIsOpen
+	case op == llvm.Shl && uint64(factor) < 32:
+		factor = 1 << factor
+	case op != llvm.Mul:
+		return blend{}, false
+	case otherIsOpen:
+		x, isOpen = y, true
+		factor, constant = inst.Operand(0).Int()
+	}
+	return blend{mixed: x.mixed}.plus(x, factor), isOpen && constant && factor > 0 && factor <= largestFactor
+}
+
+// cannotWrap accepts a multiple of one id that stays below the global size, also once that id is the global one.
+func (it *Item) cannotWrap(b blend) bool {
+	for dim, size := range it.Variant.LocalSize {
+		if uint64(b.group[dim]) > uint64(size) || uint64(b.local[dim]) > 1 {
+			return false
+		}
+	}
+	return !b.mixed
+}
+
+func (it *Item) isGlobal(b blend) bool {
+	for dim, size := range it.Variant.LocalSize {
+		if b.group[dim] != b.local[dim]*int64(size) {
+			return false
+		}
+	}
+	return true
+}
+
+// forgetGroups puts each work-item at its global id within group zero. A group of one has that id itself.
+func (it *Item) forgetGroups() {
+	b := it.Index.Context().NewBuilder().Before(it.Func.Entry().First())
+	defer b.Dispose()
+	for dim := range Input(3) {
+		size, group := it.Variant.LocalSize[dim], it.Index.Zero()
+		if size == 1 {
+			group = it.Param(GlobalID + dim)
+		}
+		it.Param(GroupID + dim).ReplaceUses(group)
+		it.Param(LocalID + dim).ReplaceUses(it.Param(GlobalID + dim))
+		it.Param(NumGroups + dim).ReplaceUses(b.Binary(llvm.UDiv, it.Param(GlobalSize+dim), it.Index.Const(int64(size))))
+	}
+	kernel := *it.Kernel
+	kernel.Uses &^= binary.UsesGroups
+	it.Kernel, it.Variant.LocalSize, it.Variant.Narrow = &kernel, [3]uint32{}, it.Variant.NarrowRange
+}
