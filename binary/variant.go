@@ -20,7 +20,7 @@ type Variant struct {
 	Bounded bool
 	// Distinct says that no two global or constant arguments overlap, and that none is an SVM pointer.
 	Distinct bool
-	// Streams says that outputs had better bypass the caches, which the buffers together would not fit in.
+	// Streams says that the buffers together do not fit in the caches, and had better be prefetched or bypass them.
 	Streams bool
 	// Checked asks for code that looks for its own mistakes.
 	Checked bool

@@ -80,3 +80,20 @@ func TestAFlatRangeRunsAsRowsWhereThatPays(t *testing.T) {
 		}
 	}
 }
+
+func TestManyStreamsOfALargeLaunchArePrefetched(t *testing.T) {
+	const source = `kernel void k(global float *out, global const float *in, int n) {
+    int i = get_global_id(0);
+    float sum = 0;
+    #pragma unroll
+    for (int k = 0; k < 10; k++)
+        sum += in[i + %s];
+    out[i] = sum;
+}`
+	t.Setenv("TREFOIL_PASSES", "-cached")
+	for offset, want := range map[string]bool{"k * n": true, "k * 4096": true, "k * 3": false, "k % 4 * n + k": false} {
+		if got := choiceFor(t, fmt.Sprintf(source, offset), "--ir"); strings.Contains(got, "llvm.prefetch") != want {
+			t.Errorf("with the offset %s, prefetching should be %t:\n%s", offset, want, got)
+		}
+	}
+}

@@ -58,6 +58,7 @@ var passes = []pass{
 	{name: "widen", optional: true, run: (*compilation).chooseLanes},
 	{name: "choices", optional: true, run: (*compilation).tryEachElement},
 	{name: "compare", optional: true, run: (*compilation).joinComparisons},
+	{name: "cached", optional: true}, // a part of the next: the choice to leave small launches to the caches
 	{name: "stream", optional: true, run: always((*compilation).findStreams)},
 	{name: "private", run: (*compilation).placePrivate},
 	{name: "barriers", run: (*compilation).splitAtBarriers},

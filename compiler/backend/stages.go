@@ -132,9 +132,13 @@ func (c *compilation) prepareMasks() {
 	}
 }
 
+func (c *compilation) exceedsCaches() bool {
+	return !c.skips("stream") && (c.Variant.Streams || c.skips("cached"))
+}
+
 // findStreams picks the buffers of a large launch that the kernel writes in one place and never reads.
 func (c *compilation) findStreams() {
-	if !c.Variant.Streams || !c.Variant.Distinct || c.Kernel.Uses&binary.UsesEnqueue != 0 {
+	if !c.exceedsCaches() || !c.Variant.Distinct || c.Kernel.Uses&binary.UsesEnqueue != 0 {
 		return
 	}
 	c.streamed = map[int]bool{}

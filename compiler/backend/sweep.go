@@ -17,8 +17,9 @@ type position [3]llvm.Value
 type sweep struct {
 	*driver
 	schedule
-	size position // of the group
-	end  position // of the work-items that have anything to do
+	size    position // of the group
+	streams widen.Streams
+	end     position // of the work-items that have anything to do
 }
 
 func (d *driver) sweep(plan schedule) {
@@ -26,6 +27,9 @@ func (d *driver) sweep(plan schedule) {
 	copy(s.size[:], d.inputs[transform.LocalSize:])
 	if d.item.Linear {
 		s.size = position{d.Mul(d.Mul(s.size[0], s.size[1]), s.size[2]), d.index(1), d.index(1)}
+	}
+	if d.exceedsCaches() {
+		s.streams = widen.FindStreams(d.widenJob(d.shapes(plan.single.Graph, layout{2, plan.dim}.single(), false)))
 	}
 	d.frames = max(d.frames, plan.parts)
 	if !d.usesGroups() {
@@ -165,6 +169,7 @@ func (s sweep) job(shapes *analysis.Shapes, at position) widen.Job {
 		}
 	}
 	job := s.widenJob(shapes)
+	job.Streams = s.streams
 	job.HandsOver = !s.skips("stragglers") && (s.whole == nil || shapes == s.whole)
 	job.Param = func(param llvm.Value, part int) llvm.Value { return values[part][param] }
 	return job

@@ -85,6 +85,7 @@ func (w *widener) access(inst llvm.Value) {
 		case dense:
 			first, stride := x.start(), w.Shapes.Of(x.address).Lanes.Stride
 			x.prefetch(first, stride)
+			x.lead(first, stride*int64(w.Shapes.Lanes))
 			w.define(f, x.dense(first, stride))
 		case exchanged:
 			w.define(f, x.exchange())
@@ -126,6 +127,7 @@ func (x transfer) once() {
 }
 
 func (x transfer) onceAt(address llvm.Value) llvm.Value {
+	x.lead(address, int64(x.module.SizeOf(x.t)))
 	operands := []llvm.Value{address}
 	if x.isStore() {
 		operands = []llvm.Value{x.lastValue(), address}

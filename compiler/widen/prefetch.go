@@ -21,10 +21,17 @@ func (x transfer) prefetch(first llvm.Value, stride int64) {
 	for term, factor := range step.Terms {
 		bytes = x.Add(bytes, x.Binary(llvm.Mul, x.Resize(x.first(term, 0), x.Int(64), true), x.i64(factor)))
 	}
-	ahead := x.Freeze(x.Offset(first, x.Binary(llvm.Mul, bytes, x.i64(prefetchedIterations))))
-	for at := int64(0); at < stride*int64(x.Shapes.Lanes); at += cacheLine {
-		const read, everyLevel, data = 0, 3, 1
-		x.Intrinsic("llvm.prefetch", x.Void(), x.Offset(ahead, x.i64(at)), x.i32(read), x.i32(everyLevel), x.i32(data))
+	x.prefetchLines(x.Offset(first, x.Binary(llvm.Mul, bytes, x.i64(prefetchedIterations))), stride*int64(x.Shapes.Lanes), firstCache)
+}
+
+// LLVM's numbers for the cache that a prefetch fills.
+const firstCache, secondCache = 3, 2
+
+func (x transfer) prefetchLines(first llvm.Value, bytes int64, cache int) {
+	first = x.Freeze(first)
+	for at := int64(0); at < bytes; at += cacheLine {
+		const read, data = 0, 1
+		x.Intrinsic("llvm.prefetch", x.Void(), x.Offset(first, x.i64(at)), x.i32(read), x.i32(cache), x.i32(data))
 	}
 }
 

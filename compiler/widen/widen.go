@@ -30,6 +30,8 @@ type Job struct {
 	CPU
 	// Remark, if not nil, is told of each instruction that has to be done the slow way.
 	Remark func(inst llvm.Value, what string)
+	// Streams are prefetched.
+	Streams Streams
 	// HandsOver lets the last few lanes of a divergent loop finish it in scalar code.
 	HandsOver bool
 	// KeepLines asks for code that a debugger can follow.

@@ -16,12 +16,12 @@ import (
 )
 
 // usualSettings are width 1, each instruction set that this CPU has, and code for the arguments' values.
-// With -scalar and -flat, a kernel is vectorized and folded even where that does not pay.
+// With -scalar, -flat and -cached, a kernel is vectorized, folded and streamed even where that does not pay.
 func usualSettings() [][]string {
 	settings := [][]string{{"TREFOIL_PASSES=-widen,verify"}, {"TREFOIL_SPECIALIZE=always"}}
 	for level := 2; level <= cpuid.CPU.X64Level(); level++ {
 		cpu := fmt.Sprint("TREFOIL_CPU=x86-64-v", level)
-		settings = append(settings, []string{cpu, "TREFOIL_PASSES=verify"}, []string{cpu, "TREFOIL_PASSES=-scalar,-flat,verify"})
+		settings = append(settings, []string{cpu, "TREFOIL_PASSES=verify"}, []string{cpu, "TREFOIL_PASSES=-scalar,-flat,-cached,verify"})
 	}
 	return settings
 }

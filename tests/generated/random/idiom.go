@@ -9,7 +9,7 @@ func (g *generator) idiom(s scope) *m.Node {
 	if g.dimensions == 1 && !g.grouped && g.oneIn(3) {
 		return g.matrix(s, t)
 	}
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.partners, g.chunk, g.search, g.search, g.lookUp)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.planes, g.partners, g.chunk, g.search, g.search, g.lookUp)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -139,6 +139,17 @@ func (g *generator) matrix(_ scope, t m.Type) *m.Node {
 	first := g.IntN(2)
 	return m.Block.Do(g.fold(g.target(), g.sized(g.numberType(), index).At(index.node)),
 		when(pick(g, comparisons...).New(m.Int, sides[first], sides[1-first]), g.absorb(row.node)))
+}
+
+// planes reads the work-item's element in each of many planes of an input.
+func (g *generator) planes(_ scope, t m.Type) *m.Node {
+	id, pitch, count := pick(g, g.ids...).to(t), g.extent(t, g.between(500, 600)), g.between(7, 10)
+	in := g.sized(g.numberType(), id.plus(pitch.times(fixed(t, count))))
+	reads := make([]*m.Node, count)
+	for i := range reads {
+		reads[i] = g.fold(g.target(), in.At(id.plus(pitch.times(fixed(t, i))).node))
+	}
+	return m.Block.Do(reads...)
 }
 
 // partners reads the element of the id that differs in some bits, as sorting networks do.
