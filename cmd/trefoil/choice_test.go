@@ -97,3 +97,27 @@ func TestManyStreamsOfALargeLaunchArePrefetched(t *testing.T) {
 		}
 	}
 }
+
+func TestChoicesForIrregularKernels(t *testing.T) {
+	const source = `kernel void k(global int *out, global const int *in, global const float *x, int n) {
+    int i = get_global_id(0), y = get_global_id(1);
+    %s
+}`
+	for _, c := range []struct{ name, body, want, unwanted string }{
+		{"a filter", "for (int j = 0, at = i * n; j < n; j++) if (in[i * n + j] < n) out[at++] = j;", "width 16", ""},
+		{"a chain of links", "for (int j = 0; j < 32; j++) i = in[i]; out[get_global_id(0)] = i;", "width 16", ""},
+		{"a sparse row", "float s = 0; for (int j = in[i]; j < in[i + 1]; j++) s += x[out[j]] / x[j]; out[i] = s;", "one at a time", ""},
+		{"a short table", "out[i] = in[out[i] & 63];", "width 16", "gather"},
+		{"a triangle", "if (i < y) out[i * n + y] = out[y * n + i];", "runs blocks", " 1 1]"},
+		{"a wide state", `ulong s[25];
+            for (int j = 0; j < 25; j++) s[j] = in[j * n + i];
+            for (int r = 0; r < n; r++)
+                for (int j = 0; j < 25; j++) s[j] = rotate(s[j], 5ul) ^ ~s[(j + 1) % 25] & s[(j + 7) % 25];
+            out[i] = s[0];`, "width 8", ""},
+	} {
+		got := choiceFor(t, fmt.Sprintf(source, c.body), "--cpu", "x86-64-v4", "--narrow", "2")
+		if !strings.Contains(got, c.want) || c.unwanted != "" && strings.Contains(got, c.unwanted) {
+			t.Errorf("for %s, want %q and not %q in:\n%s", c.name, c.want, c.unwanted, got)
+		}
+	}
+}

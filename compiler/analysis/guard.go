@@ -10,7 +10,7 @@ import (
 // blocks: that a comparison of an id with a bound comes out the same in all of its work-items.
 type Guard struct {
 	Predicate llvm.Predicate
-	ID, Bound llvm.Value // ID has exact strides, and Bound is uniform
+	ID, Bound llvm.Value // ID has exact strides. Bound is uniform, or an id too, as at the diagonal of a matrix.
 	// Outcome is 1 or -1 if the comparison must also be true or false, as when a clamp is to do nothing.
 	Outcome int
 	// With a Window, all this must hold for every value of its counter together.
@@ -123,9 +123,17 @@ func (s *Shapes) isID(v llvm.Value) bool {
 		shape.Lanes.Stride != -1<<63 && shape.Parts.Stride != -1<<63
 }
 
+// areCrossing reports whether one id changes along the lanes alone, and another only from part to part.
+func (s *Shapes) areCrossing(x, y llvm.Value) bool {
+	return s.isEarly(y) && s.isID(y) && s.Of(x).Parts.Uniform() && s.Of(y).Lanes.Uniform()
+}
+
 func (s *Shapes) addGuard(p llvm.Predicate, id, bound llvm.Value, outcome int) bool {
 	slide, slides := s.slides[id]
-	if known := s.isEarly(id) || slides && slide.isNarrow(outcome != 0); !known || !s.isID(id) || !s.isFixed(bound) {
+	if known := s.isEarly(id) || slides && slide.isNarrow(outcome != 0); !known || !s.isID(id) {
+		return false
+	}
+	if !s.isFixed(bound) && (slides || outcome != 0 || !s.areCrossing(id, bound)) {
 		return false
 	}
 	s.Guards = append(s.Guards, Guard{p, id, bound, outcome, slide})

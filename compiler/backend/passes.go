@@ -19,6 +19,7 @@ const (
 	simplify = promote + "," + combine + ",simplifycfg"
 	optimize = "loop-mssa(loop-rotate,licm)," + combine + ",loop(loop-idiom,indvars,loop-deletion,loop-unroll-full)," +
 		"sroa,gvn,sccp," + combine + ",dse,loop-mssa(licm),adce,simplifycfg," + combine
+	dissolve     = "loop(loop-unroll-full)," + combine + "," + simplify + ",loop-mssa(licm),adce"
 	scalarize    = "scalarizer,early-cse,adce"
 	normalize    = "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
 	unrollMarked = "loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg," + normalize
@@ -51,6 +52,7 @@ var passes = []pass{
 	{name: "footprints", optional: true, run: always((*compilation).findFootprints)},
 	{name: "merge", optional: true, run: (*compilation).mergeGroups},
 	{name: "copies", run: onCode(transform.DropHints, transform.ExpandCopies)},
+	{name: "arrays", optional: true, run: (*compilation).dissolveArrays},
 	{name: "flat", optional: true}, // a part of the next: the choice not to fold, for speed
 	{name: "fold", optional: true, run: (*compilation).foldRange},
 	{name: "bundle", optional: true}, // a part of the next

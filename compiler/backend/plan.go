@@ -49,6 +49,11 @@ func (c *compilation) chooseLayout() (best candidate, err error) {
 			best, c.layout = next, l
 		}
 	}
+	// Values of 64 bits take two registers each, which may be too many.
+	if half := (layout{c.layout.lanes / 2, c.layout.dim}); c.item.SubGroupSize == 0 && c.layout.lanes == int(c.Target.SubGroupSize()) &&
+		best.estimate.Cycles(half.lanes, 1) < clearGain*best.cycles {
+		best, c.layout = c.bestTile(g, half), half
+	}
 	if c.skips("bundle") || !transform.HasScatteredAccess(best.shapes) {
 		return best, nil
 	}

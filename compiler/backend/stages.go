@@ -83,13 +83,13 @@ func (c *compilation) splitAtBarriers() error {
 
 // ungroup comes before LLVM rewrites the arithmetic on ids for the ranges that they have.
 func (c *compilation) ungroup() error {
-	if !c.Variant.Small || !c.item.CanMergeGroups() {
+	if !c.Variant.Small || !c.item.ReadsGroupID() || !c.item.CanMergeGroups() {
 		return nil
 	}
 	if err := c.machine.RunOnFunction(c.item.Func, promote+",adce"); err != nil {
 		return err
 	}
-	if c.item.ReadsGroupID() && c.item.Ungroup() {
+	if c.item.Ungroup() {
 		c.Kernel, c.Variant = c.item.Kernel, c.item.Variant
 	}
 	return nil
@@ -105,6 +105,13 @@ func (c *compilation) mergeGroups() error {
 	}
 	c.item.MergeGroups()
 	return c.machine.RunOnFunction(c.item.Func, combine)
+}
+
+func (c *compilation) dissolveArrays() error {
+	if !slices.ContainsFunc(c.item.Func.Entry().Instructions(), isVariable) || !transform.MarkArrayLoops(c.item.Func) {
+		return nil
+	}
+	return c.machine.RunOnFunction(c.item.Func, dissolve)
 }
 
 func (c *compilation) tryEachElement() error {

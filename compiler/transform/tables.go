@@ -13,14 +13,14 @@ const (
 // MarkTableLoops asks LLVM to unroll in full each loop over a short table of integers, such as the
 // offsets of a cell's neighbours. As constants, they give the addresses shapes that can be guarded.
 func MarkTableLoops(f llvm.Value) {
-	g, c := analysis.NewGraphIfReducible(f), f.Module().Context()
+	g := analysis.NewGraphIfReducible(f)
 	if len(g.Loops) == 0 {
 		return
 	}
 	all := findTables(g)
 	for _, l := range g.Loops {
 		if l.IsInnermost() && all.areWorthUnrolling(l) {
-			l.Latch().Block.Terminator().Annotate("llvm.loop", c.LoopHints(c.NodeOf(c.TextNode("llvm.loop.unroll.full"))))
+			markForFullUnrolling(l)
 		}
 	}
 }

@@ -24,6 +24,11 @@ func MarkRowLoops(s *analysis.Shapes) bool {
 	return marked
 }
 
+func markForFullUnrolling(l *analysis.Loop) {
+	c := l.Header.Block.Function().Module().Context()
+	l.Latch().Block.Terminator().Annotate("llvm.loop", c.LoopHints(c.NodeOf(c.TextNode("llvm.loop.unroll.full"))))
+}
+
 // MarkAllButRuns tells LLVM's vectorizer to leave the loops that are no runs, and reports whether any is.
 func MarkAllButRuns(g *analysis.Graph) (found bool) {
 	c := g.Func.Module().Context()

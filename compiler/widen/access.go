@@ -28,6 +28,7 @@ const (
 	dense                    // a small stride
 	exchanged                // neighbours, in another order
 	guessed                  // a small stride, or the same, in most vectors
+	tabled                   // anywhere in a short table
 	scattered                // none of these
 	unusual                  // atomic, or of a type that vectors cannot hold
 )
@@ -57,6 +58,8 @@ func (x transfer) pattern(masked bool) pattern {
 		return exchanged
 	case axis.Kind != analysis.Varying && (x.isDense(axis.Stride, masked) || axis.Stride == 0 && !x.isStore()):
 		return guessed
+	case x.tablePieces() > 0:
+		return tabled
 	}
 	return scattered
 }
@@ -91,6 +94,8 @@ func (w *widener) access(inst llvm.Value) {
 			w.define(f, x.exchange())
 		case guessed:
 			w.define(f, x.guessed())
+		case tabled:
+			w.define(f, x.lookUp())
 		case scattered:
 			w.define(f, x.scattered())
 		case unusual:

@@ -66,6 +66,23 @@ func (w *widener) indexed(p llvm.Value, part int) (a addresses, ok bool) {
 	return a, ok
 }
 
+// onlyIndex returns the index of an access to an array whose start all lanes share, or nil.
+func (x transfer) onlyIndex() (only llvm.Value) {
+	if x.address.Opcode() != llvm.GEP || !x.Shapes.Of(x.address.Operand(0)).Lanes.Uniform() {
+		return only
+	}
+	for index, bytes := range x.module.Terms(x.address) {
+		if index.IsNil() || x.Shapes.Of(index).Lanes.Uniform() {
+			continue
+		}
+		if !only.IsNil() || bytes != x.size*int64(x.count) {
+			return llvm.Value{}
+		}
+		only = index
+	}
+	return only
+}
+
 func (w *widener) narrowIndex(index llvm.Value, part int) (narrow llvm.Value, unsigned, ok bool) {
 	zeros, _ := w.module.KnownBits(index)
 	switch op := index.Opcode(); {

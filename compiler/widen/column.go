@@ -79,3 +79,21 @@ func (all Columns) Waste(neighbours int) (cycles float64) {
 	}
 	return cycles
 }
+
+// Transposes reports whether a job's lanes lie down the columns of a buffer and its parts along the rows, so
+// that square groups suit the cache best.
+func Transposes(job Job) bool {
+	w := &widener{Job: job, module: job.Shapes.Func.Module()}
+	for n, inst := range job.Shapes.Instructions() {
+		if !analysis.IsPlain(inst) {
+			continue
+		}
+		x := w.newTransfer(inst)
+		parts := w.Shapes.Of(x.address).Parts
+		if isShort := parts.Kind != analysis.Varying && parts.Stride != 0 && max(parts.Stride, -parts.Stride) < cacheLine; isShort &&
+			!x.memory.Unshared && x.pattern(false) == scattered && (n.Loop.Parent == nil || x.isTransposed(false)) {
+			return true
+		}
+	}
+	return false
+}

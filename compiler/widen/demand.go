@@ -44,6 +44,8 @@ func (c CPU) registersFor(t llvm.Type, lanes int) float64 {
 	return math.Ceil(float64(lanes*bits)/float64(8*c.VectorBytes)) * float64(t.Len())
 }
 
+const dividerSlots = 16
+
 // slots returns how many vector instructions' time an operation takes, and its latency.
 func slots(inst llvm.Value) (count, latency float64) {
 	switch op := inst.Opcode(); {
@@ -51,7 +53,7 @@ func slots(inst llvm.Value) (count, latency float64) {
 		op == llvm.AddrSpaceCast, op == llvm.ExtractValue, analysis.IsShaped(inst):
 		return 0, 0
 	case op == llvm.FDiv, inst.Intrinsic() == squareRoot:
-		return 16, 15
+		return dividerSlots, 15
 	case op.IsDivision() && !inst.Operand(1).IsConstant():
 		return 24, 30
 	case op.IsDivision():
@@ -95,6 +97,9 @@ func (w *widener) arithmetic(inst llvm.Value) operation {
 		count, latency = 0, 0
 	}
 	isVector, inVectorUnit, paired := shape.Lanes.Kind > analysis.Loose, t.IsVector() || t.IsFloat(), w.isPaired(inst)
+	if w.Shapes.Lanes == 1 && t.IsFloat() && count == dividerSlots {
+		count /= 2 // the divider is narrower than a vector
+	}
 	if w.Shapes.Lanes == 1 && !inVectorUnit {
 		latency = math.Ceil(latency / 2)
 	}
@@ -165,7 +170,14 @@ func (x transfer) operation(masked bool) operation {
 	if x.jumps() {
 		afterJump = shape.Lanes.Stride
 	}
-	latency := map[pattern]float64{shared: 6, dense: 8, exchanged: 12, guessed: 10, scattered: 30, unusual: 30}[kind]
+	latency := map[pattern]float64{shared: 6, dense: 8, exchanged: 12, guessed: 10, tabled: 12, scattered: 30, unusual: 30}[kind]
+	if x.isChased() {
+		latency += missCycles
+	}
+	var stall float64
+	if x.Shapes.Lanes == 1 && x.isStore() && x.Shapes.IsOnStack(x.address) && shape.Parts.Kind == analysis.Varying {
+		stall = 2 // the loads that follow wait to learn whether they read it
+	}
 	return operation{demand: func(lanes, parts int) (d demand) {
 		if !perPart {
 			parts = 1
@@ -173,10 +185,13 @@ func (x transfer) operation(masked bool) operation {
 		switch {
 		case kind == shared && lanes == 1:
 			d.add(x.moves(x.registersFor(t, x.count)), float64(parts))
+			d.serial = stall * float64(parts)
 		case kind == shared:
 			d.add(x.moves(float64(x.count)), float64(parts))
 		case transposed && parts > 1:
 			d = x.byLaneDemand(t, lanes, parts)
+		case kind == tabled:
+			d.add(x.lookUpDemand(lanes), float64(parts))
 		case kind == exchanged:
 			d.add(x.denseDemand(t, lanes, x.size*int64(x.count), true), float64(parts))
 		case kind == dense || kind == guessed:

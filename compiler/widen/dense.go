@@ -65,10 +65,15 @@ func (x transfer) rewrite(value, address, wanted llvm.Value) {
 
 // isWithinPage tests whether all lanes can be read if one of them can.
 func (x transfer) isWithinPage(first llvm.Value, stride int64) llvm.Value {
+	span := stride * int64(x.Shapes.Lanes-1)
+	return x.fitsPage(first, min(span, 0), max(span, -span)+int64(x.count)*x.size)
+}
+
+// fitsPage tests whether so many bytes, at an offset from an address, lie in one page.
+func (w *widener) fitsPage(address llvm.Value, offset, bytes int64) llvm.Value {
 	const pageBytes = 4096
-	span, start := stride*int64(x.Shapes.Lanes-1), x.Freeze(x.Cast(llvm.PtrToInt, first, x.Int(64)))
-	lowest := x.And(x.Add(start, x.i64(min(span, 0))), x.i64(pageBytes-1))
-	return x.Compare(llvm.SLE, lowest, x.i64(pageBytes-max(span, -span)-int64(x.count)*x.size))
+	start := w.Add(w.Freeze(w.Cast(llvm.PtrToInt, address, w.Int(64))), w.i64(offset))
+	return w.Compare(llvm.SLE, w.And(start, w.i64(pageBytes-1)), w.i64(pageBytes-bytes))
 }
 
 func (x transfer) denseLanes(first llvm.Value, stride int64) llvm.Value {

@@ -40,7 +40,6 @@ type liveValue struct {
 }
 
 const (
-	mispredictCycles   = 14.0
 	runCycles          = 20.0 // before and after the vectors of a run
 	windowInstructions = 160  // how far ahead a core finds independent work
 	// When registers are short, LLVM puts so many independent chains one after another instead of side by side.
@@ -89,9 +88,7 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		}
 		if w.Shapes.Diverges(step) {
 			m.operations = append(m.operations, w.maskOperation(share))
-			if !l.IsLeftAt(step) {
-				e.Mispredictions += mispredictCycles / 8 * share * runs * m.trips
-			}
+			e.Mispredictions += w.mispredictions(l, step, share) * runs * m.trips
 		}
 	}
 	m.chain, m.recurrence = longestChain(code, latencies, llvm.Value{}, llvm.Value{}), recurrence(l, code, latencies)
@@ -324,15 +321,4 @@ func (e *Estimate) pressure(m *loopModel, lanes, parts int) float64 {
 		return max(needed/float64(e.cpu.registers()), float64(m.carried)/integerRegisters)
 	}
 	return needed / float64(e.cpu.registers())
-}
-
-// Transposes reports whether a job walks down columns, so that square groups suit the cache best.
-func Transposes(job Job) bool {
-	w := &widener{Job: job, module: job.Shapes.Func.Module()}
-	for _, inst := range job.Shapes.Instructions() {
-		if analysis.IsPlain(inst) && w.newTransfer(inst).isTransposed(false) {
-			return true
-		}
-	}
-	return false
 }

@@ -8,21 +8,11 @@ import (
 // isExchange reports whether an access is to element id ^ k of an array, as in a sorting network. If the
 // ids start at a multiple of the width, their partners fill one vector too, in another order.
 func (x transfer) isExchange() bool {
-	gep := x.address
-	if gep.Opcode() != llvm.GEP || x.size != 4 || x.permutation(x.wideType(x.module.Context().Int(32))) == "" ||
-		!x.Shapes.Of(gep.Operand(0)).Lanes.Uniform() {
+	if x.size != 4 || x.permutation(x.wideType(x.module.Context().Int(32))) == "" {
 		return false
 	}
-	found := 0
-	for index, bytes := range x.module.Terms(gep) {
-		if index.IsNil() || x.Shapes.Of(index).Lanes.Uniform() {
-			continue
-		}
-		if found++; bytes != x.size*int64(x.count) || !x.isPartner(index) {
-			return false
-		}
-	}
-	return found == 1
+	index := x.onlyIndex()
+	return !index.IsNil() && x.isPartner(index)
 }
 
 func (w *widener) isPartner(index llvm.Value) bool {

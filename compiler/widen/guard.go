@@ -105,6 +105,9 @@ func (t guardTest) extent(id llvm.Value, slide analysis.Slide) (first, lowest, s
 // holds tests that the values of the id in the block all lie on one side of each point at which the
 // comparison's outcome changes: the bound, and the point at which numbers wrap.
 func (t guardTest) holds(g analysis.Guard) llvm.Value {
+	if !t.Shapes.Of(g.Bound).Uniform() {
+		return t.apart(g)
+	}
 	id, lowest, spread, result := t.extent(g.ID, g.Slide)
 	bound, highest, number := t.Freeze(t.corner(g.Bound)), t.Add(lowest, spread), id.Type().Const
 	// misses reports whether no two of the values lie on either side of the step up to p.
@@ -132,6 +135,22 @@ func (t guardTest) holds(g analysis.Guard) llvm.Value {
 		return result
 	}
 	return t.And(result, t.Compare(llvm.EQ, t.Compare(g.Predicate, id, bound), outcome))
+}
+
+// apart tests that all values of one id in the block lie below all values of the other.
+func (t guardTest) apart(g analysis.Guard) llvm.Value {
+	less := llvm.ULT
+	if g.Predicate >= llvm.SGT {
+		less = llvm.SLT
+	}
+	var lowest, highest [2]llvm.Value
+	unwrapped := t.Int(1).Const(1)
+	for i, id := range []llvm.Value{g.ID, g.Bound} {
+		_, low, spread, _ := t.extent(id, analysis.Slide{})
+		lowest[i], highest[i] = low, t.Add(low, spread)
+		unwrapped = t.And(unwrapped, t.Not(t.Compare(less, highest[i], low)))
+	}
+	return t.And(unwrapped, t.Or(t.Compare(less, highest[0], lowest[1]), t.Compare(less, highest[1], lowest[0])))
 }
 
 // mayWrap reports whether the values of an id may pass the end of their type. Those of 32 bits leave room.

@@ -40,6 +40,9 @@ func (x transfer) usesGather(masked bool) bool {
 }
 
 func (x transfer) scatteredAt(a addresses) llvm.Value {
+	if x.gathersBytes(a) {
+		return x.gatherBytes(a)
+	}
 	if !x.usesGather(!x.lanes.IsNil()) {
 		return x.byLane(x.safeLanes(a, x.lanes))
 	}
@@ -48,6 +51,31 @@ func (x transfer) scatteredAt(a addresses) llvm.Value {
 		return llvm.Value{}
 	}
 	return x.loaded([]llvm.Value{x.like(x.Gather(x.wideType(x.t.Elem()), x.at(a, a.index), x.orAll(x.lanes)))})
+}
+
+func (x transfer) gathersBytes(a addresses) bool {
+	return x.size == 1 && x.count == 1 && !a.base.IsNil() && a.scale == 1 && x.inst.Opcode() == llvm.Load && analysis.IsPlain(x.inst) &&
+		!x.mayBeVariable() && x.gathersWell(wordBytes, false, !x.lanes.IsNil())
+}
+
+// gatherBytes reads the aligned word around each byte, which cannot reach another page.
+func (x transfer) gatherBytes(a addresses) llvm.Value {
+	t, shift := a.index.Type(), llvm.AShr
+	if a.unsigned {
+		shift = llvm.LShr
+	}
+	misalignment := x.And(x.Cast(llvm.PtrToInt, a.base, x.Int(64)), x.i64(wordBytes-1))
+	place := x.Add(x.And(a.index, t.Const(wordBytes-1)), x.broadcast(x.Resize(misalignment, t.Elem(), false)))
+	index := x.Add(x.Binary(shift, a.index, t.Const(2)), x.Binary(llvm.LShr, place, t.Const(2)))
+	aligned := addresses{base: x.Offset(a.base, x.Sub(x.i64(0), misalignment)), scale: wordBytes}
+	words := x.like(x.Gather(t, x.at(aligned, index), x.orAll(x.lanes)))
+	return x.loaded([]llvm.Value{x.Resize(x.bytesAt(words, place), x.wideType(x.t.Elem()), false)})
+}
+
+// bytesAt shifts each word down to the byte that the low bits of an offset name.
+func (w *widener) bytesAt(words, offsets llvm.Value) llvm.Value {
+	t := words.Type()
+	return w.Binary(llvm.LShr, words, w.Mul(w.And(offsets, t.Const(wordBytes-1)), t.Const(8)))
 }
 
 // byLane moves each work-item's value whole, and transposes.

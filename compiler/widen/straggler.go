@@ -86,7 +86,7 @@ func (w *widener) scalarIteration(l *analysis.Loop) float64 {
 			count, latency := slots(inst)
 			switch code, latencies[inst] = append(code, inst), latency/2; {
 			case inst.Opcode() == llvm.Load:
-				latencies[inst] = 20 // a chain of loads seldom stays in the first cache
+				latencies[inst] = missCycles
 				plain += 0.5
 			case inst.Opcode() == llvm.ICmp, inst.Opcode().IsCast() && inst.Type().IsInt(): // it joins its user
 			case count > 8:

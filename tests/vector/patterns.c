@@ -5,6 +5,7 @@
 #include "support/test.h"
 
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,6 +70,12 @@ PATTERN(clamped_in_loop, ushort, for (int k = -y; k <= y; k++) out[i] += in[y * 
 PATTERN(clamped_window, int, for (int k = -w / 30; k <= w / 30; k++) out[i] += k * in[clamp(y - k, 0, 18) * w + clamp(x + k - 2, 0, w - 1)];)
 PATTERN(tested_window, int, for (int k = 0; k < 50; k++) if (x - k >= 0 && x + k != 200) out[i] ^= in[i - k] + k;)
 PATTERN(table_of_bytes, uchar, out[i] = in[in[i] + 7];)
+PATTERN(short_tables, uchar, out[i] = (in + 4000 + y)[in[i]] + in[x & 15] * (in + 7)[(x ^ in[i]) & 63]; if (x % 3) out[i] ^= (in + y * 215)[in[i + 1]];)
+PATTERN(short_table_of_halves, short, out[i] = (in + y)[in[i] & 127] - in[x * x & 7];)
+PATTERN(short_table_of_floats, float, out[i] = (in + 1000 + y)[(int)in[i] & 63] - in[x * x & 31];)
+PATTERN(some_bytes, uchar, if (in[i] & 1) out[i] = (in + 3000 + y)[in[i] * 11 - 1500] + (in + y)[(unsigned)in[i + 1] * x];)
+PATTERN(triangle, int, if (x - 3 < y) out[x * 19 + y] = in[i]; if ((unsigned)x - 40 > (unsigned)y - 9) out[10000 + i] = x != y + 100;)
+PATTERN(wide_state, ulong, T s[25]; for (int k = 0; k < 25; k++) s[k] = in[i] + k; for (int r = 0; r < y; r++) for (int m = 0; m < 25; m += 5) for (int k = 0; k < 5; k++) s[m + k] += (s[(m + 7 * k + 3) % 25] >> 3 ^ ~s[m + (k + 1) % 5]) & s[(m + k + 11) % 25] << k; out[i] = s[0] ^ s[13];)
 PATTERN(table_of_halves, ushort, out[i] = in[in[i]];)
 PATTERN(own_row, float, if (y == 0) for (int k = 0; k < w - x % 8; k++) out[x * w + k] += in[x * w + k] + in[x * w + k + 1];)
 PATTERN(own_row_total, unsigned, T sum = 0; for (int k = 0; k < w - y; k++) sum += in[x * w + k] >> 3; out[i] = sum;)
@@ -96,6 +103,34 @@ PATTERN(insertion_sort, uchar, T t[6]; for (int k = 0; k < 6; k++) { int j = k; 
 PATTERN(private_matrix, double, T t[2][3] = {{1, 2, 3}, {4, 5, 6}}; if (x % 7) t[x & 1][x % 3] += in[i]; out[i] = t[i & 1][(int)in[i] % 3];)
 PATTERN(private_bytes, int, int t[4] = {in[i], x, y, w}; ((uchar *)t)[x & 15] = 9; out[i] = t[y & 3];)
 // clang-format on
+
+TEST(a_short_table_may_end_or_start_at_a_page_that_cannot_be_read) {
+    enum { PAGE = 4096, ITEMS = 256, LENGTH = 10 };
+    uchar *pages = mmap(NULL, 3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *page = pages + PAGE;
+    mprotect(page, PAGE, PROT_READ | PROT_WRITE);
+    for (int i = 0; i < PAGE; i++)
+        page[i] = (uchar)(i * 7);
+    cl_mem table = CREATE(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, PAGE, page);
+    cl_kernel kernel =
+        build_kernel(SOURCE(kernel void f(global uchar * a, global const uchar *table, int start) {
+                         size_t i = get_global_id(0);
+                         if (a[i])
+                             a[i] = (table + start)[a[i]];
+                     }),
+                     "");
+    const struct {
+        int start, first;
+    } cases[] = {{PAGE - LENGTH - 1, 1}, {-100, 100}, {PAGE, 0}};
+    for (size_t c = 0; c < COUNT(cases); c++) {
+        uchar a[ITEMS] = {0}, want[ITEMS] = {0};
+        for (int i = 0; i < ITEMS && cases[c].first; i++)
+            want[i] = page[cases[c].start + (a[i] = (uchar)(cases[c].first + i % LENGTH))];
+        cl_mem buffer = BUFFER_OF(a);
+        SET_ARGS(kernel, buffer, table, cases[c].start);
+        run_1d(kernel, ITEMS, 0);
+        EXPECT_BUFFER(buffer, want);
+    }
+}
 
 TEST(a_single_lane_stores_only_its_own_element) {
     cl_kernel kernel = build_kernel(SOURCE(kernel void f(global short *a) {

@@ -9,7 +9,8 @@ func (g *generator) idiom(s scope) *m.Node {
 	if g.dimensions == 1 && !g.grouped && g.oneIn(3) {
 		return g.matrix(s, t)
 	}
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.planes, g.partners, g.chunk, g.search, g.search, g.lookUp)(s, t)
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.planes, g.partners, g.chunk,
+		g.search, g.search, g.lookUp, g.lookUp, g.triangle, g.stir)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -83,11 +84,35 @@ func (g *generator) search(s scope, t m.Type) *m.Node {
 	return m.Block.Do(countUp(k.node, n.node, body...), g.absorb(k.node))
 }
 
-// lookUp reads a table at a byte of an input.
-func (g *generator) lookUp(_ scope, t m.Type) *m.Node {
-	id := pick(g, g.ids...).to(t)
-	at := bounded{g.sized(m.UChar, id).At(id.node).To(t), 255}
-	return g.fold(g.target(), g.sized(g.numberType(), at).At(at.node))
+// lookUp reads a table at a byte of an input, or at some of its bits.
+func (g *generator) lookUp(s scope, t m.Type) *m.Node {
+	id, mask := pick(g, g.ids...).to(t), pick(g, 7, 31, 63, 255, 255, 1023)
+	at := bounded{m.And.Of(g.sized(pick(g, m.UChar, m.UChar, m.UInt), id).At(id.node).To(t), m.Number(t, mask)), mask}
+	read := g.fold(g.target(), g.sized(pick(g, m.UChar, m.Short, g.numberType()), at).At(at.node))
+	return pick(g, read, when(g.condition(s.any(0)), read))
+}
+
+// triangle compares the ids of two dimensions, also where they wrap.
+func (g *generator) triangle(s scope, t m.Type) *m.Node {
+	origin := pick(g, 0, 0, 1<<31-g.between(1, 30), -g.between(1, 30))
+	side := func(d int) *m.Node {
+		return m.Add.Of(g.coordinate(d%g.dimensions).To(m.UInt), m.Number(m.UInt, origin+g.IntN(9))).To(t)
+	}
+	first := g.IntN(2)
+	return when(pick(g, comparisons...).New(m.Int, side(first), side(1-first)), g.stencil(s, t))
+}
+
+// stir mixes the elements of a short private array, in loops that are too long for LLVM to unroll by itself.
+func (g *generator) stir(_ scope, t m.Type) *m.Node {
+	length, element := g.between(12, 30), pick(g, m.UInt, m.ULong, m.ULong)
+	state, k := g.object(m.Object{Name: "state", Space: m.Private, Type: element, Length: length}), g.variable("k", t)
+	near := func() *m.Node {
+		return state.At(m.Rem.Of(m.Add.Of(k, m.Number(t, g.IntN(length))), m.Number(t, length)))
+	}
+	each := func(value *m.Node) *m.Node { return countUp(k, m.Number(t, length), m.Assign.Do(state.At(k), value)) }
+	round := each(m.Add.Of(m.Xor.Of(near(), m.Shr.Of(near(), m.Number(element, 3))), m.And.Of(near(), near())))
+	return m.Block.Do(each(m.Mul.Of(pick(g, g.ids...).node.To(element), k.To(element))),
+		countUp(g.variable("round", t), g.extent(t, 2).node, round), g.absorb(state.At(m.Number(t, g.IntN(length)))))
 }
 
 // chunk totals a stretch of two inputs that belongs to an id, as kernels written for CPUs do.
