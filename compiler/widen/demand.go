@@ -174,10 +174,7 @@ func (x transfer) operation(masked bool) operation {
 	if x.isChased() {
 		latency += missCycles
 	}
-	var stall float64
-	if x.Shapes.Lanes == 1 && x.isStore() && x.Shapes.IsOnStack(x.address) && shape.Parts.Kind == analysis.Varying {
-		stall = 2 // the loads that follow wait to learn whether they read it
-	}
+	stall := x.storeStall()
 	return operation{demand: func(lanes, parts int) (d demand) {
 		if !perPart {
 			parts = 1

@@ -68,3 +68,14 @@ func (x transfer) isChased() bool {
 	}
 	return false
 }
+
+// storeStall returns what one work-item alone loses on a store to a place that differs from its neighbour's at will.
+func (x transfer) storeStall() float64 {
+	switch {
+	case x.Shapes.Lanes > 1 || !x.isStore() || x.Shapes.Of(x.address).Parts.Kind != analysis.Varying || x.memory.Unshared:
+		return 0
+	case x.Shapes.IsOnStack(x.address):
+		return 2 // the loads that follow wait to learn whether they read it
+	}
+	return 0.5 // it takes a line of the cache for itself
+}
