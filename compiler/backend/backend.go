@@ -51,6 +51,7 @@ type compilation struct {
 	regions  transform.Regions
 	entry    llvm.Value
 	code     binary.Code
+	skipped  llvm.MachinePasses
 
 	debugging *transform.Debugging // or nil, without -g
 }
@@ -108,6 +109,7 @@ func (c *compilation) apply(p pass) error {
 }
 
 func (c *compilation) emit() (err error) {
+	c.module.Context().Skip(c.skipped)
 	if c.Assembly != nil {
 		text, err := c.machine.Assembly(c.module.Clone())
 		if err != nil {

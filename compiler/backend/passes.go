@@ -43,6 +43,7 @@ var passes = []pass{
 	{name: "bind", run: onItem((*transform.Item).Bind)},
 	{name: "images", run: onItem((*transform.Item).SpecializeImages)},
 	{name: "ungroup", optional: true, run: (*compilation).ungroup},
+	{name: "factors", optional: true, run: onCode(transform.FactorSums)},
 	{name: "simplify", run: itemPipeline(simplify)},
 	{name: "volatile", optional: true, run: onItem((*transform.Item).RevealIndices)},
 	{name: "tally", optional: true, run: onItem((*transform.Item).KeepTallies)},
@@ -59,7 +60,8 @@ var passes = []pass{
 	{name: "scalar", optional: true}, // likewise: the choice of width 1 for speed
 	{name: "widen", optional: true, run: (*compilation).chooseLanes},
 	{name: "choices", optional: true, run: (*compilation).tryEachElement},
-	{name: "compare", optional: true, run: (*compilation).joinComparisons},
+	{name: "compare", optional: true, run: onSourceVectors(transform.JoinComparisons)},
+	{name: "sums", optional: true, run: onSourceVectors(transform.JoinSums)},
 	{name: "cached", optional: true}, // a part of the next: the choice to leave small launches to the caches
 	{name: "stream", optional: true, run: always((*compilation).findStreams)},
 	{name: "private", run: (*compilation).placePrivate},
@@ -92,6 +94,7 @@ var passes = []pass{
 	})},
 	{name: "masks", optional: true, run: always((*compilation).prepareMasks)},
 	{name: "constants", optional: true, run: always((*compilation).placeConstants)},
+	{name: "order", optional: true, run: always((*compilation).keepOrder)},
 }
 
 func always(run func(*compilation)) func(*compilation) error {

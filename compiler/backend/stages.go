@@ -124,11 +124,14 @@ func (c *compilation) tryEachElement() error {
 
 func isVariable(inst llvm.Value) bool { return inst.Opcode() == llvm.Alloca }
 
-func (c *compilation) joinComparisons() error {
-	if c.layout.lanes > 1 || c.item.SubGroupSize != 0 || !transform.JoinComparisons(c.item.Func) {
-		return nil
+// onSourceVectors makes a pass for kernels that keep theirs.
+func onSourceVectors(change func(llvm.Value) bool) func(*compilation) error {
+	return func(c *compilation) error {
+		if c.layout.lanes > 1 || c.item.SubGroupSize != 0 || !change(c.item.Func) {
+			return nil
+		}
+		return c.machine.RunOnFunction(c.item.Func, combine)
 	}
-	return c.machine.RunOnFunction(c.item.Func, combine)
 }
 
 func (c *compilation) prepareMasks() {
@@ -175,6 +178,14 @@ func (c *compilation) placeConstants() {
 		}
 	}
 	if len(constants) > mostHoistedConstants {
-		c.module.Context().KeepConstantsInLoops()
+		c.skipped |= llvm.Hoisting
+	}
+}
+
+// keepOrder serves width 1, where the parts of a tile already take turns. LLVM's late scheduler for AMD's
+// processors would move instructions right behind those that they wait for.
+func (c *compilation) keepOrder() {
+	if c.layout.lanes == 1 {
+		c.skipped |= llvm.LateScheduling
 	}
 }

@@ -221,7 +221,7 @@ func (s sweep) frameAt(at position, part int) llvm.Value {
 
 // suggestGroups says how the runtime should cut the range of a kernel that cannot tell.
 func (d *driver) suggestGroups(plan schedule) {
-	const side = 32 // of a group that transposes
+	const across, down = 32, 64 // the size of a group that transposes
 	for dim, count := range plan.extent() {
 		d.code.Granule[dim] = uint32(count)
 		d.code.Tile[dim] = uint32(max(count, 8))
@@ -230,7 +230,7 @@ func (d *driver) suggestGroups(plan schedule) {
 	for dim := range 3 {
 		if dim != plan.dim && d.room(dim) > 1 && d.item.ReadsID(dim) &&
 			widen.Transposes(d.widenJob(d.shapes(plan.single.Graph, tile{layout{2, plan.dim}, 2, dim}, false))) {
-			d.code.Tile[plan.dim], d.code.Tile[dim] = max(side, d.code.Granule[plan.dim]), max(side, d.code.Granule[dim])
+			d.code.Tile[plan.dim], d.code.Tile[dim] = max(across, d.code.Granule[plan.dim]), max(down, d.code.Granule[dim])
 			return
 		}
 	}

@@ -114,8 +114,17 @@ func (tm Machine) emit(m Module, kind C.LLVMCodeGenFileType) ([]byte, error) {
 	return C.GoBytes(unsafe.Pointer(C.LLVMGetBufferStart(buffer)), C.int(C.LLVMGetBufferSize(buffer))), nil
 }
 
-// KeepConstantsInLoops makes the context's machine code load each constant where it is used.
-func (c Context) KeepConstantsInLoops() { C.ShimKeepConstantsInLoops(c.c) }
+// MachinePasses is a set of the optional steps of code generation.
+type MachinePasses uint
+
+// The members of MachinePasses.
+const (
+	Hoisting       MachinePasses = C.ShimHoisting       // loads constants ahead of loops
+	LateScheduling MachinePasses = C.ShimLateScheduling // reorders instructions that have their registers
+)
+
+// Skip leaves passes out when the context's machine code is generated.
+func (c Context) Skip(passes MachinePasses) { C.ShimSkipPasses(c.c, C.unsigned(passes)) }
 
 // SetOptions sets LLVM's process-wide command-line options. Call it once, before any other use.
 func SetOptions(options ...string) {

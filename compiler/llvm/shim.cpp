@@ -115,20 +115,27 @@ LLVMBool ShimHasFeature(LLVMTargetMachineRef machine, const char *feature) {
 
 namespace {
 
-struct NoHoisting final : OptPassGate {
-    bool isEnabled() const override { return true; }
+struct Gate final : OptPassGate {
+    unsigned skipped;
+    explicit Gate(unsigned passes) : skipped(passes) {}
+    bool isEnabled() const override { return skipped != 0; }
 #if LLVM_VERSION_MAJOR == 19
-    bool shouldRunPass(StringRef pass, StringRef) override {
-        return pass != "Early Machine Loop Invariant Code Motion";
-    }
+    static constexpr StringRef hoisting = "Early Machine Loop Invariant Code Motion",
+                               scheduling = "Post RA top-down list latency scheduler";
+    bool shouldRunPass(StringRef pass, StringRef) override { return allows(pass); }
 #else
-    bool shouldRunPass(StringRef pass, StringRef) const override { return pass != "early-machinelicm"; }
+    static constexpr StringRef hoisting = "early-machinelicm", scheduling = "post-RA-sched";
+    bool shouldRunPass(StringRef pass, StringRef) const override { return allows(pass); }
 #endif
+    bool allows(StringRef pass) const {
+        return !(skipped & ShimHoisting && pass == hoisting) &&
+               !(skipped & ShimLateScheduling && pass == scheduling);
+    }
 };
 
 } // namespace
 
-void ShimKeepConstantsInLoops(LLVMContextRef context) {
-    static NoHoisting gate;
-    unwrap(context)->setOptPassGate(gate);
+void ShimSkipPasses(LLVMContextRef context, unsigned passes) {
+    static Gate gates[] = {Gate(0), Gate(1), Gate(2), Gate(3)};
+    unwrap(context)->setOptPassGate(gates[passes]);
 }

@@ -32,7 +32,8 @@ LLVMMetadataRef ShimNewAliasScope(LLVMContextRef context, LLVMMetadataRef domain
 void ShimPromote(LLVMValueRef variable);
 LLVMBool ShimInline(LLVMValueRef call);
 LLVMBool ShimHasFeature(LLVMTargetMachineRef machine, const char *feature);
-void ShimKeepConstantsInLoops(LLVMContextRef context);
+enum { ShimHoisting = 1, ShimLateScheduling = 2 };
+void ShimSkipPasses(LLVMContextRef context, unsigned passes);
 
 #ifdef __cplusplus
 }

@@ -190,9 +190,18 @@ func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValu
 			live[v] = true
 		}
 	}
+	note := func(latest llvm.Value) {
+		if len(live) > len(most)+len(most)/8 {
+			most = most[:0]
+			for v := range live {
+				most = append(most, liveValue{v.Type(), !w.Shapes.Of(v).Parts.Uniform(), w.livesInPair(v), v == latest && len(v.Users()) == 1})
+			}
+		}
+	}
 	for _, phi := range l.Header.Block.Phis() {
 		use(phi.Incoming(l.Latch().Block))
 	}
+	note(llvm.Value{})
 	for i, inst := range slices.Backward(code) {
 		if delete(live, inst); inst.Opcode() == llvm.Phi {
 			continue
@@ -200,12 +209,7 @@ func (w *widener) mostLive(l *analysis.Loop, code []llvm.Value) (most []liveValu
 		for _, operand := range inst.Operands() {
 			use(operand)
 		}
-		if len(live) > len(most)+len(most)/8 {
-			most = most[:0]
-			for v := range live {
-				most = append(most, liveValue{v.Type(), !w.Shapes.Of(v).Parts.Uniform(), w.livesInPair(v), i > 0 && v == code[i-1] && len(v.Users()) == 1})
-			}
-		}
+		note(code[max(i-1, 0)])
 	}
 	return most
 }
@@ -287,6 +291,9 @@ func (e *Estimate) iteration(m *loopModel, lanes, parts int) float64 {
 	time := max(d.cycles(), m.chain*windows)*(1+2*spilled) + wait
 	for _, inner := range m.inner {
 		time += e.cycles(inner, lanes, parts)
+	}
+	if spilled > 0 { // one of the chains passes through memory at each step
+		return max(time, 2*m.recurrence)
 	}
 	return max(time, m.recurrence)
 }

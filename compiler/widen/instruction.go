@@ -19,6 +19,8 @@ func (w *widener) instruction(inst llvm.Value) {
 		w.access(inst)
 	case op == llvm.Call && !isPure(inst):
 		w.call(inst)
+	case w.isSumOfEachPart(inst):
+		w.sumTogether(inst)
 	case w.isPaired(inst):
 		w.computePairs(inst)
 	default:

@@ -2,12 +2,9 @@
 // for this CPU, and again in a new process for each older instruction set.
 //
 // A body sees its ids x and y, the row length w, the index i = y * w + x, and arrays in and out of a type T.
-#include "support/test.h"
+#include "older.h"
 
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { WIDTH = 333, HEIGHT = 19, ELEMENTS = 20 * WIDTH * HEIGHT };
 
@@ -347,19 +344,5 @@ TEST(long_quotients_are_exact) {
         snprintf(constant, sizeof constant, "%luul", divisors[i]);
         expect_long_quotients(constant, divisors[i]);
         expect_long_quotients("u", divisors[i]);
-    }
-}
-
-TEST(all_hold_on_older_instruction_sets) {
-    if (getenv("TREFOIL_CPU"))
-        return;
-    const char *levels[] = {"x86-64-v2", __builtin_cpu_supports("avx2") ? "x86-64-v3" : "x86-64-v2"};
-    for (size_t i = 0; i < COUNT(levels); i++) {
-        setenv("TREFOIL_CPU", levels[i], 1);
-        pid_t child;
-        int status = -1;
-        if (posix_spawn(&child, "/proc/self/exe", NULL, NULL, (char *[]){"patterns", NULL}, environ) == 0)
-            waitpid(child, &status, 0);
-        EXPECTF(status == 0, "with %s", levels[i]);
     }
 }

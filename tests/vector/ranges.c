@@ -1,5 +1,5 @@
 // Kernels whose range the compiler cuts up in its own way, against the same expressions on the host.
-#include "support/test.h"
+#include "older.h"
 
 enum { MOST = 1 << 15 };
 

@@ -6,11 +6,11 @@ import m "trefoil/tests/generated/model"
 // for them, which random indices would rarely reach.
 func (g *generator) idiom(s scope) *m.Node {
 	t := g.indexType()
-	if g.dimensions == 1 && !g.grouped && g.oneIn(3) {
-		return g.matrix(s, t)
+	if g.dimensions <= 2 && !g.grouped && g.oneIn(3) {
+		return []func(scope, m.Type) *m.Node{g.matrix, g.triangle}[g.dimensions-1](s, t)
 	}
 	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.planes, g.partners, g.chunk,
-		g.search, g.search, g.lookUp, g.lookUp, g.triangle, g.stir)(s, t)
+		g.search, g.search, g.lookUp, g.lookUp, g.stir, g.total)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -92,14 +92,35 @@ func (g *generator) lookUp(s scope, t m.Type) *m.Node {
 	return pick(g, read, when(g.condition(s.any(0)), read))
 }
 
-// triangle compares the ids of two dimensions, also where they wrap.
-func (g *generator) triangle(s scope, t m.Type) *m.Node {
+// triangle compares the first two ids, also where they wrap, before it reads a matrix and its transpose.
+func (g *generator) triangle(_ scope, t m.Type) *m.Node {
 	origin := pick(g, 0, 0, 1<<31-g.between(1, 30), -g.between(1, 30))
 	side := func(d int) *m.Node {
-		return m.Add.Of(g.coordinate(d%g.dimensions).To(m.UInt), m.Number(m.UInt, origin+g.IntN(9))).To(t)
+		return m.Add.Of(g.coordinate(d).To(m.UInt), m.Number(m.UInt, origin+g.IntN(9))).To(t)
 	}
-	first := g.IntN(2)
-	return when(pick(g, comparisons...).New(m.Int, side(first), side(1-first)), g.stencil(s, t))
+	n, first := g.extent(t, g.most(func(l m.Launch) int { return int(max(l.Global[0], l.Global[1])) })), g.IntN(2)
+	read := func(d int) *m.Node {
+		index := bounded{g.coordinate(d).To(t), n.limit}.times(n).plus(bounded{g.coordinate(1 - d).To(t), n.limit})
+		return g.fold(g.target(), g.sized(pick(g, m.Int, m.Float), index).At(index.node))
+	}
+	return when(pick(g, comparisons...).New(m.Int, side(first), side(1-first)), read(0), read(1))
+}
+
+// total takes a vector through products, and adds up its elements one by one, at times with a slip.
+func (g *generator) total(_ scope, t m.Type) *m.Node {
+	id, vector := pick(g, g.ids...).to(t), pick(g, m.UInt, m.ULong).By(8)
+	x, y := g.variable("x", vector), g.variable("y", vector)
+	step := func(x, y *m.Node) *m.Node { return m.Assign.Do(x, m.Add.Of(m.Mul.Of(x, y), pick(g, x, y, y))) }
+	lanes := g.Perm(vector.Lanes)
+	sum := y.Lane(pick(g, lanes[0], lanes[0], lanes[0], lanes[1]))
+	for _, lane := range lanes[1:] {
+		sum = m.Add.Of(sum, y.Lane(lane))
+	}
+	code := []*m.Node{m.Assign.Do(x, g.sized(vector, id).At(id.node)), m.Assign.Do(y, g.sized(vector, id).At(id.node))}
+	for range g.between(1, 16) {
+		code = append(code, step(x, y), step(y, x))
+	}
+	return m.Block.Do(append(code, g.absorb(sum))...)
 }
 
 // stir mixes the elements of a short private array, in loops that are too long for LLVM to unroll by itself.
