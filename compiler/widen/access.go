@@ -222,7 +222,8 @@ func (x transfer) loaded(elements []llvm.Value) llvm.Value {
 // read loads a value, or those of a vector's elements that are wanted, if that is not nil.
 func (x transfer) read(t llvm.Type, address, wanted llvm.Value) llvm.Value {
 	if !wanted.IsNil() {
-		return x.like(x.MaskedLoad(t, address, wanted))
+		// Were the result blended by the same mask, LLVM 22 would move the load there, even past a store.
+		return x.Freeze(x.like(x.MaskedLoad(t, address, wanted)))
 	}
 	load := x.Load(t, address)
 	load.SetAlignment(1)

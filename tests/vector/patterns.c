@@ -58,6 +58,7 @@ PATTERN(short_records, short, for (int k = 0; k < 5; k++) out[5 * i + k] = in[5 
 PATTERN(double_records, double, for (int k = 0; k < 4; k++) out[4 * i + k] = in[4 * i + (k ^ 1)] + k;)
 PATTERN(paired_vectors, unsigned, uint4 a = {0, 0, 0, 0}, b = {1, 2, 3, 4}; for (int k = 0; k < y; k++) { uint4 t = a + (((quads)in)[i + k] ^ b); a = b - in[k]; b = t; } ((quads)out)[i] = a + b;)
 PATTERN(fields_in_place, int, out[3 * i] = in[i]; out[3 * i + 1] = out[3 * i] + 1; out[3 * i] += out[3 * i + 2] + 2;)
+PATTERN(taken_out, int, T v = x; if (in[i] & 4) { v = out[i + 9000]; out[i + 9000] = 7; } out[i] = v;)
 PATTERN(transposition, int, out[x * 19 + y] = in[i];)
 PATTERN(rows, ulong, T sum = 0; for (int k = 0; k < w; k++) sum = 3 * sum + in[x * w + k]; out[i] = sum;)
 PATTERN(grid_stride, uchar, for (int k = i; k < 100000; k += 19 * w) out[i] += in[k];)

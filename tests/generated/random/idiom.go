@@ -10,7 +10,7 @@ func (g *generator) idiom(s scope) *m.Node {
 		return []func(scope, m.Type) *m.Node{g.matrix, g.triangle}[g.dimensions-1](s, t)
 	}
 	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.planes, g.partners, g.chunk,
-		g.search, g.search, g.lookUp, g.lookUp, g.stir, g.total)(s, t)
+		g.search, g.search, g.lookUp, g.lookUp, g.stir, g.total, g.takeOut)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.
@@ -92,20 +92,6 @@ func (g *generator) lookUp(s scope, t m.Type) *m.Node {
 	return pick(g, read, when(g.condition(s.any(0)), read))
 }
 
-// triangle compares the first two ids, also where they wrap, before it reads a matrix and its transpose.
-func (g *generator) triangle(_ scope, t m.Type) *m.Node {
-	origin := pick(g, 0, 0, 1<<31-g.between(1, 30), -g.between(1, 30))
-	side := func(d int) *m.Node {
-		return m.Add.Of(g.coordinate(d).To(m.UInt), m.Number(m.UInt, origin+g.IntN(9))).To(t)
-	}
-	n, first := g.extent(t, g.most(func(l m.Launch) int { return int(max(l.Global[0], l.Global[1])) })), g.IntN(2)
-	read := func(d int) *m.Node {
-		index := bounded{g.coordinate(d).To(t), n.limit}.times(n).plus(bounded{g.coordinate(1 - d).To(t), n.limit})
-		return g.fold(g.target(), g.sized(pick(g, m.Int, m.Float), index).At(index.node))
-	}
-	return when(pick(g, comparisons...).New(m.Int, side(first), side(1-first)), read(0), read(1))
-}
-
 // total takes a vector through products, and adds up its elements one by one, at times with a slip.
 func (g *generator) total(_ scope, t m.Type) *m.Node {
 	id, vector := pick(g, g.ids...).to(t), pick(g, m.UInt, m.ULong).By(8)
@@ -121,6 +107,15 @@ func (g *generator) total(_ scope, t m.Type) *m.Node {
 		code = append(code, step(x, y), step(y, x))
 	}
 	return m.Block.Do(append(code, g.absorb(sum))...)
+}
+
+// takeOut has some work-items read an element of their own, and put another value in its place.
+func (g *generator) takeOut(s scope, t m.Type) *m.Node {
+	o := pick(g, g.owned...)
+	place := g.scalarOf(o.at(g, m.Number(t, g.IntN(o.slots))))
+	old := g.variable("old", place.Type)
+	swap := when(g.condition(s.any(0)), m.Assign.Do(old, place), m.Assign.Do(place, g.constant(place.Type)))
+	return m.Block.Do(m.Assign.Do(old, g.value(place.Type, s.any(0))), swap, g.fold(g.target(), old))
 }
 
 // stir mixes the elements of a short private array, in loops that are too long for LLVM to unroll by itself.
@@ -144,47 +139,6 @@ func (g *generator) chunk(_ scope, t m.Type) *m.Node {
 	term := g.combine(g.sized(element, index).At(index.node), g.sized(element, k).At(k.node)).To(total.Type)
 	loop := countUp(k.node, n.node, m.Assign.Do(total, pick(g, m.Add, m.Xor, m.Max).Of(total, term)))
 	return m.Block.Do(m.Assign.Do(total, m.Number(total.Type, 0)), loop, g.absorb(total))
-}
-
-// window compares, clamps, mirrors or divides an id plus or minus a counter that runs over a radius, also where the sum wraps.
-func (g *generator) window(s scope, _ m.Type) *m.Node {
-	t, k, radius := pick(g, m.Int, m.Int, m.UInt), g.variable("k", m.Int), g.extent(m.Int, g.between(1, 12)).node
-	id := bounded{query(m.GlobalID, 0).To(m.UInt), g.most(func(l m.Launch) int { return int(l.Global[0]) })}
-	origin := pick(g, 0, 0, 1<<31-g.between(1, 60), -g.between(1, 60))
-	at := pick(g, m.Add, m.Add, m.Sub).Of(m.Add.Of(id.node, m.Number(m.UInt, origin)), k.To(m.UInt)).To(t)
-	bound := m.Add.Of(g.extent(m.UInt, g.IntN(id.limit+2)).node, m.Number(m.UInt, pick(g, origin, 0))).To(t)
-	mirrored := m.Conditional.Of(pick(g, comparisons...).New(m.Int, at, bound), m.Sub.Of(bound.To(m.UInt), at.To(m.UInt)).To(t), at)
-	body := pick(g, g.absorb(pick(g, m.Min, m.Max).Of(at, bound)), g.absorb(mirrored),
-		when(pick(g, comparisons...).New(m.Int, at, bound), g.absorb(k), g.assignment(s.apart())))
-	if g.oneIn(3) {
-		period := g.extent(t, pick(g, 128, g.between(20, 150))).node
-		body = when(g.condition(s.any(0)), g.absorb(pick(g, m.Div, m.Rem).Of(at, period)))
-	}
-	step := m.Assign.Do(k, m.Add.Of(k, m.Number(m.Int, 1)))
-	loop := m.For.Do(pick(g, m.Less, m.LessEqual).New(m.Int, k, radius), step, m.Block.Do(body))
-	return m.Block.Do(m.Assign.Do(k, m.Sub.Of(m.Number(m.Int, 0), radius)), loop)
-}
-
-// rows cuts an id into a row and a column, for some of the work-items.
-func (g *generator) rows(s scope, t m.Type) *m.Node {
-	length := g.extent(t, pick(g, 128, g.between(20, 150)))
-	id := m.Add.Of(g.coordinate(0).To(t), m.Number(t, g.IntN(100)))
-	column := m.Rem.Of(id, length.node)
-	read := g.fold(g.target(), g.sized(g.numberType(), length).At(column))
-	inside := m.Greater.New(m.Int, column, m.Number(t, g.IntN(3)))
-	return when(pick(g, inside, g.condition(s.any(0))), read, g.absorb(m.Div.Of(id, length.node)))
-}
-
-// matrix takes the first id for a place in a matrix, which it compares with a bound and reads transposed.
-func (g *generator) matrix(_ scope, t m.Type) *m.Node {
-	id := bounded{g.coordinate(0).To(t), g.most(func(l m.Launch) int { return int(l.Global[0]) })}
-	length := g.extent(t, pick(g, 16, 32, g.between(14, max(id.limit/7, 20))))
-	row, column := bounded{m.Div.Of(id.node, length.node), id.limit / length.limit}, bounded{m.Rem.Of(id.node, length.node), length.limit}
-	index := column.times(g.extent(t, row.limit+1)).plus(row)
-	sides := []*m.Node{id.node, m.Sub.Of(g.extent(t, g.IntN(id.limit+20)).node, m.Number(t, 10))}
-	first := g.IntN(2)
-	return m.Block.Do(g.fold(g.target(), g.sized(g.numberType(), index).At(index.node)),
-		when(pick(g, comparisons...).New(m.Int, sides[first], sides[1-first]), g.absorb(row.node)))
 }
 
 // planes reads the work-item's element in each of many planes of an input.
@@ -244,30 +198,4 @@ func (g *generator) allSlots(s scope, t m.Type) *m.Node {
 		}
 	}
 	return m.Block.Do(writes...)
-}
-
-// stencil reads the points around the work-item's own in a grid whose edges repeat, or in its transpose.
-func (g *generator) stencil(_ scope, t m.Type) *m.Node {
-	t = t.As(m.Signed)
-	sizes := make([]bounded, g.dimensions)
-	whole := fixed(t, 1)
-	for d := range sizes {
-		sizes[d] = g.extent(t, max(g.most(func(l m.Launch) int { return int(l.Global[d]) })-pick(g, 0, 0, 1, 5), 1))
-		whole = whole.times(sizes[d])
-	}
-	in, order, k := g.sized(g.numberType(), bounded{limit: whole.limit - 1}), g.Perm(g.dimensions), g.variable("k", t)
-	read := func(shift func() *m.Node) *m.Node {
-		index := m.Number(t, 0)
-		for _, d := range order {
-			at, last := m.Add.Of(g.coordinate(d).To(t), shift()), m.Sub.Of(sizes[d].node, m.Number(t, 1))
-			index = m.Add.Of(m.Mul.Of(index, sizes[d].node), m.Min.Of(m.Max.Of(at, m.Number(t, 0)), last))
-		}
-		return g.fold(g.target(), in.At(index))
-	}
-	near := func() *m.Node { return m.Number(t, pick(g, 0, 0, -1, 1, -2, 9)) }
-	if g.oneIn(2) {
-		return m.Block.Do(read(near), read(near), read(near))
-	}
-	side := g.extent(t, g.between(2, 5))
-	return countUp(k, side.node, read(func() *m.Node { return pick(g, near(), m.Sub.Of(k, m.Number(t, side.limit/2))) }))
 }

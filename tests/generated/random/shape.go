@@ -39,13 +39,16 @@ func product(sizes [3]uint64) int { return int(max(sizes[0], 1) * max(sizes[1], 
 
 func (g *generator) indexSpace() opencl.Range {
 	r := opencl.Range{Dimensions: g.dimensions}
-	uneven, offset := g.modern && g.oneIn(3), g.oneIn(5)
+	uneven, offset, square := g.modern && g.oneIn(3), g.oneIn(5), g.plain && g.dimensions == 2 && g.oneIn(2)
 	for d := range g.dimensions {
 		local := pick(g, 1, 2, 3, 4, 5, 8, 8, 16, 16, g.between(1, 20))
 		if d == 0 && (g.dimensions == 1 || g.oneIn(4)) {
 			local = pick(g, local, 16, 32, 32, 64, 64, 128, 256, g.between(17, 100))
 		}
 		r.Local[d], r.Global[d] = uint64(local), uint64(local*pick(g, 1, 2, 2, 3, 5, 9, g.between(1, 20)))
+		if square {
+			r.Global[d] = uint64(local * (g.between(24, 44)/local + 1))
+		}
 		if uneven {
 			r.Global[d] -= g.Uint64N(r.Local[d])
 		}
