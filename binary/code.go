@@ -60,6 +60,9 @@ type Code struct {
 	Confined   bool
 	Footprints []Footprint
 
+	// Steering lists the integer arguments for whose values other code might be faster.
+	Steering []int
+
 	Checks Checks // of checked code
 }
 

@@ -107,6 +107,9 @@ func (v *variant) attempt(e *executable, k *binary.Kernel, heat int64) {
 	v.mu.Lock()
 	args, assumed := v.last, slices.Clone(v.steady)
 	v.mu.Unlock()
+	if steering := v.compiled.Load().Steering; specializing() != always { // the compiler would take a core for nothing
+		assumed = slices.DeleteFunc(assumed, func(arg int) bool { return !slices.Contains(steering, arg) })
+	}
 	if len(assumed) > 0 {
 		v.specialize(e, k, &special{&variant{promises: v.promises}, args, assumed})
 	}

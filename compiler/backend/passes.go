@@ -51,6 +51,7 @@ var passes = []pass{
 	{name: "tables", optional: true, run: onCode(transform.MarkTableLoops)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
 	{name: "footprints", optional: true, run: always((*compilation).findFootprints)},
+	{name: "steering", run: always((*compilation).findSteering)},
 	{name: "merge", optional: true, run: (*compilation).mergeGroups},
 	{name: "copies", run: onCode(transform.DropHints, transform.ExpandCopies)},
 	{name: "arrays", optional: true, run: (*compilation).dissolveArrays},

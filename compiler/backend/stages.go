@@ -95,6 +95,14 @@ func (c *compilation) ungroup() error {
 	return nil
 }
 
+func (c *compilation) findSteering() {
+	for i, arg := range c.Kernel.Args {
+		if arg.IsInteger() && !analysis.IsOnlyData(c.item.Arg(i)) {
+			c.code.Steering = append(c.code.Steering, i)
+		}
+	}
+}
+
 // mergeGroups joins groups that are too small for a tile. If the kernel reads ids that then take a
 // division, it joins only those that are too small for half a vector.
 func (c *compilation) mergeGroups() error {

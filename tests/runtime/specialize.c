@@ -6,20 +6,21 @@ SETTING(TREFOIL_LOG, "info")
 enum { ITEMS = 1 << 16 };
 
 static void launch_and_check(cl_kernel k, cl_mem buffer, cl_char shift, cl_int step, cl_long divisor) {
-    SET_ARGS(k, buffer, shift, step, divisor);
+    SET_ARGS(k, buffer, shift, step, divisor, 5);
     run_1d(k, ITEMS, 0);
     cl_long want[100];
     for (cl_long i = 0; i < (cl_long)COUNT(want); i++)
-        want[i] = (i * 1000 + shift + step) / divisor;
+        want[i] = (i * 1000 + shift + step) / divisor + 5;
     EXPECT_BUFFER(buffer, want);
 }
 
-TEST(only_steady_arguments_are_assumed) {
-    cl_kernel k = build_kernel(SOURCE(kernel void f(global long *a, char shift, int step, long divisor) {
-                                   long i = get_global_id(0);
-                                   a[i] = (i * 1000 + shift + step) / divisor;
-                               }),
-                               "");
+TEST(only_steady_arguments_that_steer_are_assumed) {
+    cl_kernel k =
+        build_kernel(SOURCE(kernel void f(global long *a, char shift, int step, long divisor, int bias) {
+                         long i = get_global_id(0);
+                         a[i] = (i * 1000 + shift + step) / divisor + bias;
+                     }),
+                     "");
     cl_mem buffer = make_buffer(ITEMS * sizeof(cl_long), NULL);
     int step = 0;
     struct capture log = start_capture(STDERR_FILENO);
