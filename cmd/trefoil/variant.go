@@ -25,7 +25,7 @@ type launchFlags struct {
 func (l *launchFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&l.cpu, "cpu", "", "the target, as for TREFOIL_CPU (default: that of the device)")
 	flags.UintSliceVarP(&l.local, "local", "l", nil, "the local size, such as 16,16 (default: known only at run time)")
-	flags.UintSliceVar(&l.narrow, "narrow", []uint{1, 2}, "without --local, the dimensions that are too short to fill a vector")
+	flags.UintSliceVar(&l.narrow, "narrow", []uint{1, 2}, "the dimensions that are too short to fill a vector, unless --local has them")
 	flags.StringSliceVar(&l.promises, "assume", []string{"small", "bounded", "distinct"},
 		"what the launch promises: a small range, bounded buffers, distinct buffers; or none")
 	flags.StringToStringVar(&l.constants, "arg", nil, "the values of scalar arguments, such as n=1024,scale=0.5")

@@ -18,8 +18,8 @@ type sweep struct {
 	*driver
 	schedule
 	size    position // of the group
-	streams widen.Streams
 	end     position // of the work-items that have anything to do
+	streams widen.Streams
 }
 
 func (d *driver) sweep(plan schedule) {
