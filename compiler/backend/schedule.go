@@ -23,7 +23,9 @@ func (c *compilation) schedule(f llvm.Value) schedule {
 		return s
 	}
 	best := c.bestTile(g, c.layout)
-	if c.layout.lanes == 1 && best.estimate.WaitsForMemory() {
+	// Between barriers, a loop that only some parts run is mostly short, and its accesses would each need a mask.
+	isUneven := func(l *analysis.Loop) bool { return c.hasBarriers() && best.shapes.IsPartial(l.Header) }
+	if c.layout.lanes == 1 && (best.estimate.WaitsForMemory() || slices.ContainsFunc(g.Loops, isUneven)) {
 		return s
 	}
 	for _, l := range c.otherLayouts(s.single) {
