@@ -38,7 +38,8 @@ func (c *compilation) foldRange() error {
 		c.remark(llvm.Value{}, "the range runs as rows, with the global id's remainder as dimension 0 and its quotient as dimension 1")
 		c.code.Fold = fold
 	} else {
-		c.module, c.item.Func, c.Variant.Narrow = unchanged, unchanged.Function(c.item.Func.Name()), narrow
+		c.revertTo(unchanged)
+		c.Variant.Narrow = narrow
 	}
 	return err
 }

@@ -36,9 +36,15 @@ func (c *compilation) chooseLanes() error {
 	}
 	if c.item.SubGroupSize == 0 && !c.skips("scalar") && (alone.cycles+best.estimate.Mispredictions)*scalarHandicap < best.cycles {
 		c.remark(llvm.Value{}, "work-items run one at a time: gathers, or the kernel's own vectors or loops, make that faster")
-		c.module, c.item.Func, c.layout = unchanged, unchanged.Function(c.item.Func.Name()), layout{lanes: 1}
+		c.revertTo(unchanged)
+		c.layout = layout{lanes: 1}
 	}
 	return nil
+}
+
+// revertTo goes on with an earlier copy of the module.
+func (c *compilation) revertTo(earlier llvm.Module) {
+	c.module, c.item.Func = earlier, earlier.Function(c.item.Func.Name())
 }
 
 // chooseLayout takes the cheapest, and bundles the accesses that it leaves scattered.

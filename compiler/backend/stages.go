@@ -116,18 +116,22 @@ func (c *compilation) mergeGroups() error {
 }
 
 func (c *compilation) dissolveArrays() error {
-	if !slices.ContainsFunc(c.item.Func.Entry().Instructions(), isVariable) || !transform.MarkArrayLoops(c.item.Func) {
+	if !c.hasVariables() || !transform.MarkArrayLoops(c.item.Func) {
 		return nil
 	}
 	return c.machine.RunOnFunction(c.item.Func, dissolve)
 }
 
 func (c *compilation) tryEachElement() error {
-	if c.layout.lanes == 1 || !slices.ContainsFunc(c.item.Func.Entry().Instructions(), isVariable) ||
+	if c.layout.lanes == 1 || !c.hasVariables() ||
 		!transform.TryEachElement(c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), false)) {
 		return nil
 	}
 	return c.machine.RunOnFunction(c.item.Func, "adce,sroa,early-cse,instsimplify,"+normalize)
+}
+
+func (c *compilation) hasVariables() bool {
+	return slices.ContainsFunc(c.item.Func.Entry().Instructions(), isVariable)
 }
 
 func isVariable(inst llvm.Value) bool { return inst.Opcode() == llvm.Alloca }

@@ -14,7 +14,7 @@ const (
 
 // MarkArrayLoops asks LLVM to unroll in full the loops that keep a short private array out of registers,
 // if their counters alone make its indices. It reports whether there are any.
-func MarkArrayLoops(f llvm.Value) (found bool) {
+func MarkArrayLoops(f llvm.Value) bool {
 	g := analysis.NewGraphIfReducible(f)
 	if len(g.Loops) == 0 {
 		return false

@@ -69,7 +69,7 @@ func sources(v llvm.Value) (params []llvm.Value, found bool) {
 	return params, true
 }
 
-// AssumeFold tells LLVM what lengths a row can have, so that it drops the guards of divisions by one.
+// AssumeFold tells LLVM what lengths a row can have, so that it drops the guards that make those divisions total.
 func (it *Item) AssumeFold(f binary.Fold) {
 	if f.ByArg {
 		lengths := it.Index.Context().RangeAttribute(it.Arg(f.Arg).Type().Bits(), binary.ShortestRow, longestRow+1)
