@@ -1,7 +1,26 @@
 // The common functions.
 #include "elements.h"
+#include "questions.h"
 
 #pragma OPENCL FP_CONTRACT ON
+
+// Returns how far x is on the way from edge0 to edge1. Tiny edges are scaled if differences between them
+// could be flushed.
+#define FRACTION(T, N)                                                                                       \
+    HELPER T##N fraction(T##N edge0, T##N edge1, T##N x) {                                                   \
+        T##N scale = 1;                                                                                      \
+        if (__flushes_denormals())                                                                           \
+            scale = __builtin_elementwise_abs(edge0) + __builtin_elementwise_abs(edge1) < TINY(T)            \
+                        ? (T##N)GROWTH(T)                                                                    \
+                        : scale;                                                                             \
+        T##N start = edge0 * scale, end = edge1 * scale, place = x * scale;                                  \
+        return (place - start) / (end - start);                                                              \
+    }
+#define HALF_FRACTION(N)                                                                                     \
+    HELPER half##N fraction(half##N edge0, half##N edge1, half##N x) { return (x - edge0) / (edge1 - edge0); }
+FOR_LENGTHS(FRACTION, float)
+FOR_LENGTHS(FRACTION, double)
+FOR_LENGTHS(HALF_FRACTION)
 
 #define COMMON(T, N)                                                                                         \
     OVERLOAD T##N min(T##N x, T##N y) { return y < x ? y : x; }                                              \
@@ -14,7 +33,7 @@
     OVERLOAD T##N mix(T##N x, T##N y, T##N a) { return x + (y - x) * a; }                                    \
     OVERLOAD T##N step(T##N edge, T##N x) { return x < edge ? SPLAT(T, N, 0) : SPLAT(T, N, 1); }             \
     OVERLOAD T##N smoothstep(T##N edge0, T##N edge1, T##N x) {                                               \
-        T##N ratio = (x - edge0) / (edge1 - edge0);                                                          \
+        T##N ratio = fraction(edge0, edge1, x);                                                              \
         T##N t = LIMIT(ratio, SPLAT(T, N, 0), SPLAT(T, N, 1));                                               \
         return t * t * ((T)3 - (T)2 * t);                                                                    \
     }                                                                                                        \

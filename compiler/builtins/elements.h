@@ -22,6 +22,15 @@
 #define GREATEST(T) ((T)(PICK(SECOND, JOIN(RANGE_, T))))
 #define DIGITS(T) PICK(THIRD, JOIN(RANGE_, T))
 
+// A sum below TINY may have lost digits to underflow. GROWTH is a power of two that scales its terms clear
+// of that.
+#define TINY(T) JOIN(TINY_, T)
+#define TINY_float 0x1p-100f
+#define TINY_double 0x1p-900
+#define GROWTH(T) JOIN(GROWTH_, T)
+#define GROWTH_float 0x1p100f
+#define GROWTH_double 0x1p600
+
 // The type of a comparison of two T##N.
 #define TRUTH(T, N) BY_LENGTH(N, int, VECTOR(SIGNED(T), N))
 

@@ -10,20 +10,25 @@ var cpuQuestions = map[string]string{
 	"__has_fast_division": "sse4a",
 }
 
-// AnswerFeatures replaces the built-ins' questions about the CPU by constants.
+// AnswerFeatures replaces the built-ins' questions about the CPU and its treatment of denormals by
+// constants. The module's kernel must have been isolated.
 func AnswerFeatures(m llvm.Module, machine llvm.Machine) {
 	for name, feature := range cpuQuestions {
-		question := m.Function(name)
-		if question.IsNil() {
-			continue
-		}
-		answer := question.ValueType().Result().Zero()
-		if machine.Has(feature) {
-			answer = answer.Type().Const(1)
-		}
-		for _, call := range question.Users() {
-			call.Replace(answer)
-		}
-		question.Delete()
+		answerQuestion(m.Function(name), machine.Has(feature))
 	}
+	answerQuestion(m.Function("__flushes_denormals"), kernelFlushesDenormals(m))
+}
+
+func answerQuestion(question llvm.Value, yes bool) {
+	if question.IsNil() {
+		return
+	}
+	answer := question.ValueType().Result().Zero()
+	if yes {
+		answer = answer.Type().Const(1)
+	}
+	for _, call := range question.Users() {
+		call.Replace(answer)
+	}
+	question.Delete()
 }

@@ -2,7 +2,8 @@
 #include "support/test.h"
 
 // `one` is loaded by each work-item, so what depends on it is computed on vectors, and not folded.
-static void expect_all(const char *declarations, const char *const *facts, size_t count) {
+static void expect_all(const char *options, const char *declarations, const char *const *facts,
+                       size_t count) {
     enum { ITEMS = 19 };
     char *source;
     size_t size;
@@ -18,7 +19,7 @@ static void expect_all(const char *declarations, const char *const *facts, size_
         fprintf(out, "if (!(%s)) failures[%zu] = 1;\n", facts[i], i);
     fputs("}", out);
     fclose(out);
-    cl_kernel kernel = build_kernel(source, "-cl-std=CL3.0");
+    cl_kernel kernel = build_kernel(source, options);
     int failed[count];
     cl_mem failures = make_buffer(sizeof failed, NULL);
     SET_ARGS(kernel, make_buffer(ITEMS * sizeof(int), NULL), failures);
@@ -28,10 +29,11 @@ static void expect_all(const char *declarations, const char *const *facts, size_
         EXPECTF(!failed[i], "expected %s", facts[i]);
     free(source);
 }
-#define EXPECT_ALL(declarations, ...)                                                                        \
+#define EXPECT_ALL(...) EXPECT_ALL_WITH("", __VA_ARGS__)
+#define EXPECT_ALL_WITH(options, declarations, ...)                                                          \
     ({                                                                                                       \
         static const char *const facts[] = {__VA_ARGS__};                                                    \
-        expect_all(declarations, facts, COUNT(facts));                                                       \
+        expect_all("-cl-std=CL3.0 " options, declarations, facts, COUNT(facts));                             \
     })
 
 TEST(common) {
@@ -60,6 +62,26 @@ TEST(geometric) {
                "fabs(fast_normalize(p).x - 0.6f) < 1e-3f && fabs(fast_length(p) - 5) < 5e-3f",
                "SAME(cross((float4)(1, 0, 0, 9) * one, (float4)(0, 1, 0, 9)), (float4)(0, 0, 1, 0))",
                "SAME(cross(r, r), (float3)0)");
+}
+
+TEST(normal_results_where_denormals_are_flushed) {
+    EXPECT_ALL_WITH(
+        "-cl-denorms-are-zero",
+        "float least = FLT_MIN * one; double tiny = DBL_MIN * d; ushort bits; half *p = (half *)&bits;"
+        "float3 u = (float3)(2, 0.5f, 0) * 0x1p-63f * one; double3 v = (double3)(2, 0.5, 0) * 0x1p-511 * d;",
+        "dot(u, u) == 4.25f * least && dot(v, v) == 4.25 * tiny",
+        "cross(u, u.yxz).z == 3.75f * least && cross(v.xyzz, v.yxzz).z == 3.75 * tiny",
+        "dot((float2)(0x1p60f, 0x1p60f) * one, (float2)(1, -1)) == 0 && SAME(cross(u / least, u / least / "
+        "4), 0.0f)",
+        "distance((float3)(3 * least, 2.75f * least, 1e30f), (float3)(2 * least, 2 * least, 1e30f)) == 1.25f "
+        "* least",
+        "distance((double2)(3, 2.75) * tiny, (double2)2 * tiny) == 1.25 * tiny",
+        "length((float2)(3, 4) * least) == 5 * least && NEAR(normalize((double2)(3, 4) * tiny).x, 0.6)",
+        "smoothstep(2 * least, 3 * least, 2.5f * least) == 0.5f && smoothstep(tiny, 1.5 * tiny, 1.25 * tiny) "
+        "== 0.5",
+        "smoothstep(least, 2 * least, FLT_MAX) == 1", "as_int(convert_float_rtp(1e-40 * d)) == 0",
+        "vstore_half_rtp(1e-60 * d, 0, p), bits == 1", "vstore_half_rtn(-1e-40 * d, 0, p), bits == 0x8001",
+        "vstore_half_rte(1e-60 * d, 0, p), bits == 0", "vstore_half_rtp(0 * d, 0, p), bits == 0");
 }
 
 TEST(relational) {

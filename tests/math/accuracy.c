@@ -1,7 +1,7 @@
 // Compares each math function with MPFR, on each generation of CPU that this machine can run.
 //
-// Usage: accuracy [SAMPLES [CPU [TEXT]]]. With arguments, it prints the largest error of each expression
-// that contains TEXT.
+// Usage: accuracy [SAMPLES [CPU [TEXT [flush]]]]. With arguments, it prints the largest error of each
+// expression that contains TEXT. The last word selects -cl-denorms-are-zero.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +12,7 @@
 
 static size_t samples = 10 * SAMPLE_UNIT;
 static const char *wanted_text;
+static bool flushing; // whether kernels are built with -cl-denorms-are-zero
 
 // The kernel applies a function to scalars and to vectors, which must give the same bits.
 static const char kernel_source[] =
@@ -39,8 +40,9 @@ static void run(const struct type *t, const struct function *f, const char *opti
     static unsigned turn;
     char source[2000], all_options[200];
     snprintf(source, sizeof source, kernel_source, f->expression);
-    snprintf(all_options, sizeof all_options, "-w -DT=%s -DU=%s -DLENGTH=%d -DLIMIT=%d %s", t->name,
-             t->unsigned_name, (int[]){2, 3, 4, 8, 16}[turn++ % 5], INTEGER_LIMIT, options);
+    snprintf(all_options, sizeof all_options, "-w -DT=%s -DU=%s -DLENGTH=%d -DLIMIT=%d %s %s", t->name,
+             t->unsigned_name, (int[]){2, 3, 4, 8, 16}[turn++ % 5], INTEGER_LIMIT, options,
+             flushing ? "-cl-denorms-are-zero" : "");
     cl_kernel kernel = build_kernel(source, all_options);
     size_t bytes = count * t->size;
     cl_mem m[] = {make_buffer(bytes, a.x),     make_buffer(bytes, a.y),  make_buffer(bytes, a.z),
@@ -112,6 +114,35 @@ static double error_of(const struct type *t, const struct function *f, const dou
     return fabs(mpfr_get_d(want, MPFR_RNDN));
 }
 
+// Halves keep their denormals.
+static bool may_flush(const struct type *t, double x) {
+    return flushing && t != &half_type && x != 0 && fabs(x) < smallest_normal(t);
+}
+
+// Returns the least error among the results that flushing allows: a zero of either sign may stand for a
+// denormal result, and for each denormal argument from the first on.
+static double least_error(const struct type *t, const struct function *f, const double args[3], double got,
+                          int first) {
+    double error = error_of(t, f, args, got), step = ldexp(smallest_normal(t), 1 - t->digits);
+    if (error == 0 || !flushing || t == &half_type)
+        return error;
+    if (got == 0) {
+        MPFR_DECL_INIT(want, 80);
+        evaluate(want, f, args);
+        mpfr_abs(want, want, MPFR_RNDN);
+        if (mpfr_regular_p(want) && mpfr_cmp_d(want, smallest_normal(t) + floor(f->ulps) * step) < 0)
+            return 0;
+    }
+    for (int i = first; i < 3; i++)
+        for (int sign = -1; sign <= 1 && may_flush(t, args[i]); sign += 2) {
+            double flushed[] = {args[0], args[1], args[2]};
+            flushed[i] = sign * 0.0;
+            // A function that returns an argument need not flush it.
+            error = fmin(error, least_error(t, f, flushed, same(got, args[i]) ? flushed[i] : got, i + 1));
+        }
+    return error;
+}
+
 static bool is_ordinary(const struct function *f, const double args[3]) {
     int count = f->unary ? 1 : f->binary ? 2 : 3;
     for (int i = 0; i < count; i++)
@@ -128,10 +159,10 @@ static void check_results(const char *title, const struct type *t, const struct 
         if (f->quirks & ORDINARY_ONLY && !is_ordinary(f, args))
             continue;
         double got = load(t, results[0], i), of_vector = load(t, results[1], i),
-               error = error_of(t, f, args, got);
+               error = least_error(t, f, args, got, 0);
         worst = fmax(worst, error);
-        bool agree =
-            f->quirks & ORDINARY_ONLY ? error_of(t, f, args, of_vector) <= limit : same(got, of_vector);
+        bool may_differ = f->quirks & ORDINARY_ONLY || may_flush(t, args[0]) || may_flush(t, args[1]);
+        bool agree = may_differ ? least_error(t, f, args, of_vector, 0) <= limit : same(got, of_vector);
         if (!EXPECTF(error <= limit && agree,
                      "%s %s %s of %a, %a, %a is %a, off by %g ULP, and %a in a vector", title, t->name,
                      f->expression, args[0], args[1], args[2], got, error, of_vector))
@@ -145,13 +176,14 @@ static void test_function(const char *cpu, const struct type *t, const struct fu
                           const char *options) {
     if (wanted_text && !strstr(f->expression, wanted_text))
         return;
-    size_t count = (samples + (f->unary ? 0 : SPECIALS * SPECIALS)) / SAMPLE_UNIT * SAMPLE_UNIT;
+    size_t specials = f->unary ? SPECIALS : SPECIALS * SPECIALS;
+    size_t count = (samples + specials) / SAMPLE_UNIT * SAMPLE_UNIT;
     double *memory = calloc(6 * count, sizeof(double));
     struct arguments a = {memory, memory + count, memory + 2 * count, (int *)(memory + 3 * count)};
     void *results[] = {memory + 4 * count, memory + 5 * count};
     srand48(1);
     for (size_t i = 0; i < count; i++)
-        fill(t, f, a, i);
+        (flushing && i >= specials ? fill_near_underflow : fill)(t, f, a, i);
     run(t, f, options, a, count, results);
     check_results(cpu, t, f, a, count, results);
     free(memory);
@@ -161,12 +193,13 @@ static void test_function(const char *cpu, const struct type *t, const struct fu
 struct plan {
     const char *cpu;
     const struct type *types[4];
-    bool all_forms;
+    bool all_forms, flushing;
 };
 
 static int follow(struct plan plan) {
     if (strcmp(plan.cpu, "host") != 0)
         setenv("TREFOIL_CPU", plan.cpu, 1);
+    flushing = plan.flushing;
     set_up();
     for (size_t i = 0; i < COUNT(precise_functions); i++)
         for (const struct type **t = plan.types; *t; t++)
@@ -178,8 +211,8 @@ static int follow(struct plan plan) {
     return test_status();
 }
 
-static struct plan everything_on(const char *cpu) {
-    return (struct plan){cpu, {&half_type, &float_type, &double_type}, true};
+static struct plan everything_on(const char *cpu, bool flush) {
+    return (struct plan){cpu, {&half_type, &float_type, &double_type}, true, flush};
 }
 
 // The target is read once in a process, so each has its own.
@@ -189,17 +222,20 @@ static void follow_in_child(struct plan plan) {
         exit(follow(plan));
     int status = 1;
     waitpid(child, &status, 0);
-    EXPECTF(status == 0, "the functions fail on %s", plan.cpu);
+    EXPECTF(status == 0, "the functions fail on %s%s", plan.cpu,
+            plan.flushing ? " with -cl-denorms-are-zero" : "");
 }
 
 int main(int argc, char **argv) {
     if (argc > 1) {
         samples = strtoul(argv[1], NULL, 10) + SAMPLE_UNIT;
         wanted_text = argc > 3 ? argv[3] : "";
-        return follow(everything_on(argc > 2 ? argv[2] : "host"));
+        return follow(everything_on(argc > 2 ? argv[2] : "host", argc > 4));
     }
-    follow_in_child(everything_on("host"));
+    follow_in_child(everything_on("host", false));
     follow_in_child((struct plan){"x86-64-v2", {&float_type, &double_type}});
+    follow_in_child((struct plan){"host", {&float_type, &double_type}, .flushing = true});
+    follow_in_child((struct plan){"x86-64-v2", {&float_type, &double_type}, .flushing = true});
     if (__builtin_cpu_supports("x86-64-v4"))
         follow_in_child((struct plan){"x86-64-v3", {&float_type}});
     return test_status();

@@ -36,6 +36,8 @@ static double largest(const struct type *t) {
     return ldexp(2 - ldexp(1, 1 - t->digits), t->max_exponent - 1);
 }
 
+static double smallest_normal(const struct type *t) { return ldexp(1, 2 - t->max_exponent); }
+
 #define SPECIALS 30
 
 static double special(const struct type *t, size_t i) {
@@ -103,5 +105,41 @@ static void fill(const struct type *t, const struct function *f, struct argument
         y = between(-1, 1) * t->max_exponent / log2(fabs(x));
     store(t, a.y, i, y);
     store(t, a.z, i, i % 3 == 0 ? -x * y : i % 3 == 1 ? sample(t, f) : special(t, lrand48()));
+    a.n[i] = (int)fmin(fmax(y, INT32_MIN), INT32_MAX);
+}
+
+// Returns a normal number that is, or whose square is, near an end of the range.
+static double near_an_end(const struct type *t) {
+    double distance = 2.5 * t->digits * pow(drand48(), 2), least = 2 - t->max_exponent;
+    double exponents[] = {least + distance, least + distance, least / 2 + between(-1, 1) * distance,
+                          t->max_exponent - 1 - distance};
+    return ldexp(lrand48() % 2 ? between(1, 2) : -between(1, 2), exponents[lrand48() % COUNT(exponents)]);
+}
+
+// Returns a second argument that takes a difference, a product, a remainder or a power near underflow.
+static double partner_of(const struct type *t, double x) {
+    double tiny = ldexp(smallest_normal(t) * between(1, 2), between(0, 3 * t->digits));
+    double nudge = 1 + ldexp(between(-1, 1), -(int)between(0, t->digits));
+    double choices[] = {near_an_end(t),
+                        tiny,
+                        x * nudge,
+                        x / rint(exp2(between(0, 12))) * nudge,
+                        tiny / x,
+                        x / tiny,
+                        log2(tiny) / log2(fabs(x)),
+                        log2(tiny / fabs(x)),
+                        between(-4, 4)};
+    return choices[lrand48() % COUNT(choices)];
+}
+
+// Makes the i-th arguments so that values in between are likely to be denormal.
+static void fill_near_underflow(const struct type *t, const struct function *f, struct arguments a,
+                                size_t i) {
+    double choices[] = {near_an_end(t), near_an_end(t), any_number(t), sample(t, f),
+                        between(-f->reach, f->reach) / (lrand48() % 2 ? 1 : between(2, 8))};
+    store(t, a.x, i, choices[lrand48() % COUNT(choices)]);
+    store(t, a.y, i, partner_of(t, load(t, a.x, i)));
+    double x = load(t, a.x, i), y = load(t, a.y, i);
+    store(t, a.z, i, i % 3 == 0 ? -x * y : i % 3 == 1 ? x * y * between(-2, 2) : near_an_end(t));
     a.n[i] = (int)fmin(fmax(y, INT32_MIN), INT32_MAX);
 }

@@ -1,5 +1,6 @@
 // Conversions to floating point. The CPU rounds to nearest; the other modes compare that result with the
 // source, and step to its neighbour if it lies on the wrong side.
+#include "../questions.h"
 #include "modes.h"
 
 // Neighbouring magnitudes have neighbouring bits, up to infinity.
@@ -22,11 +23,13 @@ FOR_FLOATS(FOR_LENGTHS, CORRECTIONS)
 #define NEAREST(D, S, N, mode)                                                                               \
     OVERLOAD D##N convert_##D##N##mode(S##N x) { return CONVERT(D, N, x); }
 
+// A float that was flushed stays zero: its neighbour is not the result.
 #define NARROWED(D, S, N, mode)                                                                              \
     OVERLOAD D##N convert_##D##N##mode(S##N x) {                                                             \
         D##N y = CONVERT(D, N, x);                                                                           \
         S##N back = CONVERT(S, N, y);                                                                        \
-        return correct##mode(y, MASK(D, N, back > x), MASK(D, N, back < x));                                 \
+        D##N corrected = correct##mode(y, MASK(D, N, back > x), MASK(D, N, back < x));                       \
+        return BITS(D) > 16 && __flushes_denormals() ? (y == (D)0 ? y : corrected) : corrected;              \
     }
 
 // The greatest integers round up to a number that their type cannot hold.
@@ -41,11 +44,15 @@ FOR_FLOATS(FOR_LENGTHS, CORRECTIONS)
 #define HALF_FROM_INTEGER(D, S, N, mode)                                                                     \
     OVERLOAD D##N convert_##D##N##mode(S##N x) { return convert_##D##N##mode(CONVERT(float, N, x)); }
 
-// Rounding to an odd float first keeps what the second rounding must know.
+// Rounding to an odd float first keeps what the second rounding must know. Every denormal float gives the
+// same half as the least normal one, which cannot be flushed.
 #define ROUND_TO_ODD(N)                                                                                      \
     HELPER float##N round_to_odd(double##N x) {                                                              \
         float##N y = convert_float##N##_rtz(x);                                                              \
-        return as_float##N(as_int##N(y) | (MASK(float, N, CONVERT(double, N, y) != x) & 1));                 \
+        int##N inexact = MASK(float, N, CONVERT(double, N, y) != x), last_bit = 1;                           \
+        if (__flushes_denormals())                                                                           \
+            last_bit = y == 0 ? (int##N)as_int(FLT_MIN) : last_bit;                                          \
+        return as_float##N(as_int##N(y) | (inexact ? last_bit : 0));                                         \
     }
 #define HALF_FROM_DOUBLE(D, S, N, mode)                                                                      \
     OVERLOAD D##N convert_##D##N##mode(S##N x) { return convert_##D##N##mode(round_to_odd(x)); }

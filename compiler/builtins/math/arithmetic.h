@@ -39,7 +39,7 @@ HELPER real cancelling(real a, real b, real c) {
 
 // Returns a / b within an ulp, for finite a and for b far from zero and from overflow.
 HELPER real quotient(real a, real b) {
-    if (!__has_avx512() || __has_fast_division())
+    if (!ESTIMATES_DIVISION)
         return a / b;
     real inverse = LOWERED(__cpu_reciprocal)(b);
     if (!IS_FLOAT)
@@ -53,9 +53,9 @@ HELPER real root_correction(real e) {
     return BY_TYPE(0.5f, multiply_add(e, multiply_add(e, 5.0 / 16, 3.0 / 8), 0.5));
 }
 
-// Returns sqrt(x) within an ulp, unless x is infinite or denormal.
+// Returns sqrt(x) within an ulp, for zero and for a finite x that is CLEAR_OF_DENORMALS.
 HELPER real loose_root(real x) {
-    if (!__has_avx512() || __has_fast_division())
+    if (!ESTIMATES_DIVISION)
         return square_root(x);
     real inverse = at_most(LOWERED(__cpu_rsqrt)(x), 1 / SMALLEST_NORMAL), estimate = x * inverse;
     real step = inverse * root_correction(multiply_add(-estimate, inverse, 1));

@@ -1,8 +1,10 @@
 // The words in which generic math is written. Each takes its meaning from the current T and N.
 #pragma once
 
-// The backend answers these with constants.
-__attribute__((const)) bool __has_fma(void), __has_avx512(void), __has_fast_division(void);
+#include "../questions.h"
+
+// Whether refining an estimate of a quotient or a root is faster than the divider.
+#define ESTIMATES_DIVISION (__has_avx512() && !__has_fast_division())
 
 #define real VECTOR(T, N)
 #define word VECTOR(UNSIGNED(T), N)
@@ -19,6 +21,8 @@ __attribute__((const)) bool __has_fma(void), __has_avx512(void), __has_fast_divi
 #define EXPONENT_BIAS BY_TYPE(127, 1023)
 #define SIGN_BIT ((UNSIGNED(T))1 << (BITS(T) - 1))
 #define SMALLEST_NORMAL BY_TYPE(FLT_MIN, DBL_MIN)
+// From here up, a number's last bit is a normal number, with two bits to spare.
+#define CLEAR_OF_DENORMALS BY_TYPE(0x1p-101f, 0x1p-968)
 // Adding this rounds a small number to an integer, which the sum then holds in its low bits.
 #define ROUNDER BY_TYPE(0x1.8p23f, 0x1.8p52)
 

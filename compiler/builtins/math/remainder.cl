@@ -27,15 +27,32 @@ HELPER real positive_remainder(real a, real b) {
     return short_remainder(a, b, &whole);
 }
 
-OVERLOAD real fmod(real x, real y) { return with_sign(positive_remainder(magnitude(x), magnitude(y)), x); }
+// Scales up a division whose partial remainders could be flushed, and returns the factor that scales its
+// remainder back. So that a cannot overflow, it first loses multiples of the scaled b, which leaves the low
+// bits of the quotient as they are.
+HELPER real avoid_denormals(private real *a, private real *b) {
+    const T growth = 0x1p60f;
+    mask tiny = *b < CLEAR_OF_DENORMALS;
+    if (!__flushes_denormals() || !RARELY(tiny))
+        return 1;
+    real grown = *b * growth;
+    *a = choose(tiny, positive_remainder(*a, grown) * growth, *a);
+    *b = choose(tiny, grown, *b);
+    return choose(tiny, 1 / growth, 1);
+}
+
+OVERLOAD real fmod(real x, real y) {
+    real a = magnitude(x), b = magnitude(y), unit = avoid_denormals(&a, &b);
+    return with_sign(positive_remainder(a, b) * unit, x);
+}
 
 OVERLOAD real remquo(real x, real y, private integer *low_bits) {
-    real b = magnitude(y), whole;
-    real r = short_remainder(positive_remainder(magnitude(x), 128 * b), b, &whole);
+    real a = magnitude(x), b = magnitude(y), unit = avoid_denormals(&a, &b), whole;
+    real r = short_remainder(positive_remainder(a, 128 * b), b, &whole);
     mask up = (r > b - r) | ((r == b - r) & ((bits_of(whole + ROUNDER) & 1) != 0));
     whole = choose(r == r, choose(up, whole + 1, whole), 0);
     *low_bits = CONVERT(int, N, flipped(choose(whole == 128, 0, whole), bits_of(x) ^ bits_of(y)));
-    return flipped(choose(up, r - b, r), bits_of(x));
+    return flipped(choose(up, r - b, r) * unit, bits_of(x));
 }
 
 OVERLOAD real remainder(real x, real y) {

@@ -4,7 +4,13 @@
 OVERLOAD real sqrt(real x) { return square_root(x); }
 
 #if IS_FLOAT
-OVERLOAD real __relaxed_sqrt(real x) { return choose(x == INFINITY, x, loose_root(x)); }
+OVERLOAD real __relaxed_sqrt(real x) {
+    if (!ESTIMATES_DIVISION)
+        return square_root(x);
+    mask tiny = x < CLEAR_OF_DENORMALS;
+    real root = loose_root(choose(tiny, x * 0x1p64f, x));
+    return choose(x == INFINITY, x, choose(tiny, root * 0x1p-32f, root));
+}
 #endif
 
 OVERLOAD real rsqrt(real x) {
@@ -34,7 +40,7 @@ HELPER real sum_of_squares(real x, real y) { return multiply_add(x, x, y * y); }
 
 OVERLOAD real hypot(real x, real y) {
     real sum = sum_of_squares(x, y), result = loose_root(sum);
-    mask extreme = !((sum >= SMALLEST_NORMAL * 0x1p10f) & (sum < INFINITY));
+    mask extreme = !((sum >= CLEAR_OF_DENORMALS) & (sum < INFINITY));
     if (RARELY(extreme)) {
         real n = choose(sum < 1, BY_TYPE(100, 600), BY_TYPE(-100, -600)), factor = power_of_two(n);
         real rescued = square_root(sum_of_squares(x * factor, y * factor)) * power_of_two(-n);

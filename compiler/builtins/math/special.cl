@@ -23,10 +23,15 @@ OVERLOAD real erfc(real x) {
 // Gamma is negative on every other interval below zero.
 HELPER mask has_negative_gamma(real x) { return (x < 0) & (2 * floor(0.5f * floor(x)) != floor(x)); }
 
+// Near the pole at zero, gamma(x) is 1 / x. SLEEF needs denormals to find that.
+HELPER mask is_flushed_near_pole(real x) {
+    return magnitude(x) < (__flushes_denormals() ? BY_TYPE(0x1p-40f, 0x1p-400) : 0);
+}
+
 // Where the result nears underflow, SLEEF loses accuracy, and then the sign. There the recurrence
-// gamma(x) = gamma(x + 1) / x moves the argument up.
+// gamma(x) = gamma(x + 1) / x moves the argument up. Without denormals, the loss begins sooner.
 OVERLOAD real tgamma(real x) {
-    mask low = x < BY_TYPE(-32, -167);
+    mask low = x < (__flushes_denormals() ? BY_TYPE(-24, -158) : BY_TYPE(-32, -167));
     real result = LOWERED(__sleef_tgamma)(choose(low, x + 16, x));
     if (RARELY(low)) {
         real product = x;
@@ -34,10 +39,16 @@ OVERLOAD real tgamma(real x) {
             product *= x + i;
         result = choose(low, result / product, result);
     }
+    result = choose(is_flushed_near_pole(x), 1 / x, result);
     return choose(x < 0, with_sign(result, choose(has_negative_gamma(x), -1, 1)), result);
 }
 
-OVERLOAD real lgamma(real x) { return LOWERED(__sleef_lgamma)(x); }
+OVERLOAD real lgamma(real x) {
+    real result = LOWERED(__sleef_lgamma)(x);
+    if (RARELY(is_flushed_near_pole(x)))
+        result = choose(is_flushed_near_pole(x), -log(magnitude(x)), result);
+    return result;
+}
 
 OVERLOAD real lgamma_r(real x, private integer *sign) {
     mask pole = (x <= 0) & (x - floor(x) == 0);
