@@ -53,14 +53,14 @@ static uint64_t hard_input(struct type t, int i) {
     return bits_of(t, x) + lrand48() % 3 - 1;
 }
 
-static char *conversions(void) {
+static char *conversions(const char *saturation) {
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     for (size_t to = 0; to < COUNT(types); to++)
         for (size_t m = 0; m < COUNT(modes); m++)
             fprintf(out, "PUT(JOIN(N(convert_%s), %s%s)(x), %d)\n", types[to].name,
-                    types[to].kind == FLOAT ? "" : "_sat", modes[m].suffix, types[to].bits);
+                    types[to].kind == FLOAT ? "" : saturation, modes[m].suffix, types[to].bits);
     fclose(out);
     return text;
 }
@@ -78,11 +78,11 @@ static void check_row(struct type from, struct type to, int mode, const uint64_t
     }
 }
 
-static void check_conversions(struct type from, int length) {
+static void check_conversions(struct type from, int length, const char *saturation) {
     uint64_t in[3][ELEMENTS] = {0};
     for (int i = 0; i < ELEMENTS; i++)
         in[0][i] = hard_input(from, i);
-    char *statements = conversions();
+    char *statements = conversions(saturation);
     uint64_t (*got)[ELEMENTS] = evaluate(from, length, statements, COUNT(types) * COUNT(modes), in);
     for (size_t row = 0; row < COUNT(types) * COUNT(modes); row++)
         check_row(from, types[row / COUNT(modes)], row % COUNT(modes), in[0], got[row]);
@@ -92,10 +92,17 @@ static void check_conversions(struct type from, int length) {
 
 TEST(scalars) {
     for (size_t i = 0; i < COUNT(types); i++)
-        check_conversions(types[i], 1);
+        check_conversions(types[i], 1, "_sat");
 }
 
 TEST(vectors) {
     for (size_t i = 0; i < COUNT(types); i++)
-        check_conversions(types[i], 2);
+        check_conversions(types[i], 2, "_sat");
+}
+
+TEST(floats_saturate_unasked) {
+    for (size_t i = INTEGER_TYPES; i < COUNT(types); i++) {
+        check_conversions(types[i], 1, "");
+        check_conversions(types[i], 3, "");
+    }
 }

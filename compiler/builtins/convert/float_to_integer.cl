@@ -1,4 +1,5 @@
-// Conversions from floating point to integers.
+// Conversions from floating point to integers. They saturate even without _sat, where the result is
+// unspecified: a plain cast would give LLVM's poison.
 #include "modes.h"
 
 // What the mode does before the conversion itself rounds toward zero.
@@ -20,8 +21,8 @@
 
 // A half is first widened to W, which can hold the limits of every integer.
 #define IN_MODE(D, S, W, N, mode)                                                                            \
-    OVERLOAD D##N convert_##D##N##mode(S##N x) { return CONVERT(D, N, ROUND##mode(CONVERT(W, N, x))); }      \
-    OVERLOAD D##N convert_##D##N##_sat##mode(S##N x) { return saturate_##D(ROUND##mode(CONVERT(W, N, x))); }
+    OVERLOAD D##N convert_##D##N##mode(S##N x) { return saturate_##D(ROUND##mode(CONVERT(W, N, x))); }       \
+    OVERLOAD D##N convert_##D##N##_sat##mode(S##N x) { return convert_##D##N##mode(x); }
 
 #define TO(D)                                                                                                \
     FOR_LENGTHS(SATURATE, D, float)                                                                          \
