@@ -40,6 +40,12 @@ static int first_active(struct team t) {
     return t.first;
 }
 
+// A lane's number wraps around at the width of a sub-group, and a lane that takes no part holds zero.
+static long of_lane(struct team t, int lane, int width) {
+    int i = t.first + (lane & (width - 1));
+    return i < t.end && t.active(i) ? input(i) : 0;
+}
+
 static long ballot(struct team t) {
     long bits = 0;
     for (int i = t.first; i < t.end; i++)
@@ -110,6 +116,13 @@ static long (*run(const char *type, const char *condition, const char *statement
     F(sub_group_broadcast_first(x), input(first_active(t)))                                                  \
     F(sub_group_elect() != 0, i == first_active(t))
 
+#define OF_ABSENT_LANES(F)                                                                                   \
+    F(sub_group_shuffle(x, n), of_lane(t, input(i), got[0][i]))                                              \
+    F(sub_group_shuffle_down(x, 3), of_lane(t, i - t.first + 3, got[0][i]))                                  \
+    F(sub_group_shuffle_up(x, 1), of_lane(t, i - t.first - 1, got[0][i]))                                    \
+    F(sub_group_shuffle_xor(x, 2), of_lane(t, (i - t.first) ^ 2, got[0][i]))                                 \
+    F(sub_group_non_uniform_broadcast(x, -1), of_lane(t, -1, got[0][i]))
+
 static const char *const types[] = {"int", "long", "float", "double"};
 
 TEST(work_group_collectives) {
@@ -125,6 +138,11 @@ TEST(sub_group_collectives) {
 TEST(sub_group_functions_leave_out_inactive_lanes) {
     EXPECT_FUNCTIONS(OF_SOME_LANES, "short", "n & 1", odd_inputs);
     EXPECT_FUNCTIONS(OF_SOME_LANES, "double", "n & 1", odd_inputs);
+}
+
+TEST(lanes_that_are_absent_or_inactive_hold_zero) {
+    EXPECT_FUNCTIONS(OF_ABSENT_LANES, "float", "true", everyone);
+    EXPECT_FUNCTIONS(OF_ABSENT_LANES, "long", "n & 1", odd_inputs);
 }
 
 TEST(async_copies) {

@@ -31,7 +31,20 @@ OVERLOAD uint4 get_sub_group_le_mask(void) { return as_ballot(lanes_below(this_l
 OVERLOAD uint4 get_sub_group_ge_mask(void) { return as_ballot(all_lanes() & ~lanes_below(this_lane())); }
 OVERLOAD uint4 get_sub_group_gt_mask(void) { return as_ballot(all_lanes() & ~lanes_below(this_lane() + 1)); }
 
-#define ELEMENT_FROM_LANE(x, element) from_lane(x element, lane)
+// A program may name any lane. What an inactive one holds depends on how the kernel was compiled, so it
+// counts as zero. The test folds away where all lanes are known to be active.
+HELPER bool is_inactive(uint lane) {
+    uint width = __sub_group_width();
+    return (~active_lanes() & lanes_below(width)) >> (lane & (width - 1)) & 1;
+}
+#define FROM_ANY_LANE(T)                                                                                     \
+    HELPER T from_any_lane(T x, uint lane) {                                                                 \
+        T other = from_lane(x, lane);                                                                        \
+        return is_inactive(lane) ? (T)0 : other;                                                             \
+    }
+FOR_TYPES(FROM_ANY_LANE)
+
+#define ELEMENT_FROM_LANE(x, element) from_any_lane(x element, lane)
 #define BROADCASTS(T, N)                                                                                     \
     OVERLOAD T##N sub_group_broadcast(T##N x, uint lane) { return (T##N)(EACH(N, ELEMENT_FROM_LANE, x)); }   \
     OVERLOAD T##N sub_group_non_uniform_broadcast(T##N x, uint lane) { return sub_group_broadcast(x, lane); }
@@ -48,12 +61,12 @@ HELPER uint rotated_lane(int delta) {
     OVERLOAD int sub_group_non_uniform_all_equal(T x) {                                                      \
         return sub_group_all(x == sub_group_broadcast_first(x));                                             \
     }                                                                                                        \
-    OVERLOAD T sub_group_shuffle(T x, uint lane) { return from_lane(x, lane); }                              \
-    OVERLOAD T sub_group_shuffle_xor(T x, uint bits) { return from_lane(x, this_lane() ^ bits); }            \
-    OVERLOAD T sub_group_shuffle_up(T x, uint delta) { return from_lane(x, this_lane() - delta); }           \
-    OVERLOAD T sub_group_shuffle_down(T x, uint delta) { return from_lane(x, this_lane() + delta); }         \
-    OVERLOAD T sub_group_rotate(T x, int delta) { return from_lane(x, rotated_lane(delta)); }                \
+    OVERLOAD T sub_group_shuffle(T x, uint lane) { return from_any_lane(x, lane); }                          \
+    OVERLOAD T sub_group_shuffle_xor(T x, uint bits) { return from_any_lane(x, this_lane() ^ bits); }        \
+    OVERLOAD T sub_group_shuffle_up(T x, uint delta) { return from_any_lane(x, this_lane() - delta); }       \
+    OVERLOAD T sub_group_shuffle_down(T x, uint delta) { return from_any_lane(x, this_lane() + delta); }     \
+    OVERLOAD T sub_group_rotate(T x, int delta) { return from_any_lane(x, rotated_lane(delta)); }            \
     OVERLOAD T sub_group_clustered_rotate(T x, int delta, uint size) {                                       \
-        return from_lane(x, (this_lane() & -size) | ((this_lane() + delta) & (size - 1)));                   \
+        return from_any_lane(x, (this_lane() & -size) | ((this_lane() + delta) & (size - 1)));               \
     }
 FOR_TYPES(SHUFFLES)

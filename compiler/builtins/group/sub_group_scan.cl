@@ -26,8 +26,11 @@ FOR_TYPES(UNIFORM, max)
 
 HELPER int previous_lane(uint lanes) { return highest_lane(lanes & lanes_below(this_lane())); }
 
-// The active lanes of this lane's cluster.
-HELPER uint cluster(uint size) { return active_lanes() & lanes_below(size) << (this_lane() & -size); }
+// The active lanes of this lane's cluster. Whatever the size, this lane is among them.
+HELPER uint cluster(uint size) {
+    size = LIMIT(size, 1, MOST_LANES);
+    return active_lanes() & lanes_below(size) << (this_lane() & -size);
+}
 
 // The lanes form a linked list, in which each lane then links to its predecessor's predecessor.
 #define NON_UNIFORM(op, T)                                                                                   \
@@ -53,7 +56,7 @@ HELPER uint cluster(uint size) { return active_lanes() & lanes_below(size) << (t
         return from_lane(sub_group_non_uniform_scan_inclusive_##op(x), highest_lane(active_lanes()));        \
     }                                                                                                        \
     OVERLOAD T sub_group_clustered_reduce_##op(T x, uint size) {                                             \
-        uint lanes = cluster(AT_MOST(size, MOST_LANES));                                                     \
+        uint lanes = cluster(size);                                                                          \
         return from_lane(scan_##op(x, lanes, size), highest_lane(lanes));                                    \
     }
 FOR_TYPES(NON_UNIFORM, add)
@@ -78,7 +81,7 @@ FOR_INTEGERS(NON_UNIFORM, xor)
         return logical_##op(p, lanes_below(this_lane()));                                                    \
     }                                                                                                        \
     OVERLOAD int sub_group_clustered_reduce_logical_##op(int p, uint size) {                                 \
-        return logical_##op(p, cluster(AT_MOST(size, MOST_LANES)));                                          \
+        return logical_##op(p, cluster(size));                                                               \
     }
 LOGICAL(and, predicate == 0, voters == 0)
 LOGICAL(or, predicate != 0, voters != 0)
