@@ -95,3 +95,15 @@
 
 // SPLAT is the scalar x, converted to T, in each of N elements.
 #define SPLAT(T, N, x) ((VECTOR(T, N))((T)(x)))
+
+// IS_THREE(N) is the word yes or no.
+#define IS_THREE(N) SECOND_OF(JOIN(THREE_MARK, N), no, )
+#define THREE_MARK3 , yes
+#define SECOND_OF(...) SECOND_OF_LIST(__VA_ARGS__)
+#define SECOND_OF_LIST(first, second, ...) second
+
+// ASSIGN stores the variable x at a pointer to T##N. An assignment of 3 elements would also store an
+// undefined fourth.
+#define ASSIGN(space, T, N, to, x) JOIN(ASSIGN_, IS_THREE(N))(((space T *)to), to, x)
+#define ASSIGN_no(elements, to, x) *to = x
+#define ASSIGN_yes(elements, to, x) elements[0] = x.s0, elements[1] = x.s1, elements[2] = x.s2

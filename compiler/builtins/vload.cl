@@ -13,11 +13,6 @@ FOR_TYPES(FOR_LENGTHS, PACKED)
 #define STORE_no(space, T, N, p, x) *(space packed_##T##N *)p = x
 #define STORE_yes(space, T, N, p, x) p[0] = x.s0, p[1] = x.s1, p[2] = x.s2
 
-#define IS_THREE(N) SECOND_OF(JOIN(THREE_MARK, N), no, )
-#define THREE_MARK3 , yes
-#define SECOND_OF(...) SECOND_OF_LIST(__VA_ARGS__)
-#define SECOND_OF_LIST(first, second, ...) second
-
 #define VLOAD(space, T, N)                                                                                   \
     OVERLOAD T##N vload##N(size_t offset, const space T *p) { return LOAD(space, T, N, p + offset * N); }
 FOR_SPACES(FOR_TYPES, FOR_VECTOR_LENGTHS, VLOAD)

@@ -15,13 +15,13 @@ OVERLOAD integer ilogb(real x) {
     return CONVERT(int, N, is_finite(e)) ? CONVERT(int, N, choose(is_finite(e), e, 0)) : special;
 }
 
-OVERLOAD real frexp(real x, private integer *exponent) {
+HELPER real both_frexp(real x, private integer *exponent) {
     real e = logb(x), n = choose(is_finite(e), e + 1, 0);
     *exponent = CONVERT(int, N, n);
     return scale(x, -n);
 }
 
-SECOND_RESULT_IN_ANY_SPACE(frexp, integer, (real x), (x))
+SECOND_RESULT_IN_ANY_SPACE(frexp, int, (real x), (x))
 
 OVERLOAD real ldexp(real x, integer exponent) {
     real n = CONVERT(T, N, exponent);

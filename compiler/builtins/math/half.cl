@@ -23,7 +23,8 @@
 #define STORING_HALF(name, limit, space, N)                                                                  \
     OVERLOAD half##N name(half##N x, space half##N *to) {                                                    \
         float##N second, first = name(WIDE(N, x), &second);                                                  \
-        *to = NARROW(N, second);                                                                             \
+        half##N narrowed = NARROW(N, second);                                                                \
+        ASSIGN(space, half, N, to, narrowed);                                                                \
         return NARROW(N, first > limit ? (float##N)limit : first);                                           \
     }
 

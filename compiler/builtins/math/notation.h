@@ -59,16 +59,13 @@
 #define LOWERED(name) JOIN(name##_, real)
 #define DECLARE_LOWERED(name, ...) __attribute__((const)) real LOWERED(name)(__VA_ARGS__)
 
-// Given the overload that stores its second result in private memory, defines those for the other spaces.
-#define SECOND_RESULT_IN_ANY_SPACE(...)                                                                      \
-    SECOND_RESULT_IN(global, __VA_ARGS__)                                                                    \
-    SECOND_RESULT_IN(local, __VA_ARGS__)                                                                     \
-    SECOND_RESULT_IN(generic, __VA_ARGS__)
-#define SECOND_RESULT_IN(space, name, Second, parameters, arguments)                                         \
-    OVERLOAD real name(UNWRAP parameters, space Second *to) {                                                \
-        Second second;                                                                                       \
-        real first = name(UNWRAP arguments, &second);                                                        \
-        *to = second;                                                                                        \
+// Given the helper both_NAME, which has a second result with elements of type E, defines NAME for each space.
+#define SECOND_RESULT_IN_ANY_SPACE(...) FOR_WRITABLE_SPACES(SECOND_RESULT_IN, __VA_ARGS__)
+#define SECOND_RESULT_IN(name, E, parameters, arguments, space)                                              \
+    OVERLOAD real name(UNWRAP parameters, space VECTOR(E, N) * to) {                                         \
+        VECTOR(E, N) second;                                                                                 \
+        real first = both_##name(UNWRAP arguments, &second);                                                 \
+        ASSIGN(space, E, N, to, second);                                                                     \
         return first;                                                                                        \
     }
 #define UNWRAP(...) __VA_ARGS__

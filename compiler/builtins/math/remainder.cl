@@ -46,7 +46,7 @@ OVERLOAD real fmod(real x, real y) {
     return with_sign(positive_remainder(a, b) * unit, x);
 }
 
-OVERLOAD real remquo(real x, real y, private integer *low_bits) {
+HELPER real both_remquo(real x, real y, private integer *low_bits) {
     real a = magnitude(x), b = magnitude(y), unit = avoid_denormals(&a, &b), whole;
     real r = short_remainder(positive_remainder(a, 128 * b), b, &whole);
     mask up = (r > b - r) | ((r == b - r) & ((bits_of(whole + ROUNDER) & 1) != 0));
@@ -57,7 +57,7 @@ OVERLOAD real remquo(real x, real y, private integer *low_bits) {
 
 OVERLOAD real remainder(real x, real y) {
     integer unused;
-    return remquo(x, y, &unused);
+    return both_remquo(x, y, &unused);
 }
 
-SECOND_RESULT_IN_ANY_SPACE(remquo, integer, (real x, real y), (x, y))
+SECOND_RESULT_IN_ANY_SPACE(remquo, int, (real x, real y), (x, y))

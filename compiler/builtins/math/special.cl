@@ -50,10 +50,10 @@ OVERLOAD real lgamma(real x) {
     return result;
 }
 
-OVERLOAD real lgamma_r(real x, private integer *sign) {
+HELPER real both_lgamma_r(real x, private integer *sign) {
     mask pole = (x <= 0) & (x - floor(x) == 0);
     *sign = CONVERT(int, N, choose(pole, 0, choose(has_negative_gamma(x), -1, 1)));
     return lgamma(x);
 }
 
-SECOND_RESULT_IN_ANY_SPACE(lgamma_r, integer, (real x), (x))
+SECOND_RESULT_IN_ANY_SPACE(lgamma_r, int, (real x), (x))

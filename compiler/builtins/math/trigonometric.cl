@@ -58,7 +58,7 @@ HELPER mask is_odd(real rounded) { return (bits_of(rounded) & 1) != 0; }
 
 HELPER word sign_of_cosine(real rounded) { return sign_from_bit(rounded, 1) ^ sign_from_bit(rounded, 0); }
 
-OVERLOAD real sincos(real x, private real *cosine) {
+HELPER real both_sincos(real x, private real *cosine) {
     real rounded, r = reduce_to_octant(x, &rounded), z = r * r;
     real s = multiply_add(r * z, POLYNOMIAL(OCTANT_SIN, z), r),
          c = multiply_add(z, POLYNOMIAL(OCTANT_COS, z), 1);
@@ -105,7 +105,7 @@ OVERLOAD real tanpi(real x) {
     return flipped(octant_tangent(r, rounded), bits_of(x));
 }
 
-SECOND_RESULT_IN_ANY_SPACE(sincos, real, (real x), (x))
+SECOND_RESULT_IN_ANY_SPACE(sincos, T, (real x), (x))
 
 #if IS_FLOAT
 // Returns sin(x - n pi), negated if rounded is odd. It stays bounded however large x is.
