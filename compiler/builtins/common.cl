@@ -25,9 +25,7 @@ FOR_LENGTHS(HALF_FRACTION)
 #define COMMON(T, N)                                                                                         \
     OVERLOAD T##N min(T##N x, T##N y) { return y < x ? y : x; }                                              \
     OVERLOAD T##N max(T##N x, T##N y) { return x < y ? y : x; }                                              \
-    OVERLOAD T##N clamp(T##N x, T##N low, T##N high) {                                                       \
-        return __builtin_elementwise_minnum(__builtin_elementwise_maxnum(x, low), high);                     \
-    }                                                                                                        \
+    OVERLOAD T##N clamp(T##N x, T##N low, T##N high) { return fmin(fmax(x, low), high); }                    \
     OVERLOAD T##N degrees(T##N x) { return x * (T)(180 / M_PI); }                                            \
     OVERLOAD T##N radians(T##N x) { return x * (T)(M_PI / 180); }                                            \
     OVERLOAD T##N mix(T##N x, T##N y, T##N a) { return x + (y - x) * a; }                                    \

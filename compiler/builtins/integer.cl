@@ -95,11 +95,14 @@ FOR_INTEGERS(FOR_LENGTHS, MAD_HI)
 FOR_LENGTHS(OF_24_BITS, int)
 FOR_LENGTHS(OF_24_BITS, uint)
 
+// A narrow scalar is promoted before a shift, so its count would wrap later than that of a vector.
+#define SHIFT_COUNT(T, count) (uchar)((count) & (BITS(T) - 1))
+
 // A field is moved to the top, and back. Shifts wrap their count, so an empty field is a case of its own.
 #define EXTRACT(name, R, T, N)                                                                               \
     OVERLOAD VECTOR(R, N) name(T##N base, uint offset, uint count) {                                         \
-        VECTOR(R, N) top = AS(R, N, base) << (uchar)(BITS(T) - offset - count);                              \
-        return count == 0 ? SPLAT(R, N, 0) : top >> (uchar)(BITS(T) - count);                                \
+        VECTOR(R, N) top = AS(R, N, base) << SHIFT_COUNT(T, BITS(T) - offset - count);                       \
+        return count == 0 ? SPLAT(R, N, 0) : top >> SHIFT_COUNT(T, BITS(T) - count);                         \
     }
 #define BIT_FIELDS(T, N)                                                                                     \
     EXTRACT(bitfield_extract_signed, SIGNED(T), T, N)                                                        \

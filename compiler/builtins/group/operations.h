@@ -28,6 +28,6 @@
     HELPER T wrapping_mul(T x, T y) { return (A)x * (A)y; }                                                  \
     HELPER T least(T x, T y) { return minimum(x, y); }                                                       \
     HELPER T greatest(T x, T y) { return maximum(x, y); }
-#define FLOAT_ARITHMETIC(T) ARITHMETIC(T, __builtin_elementwise_minnum, __builtin_elementwise_maxnum, T)
+#define FLOAT_ARITHMETIC(T) ARITHMETIC(T, fmin, fmax, T)
 FOR_INTEGERS(ARITHMETIC, ulong, __builtin_elementwise_min, __builtin_elementwise_max)
 FOR_FLOATS(FLOAT_ARITHMETIC)
