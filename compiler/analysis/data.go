@@ -28,6 +28,6 @@ func takesAsData(user, v llvm.Value) bool {
 	case llvm.Phi, llvm.ShuffleVector, llvm.Freeze:
 		return true
 	default:
-		return op.IsCast() || op.IsBinary() && !op.IsDivision()
+		return op.IsCast() || IsSaturatingCast(user) || op.IsBinary() && !op.IsDivision()
 	}
 }

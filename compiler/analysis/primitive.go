@@ -18,6 +18,25 @@ const (
 	ShapedPrefix = "__shaped."
 )
 
+// The address spaces that the passes tell apart.
+const (
+	PrivateSpace  = 0
+	ConstantSpace = 2
+	LocalSpace    = 3
+)
+
+// The conversions from floating point to integers that saturate, and give zero for a NaN.
+var (
+	SignedCast   = llvm.IntrinsicNamed("llvm.fptosi.sat")
+	UnsignedCast = llvm.IntrinsicNamed("llvm.fptoui.sat")
+)
+
+// IsSaturatingCast reports whether v is a call of SignedCast or UnsignedCast.
+func IsSaturatingCast(v llvm.Value) bool {
+	id := v.Intrinsic()
+	return id == SignedCast || id == UnsignedCast
+}
+
 // IsShaped reports whether v is a call that vouches for a shape.
 func IsShaped(v llvm.Value) bool { return strings.HasPrefix(v.CalleeName(), ShapedPrefix) }
 

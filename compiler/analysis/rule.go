@@ -64,6 +64,9 @@ func (r rule) integer() Axis {
 	case llvm.GEP:
 		return r.address()
 	}
+	if IsSaturatingCast(r.inst) {
+		return r.operand(0).weakened(Likely)
+	}
 	return r.choice()
 }
 

@@ -2,8 +2,6 @@ package analysis
 
 import "trefoil/compiler/llvm"
 
-const privateSpace = 0
-
 // MaySpin reports whether a loop may wait for another work-item. Lanes of one vector cannot wait for
 // each other: the one that holds a lock would not leave the loop before the others do.
 func MaySpin(g *Graph) bool {
@@ -23,7 +21,7 @@ func waitsIn(g *Graph, l *Loop, v llvm.Value, seen map[llvm.Value]bool) bool {
 		return false
 	}
 	seen[v] = true
-	if p := Address(v); !p.IsNil() && !IsPlain(v) && p.Type().AddressSpace() != privateSpace {
+	if p := Address(v); !p.IsNil() && !IsPlain(v) && p.Type().AddressSpace() != PrivateSpace {
 		return true
 	}
 	inputs := v.Operands()

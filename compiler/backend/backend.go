@@ -5,6 +5,7 @@
 package backend
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/pkg/errors"
@@ -63,6 +64,7 @@ var configure = sync.OnceFunc(func() {
 		idioms = append(idioms, "-disable-loop-idiom-strlen", "-disable-loop-idiom-wcslen", "-disable-loop-idiom-hashrecognize")
 	}
 	llvm.SetOptions(append(idioms,
+		fmt.Sprint("-pragma-unroll-threshold=", transform.UnrollBudget),
 		"-disable-machine-sink",        // it takes apart the interleaved chains of a tile's parts
 		"-dag-maps-huge-region=128",    // the scheduler takes time with the square of this
 		"-indvars-widen-indvars=false", // a vector of 64-bit counters takes twice the registers

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"trefoil/binary"
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
@@ -55,7 +56,7 @@ func (c *compilation) buildEntry() {
 
 func (d *driver) declare() {
 	ptr, i64 := d.Ptr(0), d.Int(64)
-	d.entry = d.module.AddFunction(binary.EntrySymbol, llvm.Signature(d.Void(), ptr, ptr, d.Ptr(transform.LocalSpace), ptr, i64, i64))
+	d.entry = d.module.AddFunction(binary.EntrySymbol, llvm.Signature(d.Void(), ptr, ptr, d.Ptr(analysis.LocalSpace), ptr, i64, i64))
 	d.entry.AddAttributes(llvm.OnFunction, "nounwind", "null_pointer_is_valid")
 	d.entry.AddAttribute(llvm.OnFunction, d.TextAttribute("probe-stack", "inline-asm"))
 	d.entry.AddAttribute(llvm.OnFunction, d.TextAttribute("prefer-vector-width", "512"))

@@ -29,6 +29,9 @@ const (
 
 var passes = []pass{
 	{name: "isolate", run: (*compilation).isolate},
+	{name: "components", run: onModule(transform.NarrowComponentStores)},
+	{name: "unspecified", run: onModule(transform.DefineUnspecified)},
+	{name: "uninitialized", run: always((*compilation).initializeVariables)},
 	{name: "printf", run: onModule(transform.LowerPrintf)},
 	{name: "division", run: onModule(transform.MakeDivisionTotal)},
 	{name: "link", run: func(c *compilation) error { return c.Library.Link(c.module) }},
@@ -48,12 +51,13 @@ var passes = []pass{
 	{name: "volatile", optional: true, run: onItem((*transform.Item).RevealIndices)},
 	{name: "tally", optional: true, run: onItem((*transform.Item).KeepTallies)},
 	{name: "distinct", optional: true, run: onItem((*transform.Item).MarkDistinct)},
+	{name: "pragmas", run: onCode(transform.BoundUnrolling)},
 	{name: "tables", optional: true, run: onCode(transform.MarkTableLoops)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
 	{name: "footprints", optional: true, run: always((*compilation).findFootprints)},
 	{name: "steering", run: always((*compilation).findSteering)},
 	{name: "merge", optional: true, run: (*compilation).mergeGroups},
-	{name: "copies", run: onCode(transform.DropHints, transform.ExpandCopies)},
+	{name: "copies", run: onCode(transform.DropIndeterminate, transform.DropHints, transform.ExpandCopies)},
 	{name: "arrays", optional: true, run: (*compilation).dissolveArrays},
 	{name: "flat", optional: true}, // a part of the next: the choice not to fold, for speed
 	{name: "fold", optional: true, run: (*compilation).foldRange},
@@ -73,6 +77,7 @@ var passes = []pass{
 	{name: "stragglers", optional: true}, // likewise: scalar code for the last lanes in a divergent loop
 	{name: "loops", run: always((*compilation).buildEntry)},
 	{name: "describe", run: always((*compilation).describe)},
+	{name: "casts", run: onModule(transform.LowerSaturatingCasts)},
 	{name: "math", run: onTarget(transform.LowerMath)},
 	{name: "halves", optional: true, run: onTarget(transform.LowerHalves)},
 	{name: "promote", optional: true, run: always((*compilation).promoteVariables)},

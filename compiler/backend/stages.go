@@ -21,6 +21,21 @@ func (c *compilation) isolate() error {
 	return nil
 }
 
+func (c *compilation) initializeVariables() {
+	for _, f := range c.module.Functions() {
+		if !f.IsDeclaration() {
+			transform.InitializeVariables(f)
+		}
+	}
+}
+
+// runOnVariables runs a pipeline that may put private arrays into registers, after the pass "copies".
+func (c *compilation) runOnVariables(pipeline string) error {
+	transform.InitializeVariables(c.item.Func)
+	defer transform.DropIndeterminate(c.item.Func)
+	return c.machine.RunOnFunction(c.item.Func, pipeline)
+}
+
 // describe keeps the debug information only of a kernel that was built with -g.
 func (c *compilation) describe() {
 	if c.debugging != nil {
@@ -119,7 +134,7 @@ func (c *compilation) dissolveArrays() error {
 	if !c.hasVariables() || !transform.MarkArrayLoops(c.item.Func) {
 		return nil
 	}
-	return c.machine.RunOnFunction(c.item.Func, dissolve)
+	return c.runOnVariables(dissolve)
 }
 
 func (c *compilation) tryEachElement() error {
@@ -127,7 +142,7 @@ func (c *compilation) tryEachElement() error {
 		!transform.TryEachElement(c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), false)) {
 		return nil
 	}
-	return c.machine.RunOnFunction(c.item.Func, "adce,sroa,early-cse,instsimplify,"+normalize)
+	return c.runOnVariables("adce,sroa,early-cse,instsimplify," + normalize)
 }
 
 func (c *compilation) hasVariables() bool {

@@ -77,6 +77,21 @@ func (c Context) LoopHints(hints ...Node) Node {
 	return node
 }
 
+// LoopHint returns the number, if any, of a hint in the "llvm.loop" annotation of a branch.
+func (v Value) LoopHint(name string) (number int64, found bool) {
+	node := Value{C.LLVMGetMetadata(v.c, v.Type().Context().annotationKind("llvm.loop"))}
+	if node.IsNil() {
+		return 0, false
+	}
+	for _, hint := range node.Operands()[1:] {
+		if words := hint.Operands(); len(words) > 0 && !words[0].IsNil() && words[0].Text() == name {
+			number, _ = words[len(words)-1].Int()
+			return number, true
+		}
+	}
+	return 0, false
+}
+
 // UnlikelyTarget returns which of a conditional branch's targets is annotated as rare, or -1.
 func (v Value) UnlikelyTarget() int {
 	const rare = 16

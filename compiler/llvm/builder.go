@@ -233,6 +233,15 @@ func (b Builder) AtomicUpdate(op Update, address, x Value) Value {
 	return Value{C.LLVMBuildAtomicRMW(b.c, C.LLVMAtomicRMWBinOp(op), address.c, x.c, C.LLVMAtomicOrderingMonotonic, 0)}
 }
 
+// Fence keeps the accesses that follow behind those that precede. It costs no instruction on x86.
+func (b Builder) Fence() { C.LLVMBuildFence(b.c, C.LLVMAtomicOrderingAcquireRelease, 0, noName) }
+
+// Trap ends a block with an instruction that raises a signal.
+func (b Builder) Trap() {
+	b.Intrinsic("llvm.trap", b.Void())
+	C.LLVMBuildUnreachable(b.c)
+}
+
 // BranchOn branches to the target whose value an integer has, or to otherwise.
 func (b Builder) BranchOn(x Value, values []int, targets []Block, otherwise Block) {
 	choice := C.LLVMBuildSwitch(b.c, x.c, otherwise.c, C.unsigned(len(values)))

@@ -159,3 +159,6 @@ func (v Value) MakeNoWrap() {
 
 // MakeVolatile says that a load or a store must be made, even if nothing seems to depend on it.
 func (v Value) MakeVolatile() { C.LLVMSetVolatile(v.c, 1) }
+
+// AllowNonFinite removes the fast-math flags by which a NaN or an infinity is poison.
+func (v Value) AllowNonFinite() { C.ShimAllowNonFinite(v.c) }

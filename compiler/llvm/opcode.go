@@ -88,6 +88,14 @@ const (
 	SLE Predicate = C.LLVMIntSLE
 )
 
+// Some predicates of floating-point numbers. None holds for a NaN.
+const (
+	OGT     Predicate = C.LLVMRealOGT
+	OGE     Predicate = C.LLVMRealOGE
+	OLT     Predicate = C.LLVMRealOLT
+	Ordered Predicate = C.LLVMRealORD
+)
+
 var swapped = map[Predicate]Predicate{
 	EQ: EQ, NE: NE, ULT: UGT, UGT: ULT, ULE: UGE, UGE: ULE, SLT: SGT, SGT: SLT, SLE: SGE, SGE: SLE,
 }

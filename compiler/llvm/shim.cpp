@@ -27,6 +27,13 @@ void ShimDropPoisonFlags(LLVMValueRef inst) {
     unwrap<Instruction>(inst)->dropUBImplyingAttrsAndMetadata();
 }
 
+void ShimAllowNonFinite(LLVMValueRef inst) {
+    if (auto *i = unwrap<Instruction>(inst); isa<FPMathOperator>(i)) {
+        i->setHasNoNaNs(false);
+        i->setHasNoInfs(false);
+    }
+}
+
 void ShimCopyAliasInfo(LLVMValueRef to, LLVMValueRef from) {
     unwrap<Instruction>(to)->copyMetadata(
         *unwrap<Instruction>(from),

@@ -14,6 +14,7 @@ extern "C" {
 
 void ShimCopyFlags(LLVMValueRef to, LLVMValueRef from);
 void ShimDropPoisonFlags(LLVMValueRef inst);
+void ShimAllowNonFinite(LLVMValueRef inst);
 void ShimCopyAliasInfo(LLVMValueRef to, LLVMValueRef from);
 LLVMBasicBlockRef ShimSplitBefore(LLVMValueRef inst);
 void ShimExpandConstants(LLVMValueRef constant);

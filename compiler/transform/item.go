@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"trefoil/binary"
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 )
 
@@ -38,9 +39,6 @@ const (
 	// NumInputs is the position of the first argument of the kernel.
 	NumInputs
 )
-
-// LocalSpace is the address space of local memory.
-const LocalSpace = 3
 
 const groupScratchBytes = 128
 
@@ -108,7 +106,7 @@ func variableName(i int) string { return fmt.Sprint("__local.", i) }
 func localVariables(m llvm.Module) []llvm.Value {
 	var variables []llvm.Value
 	for _, variable := range m.Globals() {
-		if variable.Type().AddressSpace() == LocalSpace && variable.IsUsed() {
+		if variable.Type().AddressSpace() == analysis.LocalSpace && variable.IsUsed() {
 			variables = append(variables, variable)
 		}
 	}
@@ -123,7 +121,7 @@ func (it *Item) signature(body llvm.Value, variables []llvm.Value) llvm.Type {
 		case in <= Lane:
 			params = append(params, it.Index)
 		case in == LocalBlock, in == GroupScratch, in == Tallies:
-			params = append(params, c.Ptr(LocalSpace))
+			params = append(params, c.Ptr(analysis.LocalSpace))
 		default:
 			params = append(params, c.Ptr(0))
 		}

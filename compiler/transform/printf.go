@@ -30,7 +30,6 @@ func LowerPrintf(m llvm.Module) {
 
 // lowerPrintfCalls lets the calls of one function share the memory for their arguments.
 func lowerPrintfCalls(b llvm.Builder, caller llvm.Value, calls []llvm.Value) {
-	const constantSpace = 2
 	words, most := make([][]llvm.Value, len(calls)), 0
 	for i, call := range calls {
 		for _, arg := range call.Args()[1:] {
@@ -39,13 +38,13 @@ func lowerPrintfCalls(b llvm.Builder, caller llvm.Value, calls []llvm.Value) {
 		most = max(most, len(words[i]))
 	}
 	block := b.Before(caller.Entry().First()).Alloca(b.Int(64).Array(uint64(most)))
-	lowered := caller.Module().Declare("__printf", llvm.Signature(b.Int(32), b.Ptr(constantSpace), block.Type(), b.Int(32)))
+	lowered := caller.Module().Declare("__printf", llvm.Signature(b.Int(32), b.Ptr(analysis.ConstantSpace), block.Type(), b.Int(32)))
 	for i, call := range calls {
 		b.Before(call)
 		for j, word := range words[i] {
 			b.Store(word, b.GEP(word.Type(), block, b.Int(64).Const(int64(j))))
 		}
-		format := b.Cast(llvm.AddrSpaceCast, call.Operand(0), b.Ptr(constantSpace))
+		format := b.Cast(llvm.AddrSpaceCast, call.Operand(0), b.Ptr(analysis.ConstantSpace))
 		call.Replace(b.Call(lowered, format, block, b.Int(32).Const(int64(len(words[i])))))
 	}
 }

@@ -34,8 +34,7 @@ type privateObject struct {
 }
 
 func inspect(m llvm.Module, roots analysis.Roots, alloca llvm.Value, lanes int) privateObject {
-	count, _ := alloca.Operand(0).Int()
-	o := privateObject{alloca: alloca, extent: Extent{m.SizeOf(alloca.AllocatedType()) * uint64(count), alloca.Alignment()}}
+	o := privateObject{alloca: alloca, extent: Extent{sizeOfVariable(alloca), alloca.Alignment()}}
 	if accesses, complete := roots.Accesses(alloca); lanes > 1 && complete {
 		o.accesses, o.granule = accesses, chooseGranule(m, accesses)
 	}

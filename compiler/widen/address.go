@@ -1,8 +1,8 @@
 package widen
 
 import (
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
-	"trefoil/compiler/transform"
 )
 
 // addresses are the pointers of the lanes of one part: base + index * scale. Without a base, the index
@@ -18,7 +18,7 @@ func (w *widener) memoryOf(p llvm.Value) Memory {
 	if root := w.Shapes.Roots.Of(p); !root.IsNil() {
 		return w.Memory(root)
 	}
-	return Memory{Unshared: p.Type().AddressSpace() == transform.LocalSpace}
+	return Memory{Unshared: p.Type().AddressSpace() == analysis.LocalSpace}
 }
 
 // addressesOf prefers indices of 32 bits, of which a register holds twice as many. It cuts off no bit of

@@ -58,6 +58,8 @@ func slots(inst llvm.Value) (count, latency float64) {
 		return 24, 30
 	case op.IsDivision():
 		return 6, 12
+	case analysis.IsSaturatingCast(inst):
+		return 4, 8
 	case op == llvm.Mul:
 		return 1.5, 6
 	case op == llvm.Call && inst.Intrinsic() == 0 && !strings.HasPrefix(inst.CalleeName(), "__cpu_"):

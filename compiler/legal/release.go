@@ -1,0 +1,5 @@
+//go:build !mutants
+
+package legal
+
+func (Condition) isBroken() bool { return false }
