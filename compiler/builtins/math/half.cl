@@ -33,6 +33,15 @@
         return NARROW(N, remquo(WIDE(N, x), WIDE(N, y), n));                                                 \
     }
 
+// These do not go through floats. LLVM would narrow a comparison with a constant zero, and then take either
+// zero for the other.
+#define EXTREMES(name, by_magnitude, beyond, N)                                                              \
+    OVERLOAD half##N name(half##N x, half##N y) { return ((y != y) | (x beyond y)) ? x : y; }                \
+    OVERLOAD half##N by_magnitude(half##N x, half##N y) {                                                    \
+        half##N a = fabs(x), b = fabs(y);                                                                    \
+        return a beyond b ? x : b beyond a ? y : name(x, y);                                                 \
+    }
+
 #define OTHERS(N)                                                                                            \
     OVERLOAD int##N ilogb(half##N x) { return ilogb(WIDE(N, x)); }                                           \
     OVERLOAD half##N fabs(half##N x) { return __builtin_elementwise_abs(x); }                                \
@@ -57,9 +66,10 @@ EACH(UNARY, log2) EACH(UNARY, logb) EACH(UNARY, rint) EACH(UNARY, round) EACH(UN
 EACH(UNARY, sin) EACH(UNARY, sinh) EACH(UNARY, sinpi) EACH(UNARY, sqrt) EACH(UNARY, tan)
 EACH(UNARY, tanh) EACH(UNARY, tanpi) EACH(UNARY, tgamma) EACH(UNARY, trunc)
 
-EACH(BINARY, atan2) EACH(BINARY, atan2pi) EACH(BINARY, fdim) EACH(BINARY, fmax) EACH(BINARY, fmin)
-EACH(BINARY, fmod) EACH(BINARY, hypot) EACH(BINARY, maxmag) EACH(BINARY, minmag) EACH(BINARY, pow)
-EACH(BINARY, powr) EACH(BINARY, remainder)
+EACH(BINARY, atan2) EACH(BINARY, atan2pi) EACH(BINARY, fdim) EACH(BINARY, fmod) EACH(BINARY, hypot)
+EACH(BINARY, pow) EACH(BINARY, powr) EACH(BINARY, remainder)
+
+EACH(EXTREMES, fmax, maxmag, >) EACH(EXTREMES, fmin, minmag, <)
 
 EACH(WITH_INTEGER, ldexp) EACH(WITH_INTEGER, pown) EACH(WITH_INTEGER, rootn)
 
