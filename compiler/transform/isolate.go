@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"strings"
+
 	"github.com/pkg/errors"
 
 	"trefoil/compiler/llvm"
@@ -13,7 +15,22 @@ func Isolate(m llvm.Module, kernel string) error {
 		return errors.Errorf("the program has no kernel named %s", kernel)
 	}
 	hideAllBut(kept)
+	renameHidden(m)
 	return nil
+}
+
+// programPrefix begins no name of the C library's, of the built-ins' or of the backend's.
+const programPrefix = "program."
+
+// renameHidden takes their meaning from the names that the program has chosen. LLVM would fold a call of the
+// program's sinf as the C library's, and its code for a copy would call whatever is named memcpy.
+// The kernel loses its name in NewItem, before anything is optimized.
+func renameHidden(m llvm.Module) {
+	for _, symbol := range m.Symbols() {
+		if symbol.IsLocal() && !strings.HasPrefix(symbol.Name(), "llvm.") {
+			symbol.SetName(programPrefix + symbol.Name())
+		}
+	}
 }
 
 func hideAllBut(kept llvm.Value) {
@@ -25,7 +42,7 @@ func hideAllBut(kept llvm.Value) {
 	for _, variable := range kept.Module().Globals() {
 		if variable.Name() == "llvm.used" || variable.Name() == "llvm.compiler.used" {
 			variable.Delete()
-		} else if !variable.IsDeclaration() {
+		} else if !variable.IsDeclaration() && variable.Linkage() != llvm.AvailableExternally {
 			variable.SetLinkage(llvm.Internal)
 		}
 	}
