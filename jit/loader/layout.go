@@ -22,10 +22,11 @@ type layout struct {
 	fixedSize  uint64
 	protection int // of the fixed part
 	size       uint64
+	alignment  uint64 // of the start, and at least a page
 }
 
 func plan(sections []*elf.Section, symbols int) (*layout, error) {
-	l := &layout{offsets: map[int]uint64{}, protection: unix.PROT_READ}
+	l := &layout{offsets: map[int]uint64{}, protection: unix.PROT_READ, alignment: pageSize}
 	if err := l.place(sections, false); err != nil {
 		return nil, err
 	}
@@ -40,9 +41,10 @@ func (l *layout) place(sections []*elf.Section, writable bool) error {
 		if i == int(elf.SHN_UNDEF) || s.Flags&elf.SHF_ALLOC == 0 || isWritable(s) != writable {
 			continue
 		}
-		if s.Addralign > pageSize || s.Size > maxSize || l.size > maxSize {
+		if s.Addralign > maxSize || s.Addralign&(s.Addralign-1) != 0 || s.Size > maxSize || l.size > maxSize {
 			return errors.Errorf("section %q asks for %d bytes aligned to %d", s.Name, s.Size, s.Addralign)
 		}
+		l.alignment = max(l.alignment, s.Addralign)
 		l.offsets[i] = roundUp(l.size, max(s.Addralign, 1))
 		l.size = l.offsets[i] + s.Size
 		if s.Flags&elf.SHF_EXECINSTR != 0 && s.Size > 0 {

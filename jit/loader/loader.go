@@ -32,7 +32,8 @@ type linker struct {
 	file    *elf.File
 	symbols []elf.Symbol // with the null symbol, so that relocations can index it
 	imports map[string]Symbol
-	memory  []byte
+	mapping []byte
+	memory  []byte // the aligned part of the mapping
 }
 
 // Load maps an object. What it does not define comes from imports, or else from the support libraries.
@@ -44,7 +45,7 @@ func Load(object []byte, imports map[string]Symbol) (*Object, error) {
 	if err := l.allocate(); err != nil {
 		return nil, err
 	}
-	loaded := &Object{memory: l.memory, Exports: map[string]Symbol{}}
+	loaded := &Object{memory: l.mapping, Exports: map[string]Symbol{}}
 	if err := l.link(loaded.Exports); err != nil {
 		loaded.Unload()
 		return nil, err
@@ -88,9 +89,16 @@ func checkSections(file *elf.File, size uint64) error {
 	return nil
 }
 
+// allocate maps more than the object needs if that must be aligned to more than a page. The rest is never touched.
 func (l *linker) allocate() (err error) {
-	l.memory, err = unix.Mmap(-1, 0, int(l.size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
-	return errors.Wrapf(err, "cannot map %d bytes for an object", l.size)
+	size := l.size + l.alignment - pageSize
+	l.mapping, err = unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
+		return errors.Wrapf(err, "cannot map %d bytes for an object", size)
+	}
+	start := uint64(uintptr(unsafe.Pointer(&l.mapping[0])))
+	l.memory = l.mapping[roundUp(start, l.alignment)-start:][:l.size]
+	return nil
 }
 
 func (l *linker) link(exports map[string]Symbol) error {
