@@ -30,8 +30,8 @@ type Program struct {
 	Blocks  []Kernel // the kernels of the blocks that are enqueued
 	// VariableSize is the size of the program-scope and static variables in the global address space.
 	VariableSize uint64
-	// HasData says that those variables exist. They are defined by the object that OpData gives, and
-	// are undefined symbols in the code of kernels.
+	// HasData says that there are such variables, or constants whose addresses may leave a kernel. They are
+	// defined by the object that OpData gives, and are undefined symbols in the code of kernels.
 	HasData bool
 	// Initializer, if not nil, runs C++ constructors: one work-item, once the data is loaded.
 	Initializer *Kernel

@@ -6,9 +6,9 @@ import (
 	"trefoil/compiler/llvm"
 )
 
-// In an executable, only kernels and data have external linkage. Data is each variable that can
-// change, and each constant whose address one of those starts with. Other constants are copied into
-// the code of the kernels that read them, where they can be folded.
+// In an executable, only kernels and data have external linkage. Data has one address in all kernels. It is
+// each variable that can change, each constant whose address may leave a kernel, and all that their
+// initializers point to. Other constants are copied into the code of the kernels that read them.
 
 // dataPrefix keeps the names of data apart from those of the C library and the built-ins.
 const dataPrefix = "data."
@@ -30,14 +30,12 @@ func variableSize(m llvm.Module) (size uint64) {
 
 // hideAllButEntryPoints sets the linkages of an executable, and reports whether it has data.
 func hideAllButEntryPoints(m llvm.Module) bool {
-	data := map[llvm.Value]bool{}
 	for _, v := range m.Globals() {
 		if strings.HasPrefix(v.Name(), "llvm.") {
 			v.Delete()
-		} else if isProgramScope(v) && !v.IsReadOnly() {
-			addReachable(data, v)
 		}
 	}
+	data := findData(m)
 	for _, symbol := range m.Symbols() {
 		switch {
 		case symbol.IsDeclaration():
@@ -51,6 +49,24 @@ func hideAllButEntryPoints(m llvm.Module) bool {
 		}
 	}
 	return len(data) > 0
+}
+
+func findData(m llvm.Module) map[llvm.Value]bool {
+	data := map[llvm.Value]bool{}
+	var constants []llvm.Value
+	for _, v := range m.Globals() {
+		switch space := v.Type().AddressSpace(); {
+		case v.IsDeclaration() || space != globalSpace && space != constantSpace:
+		case v.IsReadOnly():
+			constants = append(constants, v)
+		default:
+			addReachable(data, v)
+		}
+	}
+	for _, constant := range escaping(constants) {
+		addReachable(data, constant)
+	}
+	return data
 }
 
 func addReachable(set map[llvm.Value]bool, constant llvm.Value) {

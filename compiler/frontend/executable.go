@@ -36,12 +36,14 @@ func OpenExecutable(bitcode []byte) (*Executable, error) {
 	return e, nil
 }
 
-// Kernel returns a new module with one kernel and all that it refers to, except data.
+// Kernel returns a new module with one kernel and all that it refers to. Data is only declared, but the
+// values of constant data are there for the optimizer.
 func (e *Executable) Kernel(name string, context llvm.Context) (llvm.Module, error) {
 	bitcode := e.extract(func(part llvm.Module) {
 		if f := e.module.Function(name); !f.IsNil() && f.IsKernel() {
 			part.Copy(f)
 			part.Function(name).SetLinkage(llvm.External)
+			e.showConstants(part)
 		}
 	})
 	m, err := context.Parse(bitcode)
@@ -49,6 +51,29 @@ func (e *Executable) Kernel(name string, context llvm.Context) (llvm.Module, err
 		err = errors.Errorf("the program has no kernel named %s", name)
 	}
 	return m, err
+}
+
+// showConstants repeats, because an initializer may point to further constants.
+func (e *Executable) showConstants(part llvm.Module) {
+	for hidden := e.declaredConstants(part); len(hidden) > 0; hidden = e.declaredConstants(part) {
+		part.Copy(hidden...)
+		for _, constant := range hidden {
+			part.Symbol(constant.Name()).SetLinkage(llvm.AvailableExternally)
+		}
+	}
+}
+
+// declaredConstants returns the definitions of the constants that a part only declares.
+func (e *Executable) declaredConstants(part llvm.Module) (constants []llvm.Value) {
+	for _, v := range part.Globals() {
+		if !v.IsDeclaration() || !v.IsReadOnly() {
+			continue
+		}
+		if definition := e.module.Symbol(v.Name()); !definition.IsDeclaration() {
+			constants = append(constants, definition)
+		}
+	}
+	return constants
 }
 
 // Data returns a new module that defines the program's data.

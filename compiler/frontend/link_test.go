@@ -82,7 +82,7 @@ func TestExecutableSplitsKernelsFromData(t *testing.T) {
 		t.Fatal(codeErr, dataErr)
 	}
 	for _, name := range []string{"data.cursor", "data.shared", "data.inner.calls"} {
-		if !code.Symbol(name).IsDeclaration() || data.Symbol(name).IsDeclaration() {
+		if v := code.Symbol(name); !v.IsDeclaration() && !v.IsInlineOnly() || data.Symbol(name).IsDeclaration() {
 			t.Errorf("%s is not defined in the data alone", name)
 		}
 	}
