@@ -163,14 +163,17 @@ func GetKernelSubGroupInfo(k *core.Kernel, d core.Device, name uint32, input []b
 	info, size := cmp.Or(k.On(d), k.Info), uint64(d.Info().SubGroupSize)
 	switch name {
 	case cl.KernelMaxSubGroupSizeForNDRange:
-		_, err := inputProduct(input, maxWorkDimensions)
-		return size, err
+		// A work-group that is smaller than a vector is one sub-group. A local size of zero names none.
+		groupSize, err := inputProduct(input, maxWorkDimensions)
+		return min(cmp.Or(groupSize, size), size), err
 	case cl.KernelSubGroupCountForNDRange:
 		groupSize, err := inputProduct(input, maxWorkDimensions)
 		return multiplyAdd(1, groupSize, size-1) / size, err
 	case cl.KernelLocalSizeForSubGroupCount:
 		count, err := inputProduct(input, 1)
-		return localSizeOf(info, multiplyAdd(count, size, 0))[:min(max(answerSize/wordSize, 1), maxWorkDimensions)], err
+		// A required size that is smaller than a vector makes one whole sub-group.
+		local := localSizeOf(info, multiplyAdd(count, min(size, maxGroupSize(info)), 0))
+		return local[:min(max(answerSize/wordSize, 1), maxWorkDimensions)], err
 	case cl.KernelMaxNumSubGroups:
 		return (maxGroupSize(info) + size - 1) / size, nil
 	case cl.KernelCompileNumSubGroups:

@@ -43,3 +43,27 @@ func blockArgs(f llvm.Value) []binary.Arg {
 	args[0].Name, args[0].Kind = "the block's variables", binary.ArgGlobal
 	return args
 }
+
+var subGroupQueries = []string{
+	"__get_kernel_sub_group_count_for_ndrange_impl", "__get_kernel_max_sub_group_size_for_ndrange_impl",
+}
+
+// chooseLocalSizes makes a program that asks about the sub-groups of its children choose their local sizes
+// by the rule that the answers use. A kernel cannot know what the library would choose.
+func chooseLocalSizes(m llvm.Module) {
+	if !slices.ContainsFunc(subGroupQueries, func(name string) bool { return !m.Function(name).IsNil() }) {
+		return
+	}
+	b := m.Context().NewBuilder()
+	defer b.Dispose()
+	choose := m.Declare("__choose_local_size", llvm.Signature(b.Void(), b.Ptr(0)))
+	for _, f := range m.Functions() {
+		if !f.IsDeclaration() || !strings.HasPrefix(f.Name(), "__enqueue_kernel_") {
+			continue
+		}
+		for _, call := range f.Users() {
+			const rangeArg = 2
+			b.Before(call).Call(choose, call.Operand(rangeArg))
+		}
+	}
+}

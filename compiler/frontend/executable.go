@@ -31,6 +31,7 @@ func OpenExecutable(bitcode []byte) (*Executable, error) {
 			f.SetLinkage(llvm.Internal)
 		}
 	}
+	chooseLocalSizes(m)
 	e := &Executable{module: m}
 	runtime.AddCleanup(e, llvm.Context.Dispose, context)
 	return e, nil

@@ -211,6 +211,24 @@ TEST(queries_agree_with_the_child) {
                "", 0, 0, 0, 1);
 }
 
+TEST(queries_agree_with_a_child_that_has_no_local_size) {
+    EXPECT_OUT(SOURCE(kernel void f(global long *out) {
+                   size_t sizes[][3] = {{1, 1, 1},    {3, 1, 1}, {70, 1, 1}, {257, 1, 1},
+                                        {1000, 1, 1}, {5, 7, 1}, {9, 11, 13}};
+                   for (int i = 0; i < 7; i++) {
+                       void (^block)(void) = ^{
+                         if (get_global_linear_id() == 0)
+                             out[i] -= 100 * get_enqueued_num_sub_groups() + get_max_sub_group_size() - 1;
+                       };
+                       ndrange_t range = i < 5 ? ndrange_1D(sizes[i][0]) : ndrange_3D(sizes[i]);
+                       out[i] = 100 * get_kernel_sub_group_count_for_ndrange(range, block) +
+                                get_kernel_max_sub_group_size_for_ndrange(range, block);
+                       enqueue_kernel(Q, 1, range, block);
+                   }
+               }),
+               "", 1, 1, 1, 1, 1, 1, 1);
+}
+
 static void expect_failure(const char *source) {
     cl_mem out;
     cl_event event = enqueue_1d(queue, parent_kernel(source, "", 1, &out), 1, 1);

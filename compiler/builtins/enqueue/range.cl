@@ -39,13 +39,29 @@ uint __get_kernel_preferred_work_group_size_multiple_impl(generic void *block, g
     return sub_group_size();
 }
 
-// Without a local size, this is the most that the library would choose.
-HELPER uint group_size(const private ndrange_t *range) {
-    const ulong most_chosen = 256;
-    ulong items = 1;
+// Gives a range a local size if it has none. In a program that asks about the sub-groups of its children,
+// the front end calls this for each range that is enqueued, so that the answers hold.
+__attribute__((noinline)) void __choose_local_size(private ndrange_t *range) {
     for (uint d = 0; d < range->workDimension && d < 3; d++)
-        items *= range->localWorkSize[d] ?: range->globalWorkSize[d];
-    return range->localWorkSize[0] ? items : min(items, most_chosen);
+        if (range->localWorkSize[d] != 0)
+            return;
+    ulong room = 256;
+    for (uint d = 0; d < range->workDimension && d < 3; d++) {
+        ulong size = clamp(range->globalWorkSize[d], 1UL, room);
+        while (range->globalWorkSize[d] % size != 0)
+            size--;
+        range->localWorkSize[d] = size;
+        room /= size;
+    }
+}
+
+HELPER uint group_size(const private ndrange_t *asked) {
+    ndrange_t range = *asked;
+    __choose_local_size(&range);
+    ulong items = 1;
+    for (uint d = 0; d < range.workDimension && d < 3; d++)
+        items *= range.localWorkSize[d];
+    return items;
 }
 
 uint __get_kernel_sub_group_count_for_ndrange_impl(private ndrange_t *range, generic void *block,
