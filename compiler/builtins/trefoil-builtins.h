@@ -1,5 +1,5 @@
-// Declares the built-ins that Clang does not. Every program includes this, so it stays short, and uses no
-// name that a program's -D option is likely to replace.
+// Declares the built-ins that Clang does not. Every program includes this, so it stays short. Its macros
+// expand to no name that a program is likely to define.
 #pragma clang system_header
 
 // The sub-group extensions exist in every version of OpenCL C, and are of no use without the core functions.

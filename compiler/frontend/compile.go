@@ -45,13 +45,13 @@ func isUnread(f binary.File) bool { return f.State == binary.FileUnread }
 // as reading the header with all of them. But then the source's own overloads hide those of a built-in.
 func (j *job) parse(f *files) (clang.Result, error) {
 	args := slices.Concat(j.options.clangArgs(), f.args(j.options.includeDirs))
-	f.prelude = j.options.language.prelude("opencl-c-base.h")
+	f.prelude = j.options.prelude("opencl-c-base.h")
 	result, err := j.runClang(slices.Concat(args, []string{"-fdeclare-opencl-builtins"}), f)
 	if err != nil || !slices.ContainsFunc(result.Overloads, j.builtins.Overloads) {
 		return result, err
 	}
 	j.log.Reset()
-	f.prelude = j.options.language.prelude("opencl-c.h")
+	f.prelude = j.options.prelude("opencl-c.h")
 	return j.runClang(args, f)
 }
 

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ var languages = []language{
 	{"CL2.0", cl.V2_0, "-x cl -cl-std=CL2.0"},
 	{"CL3.0", cl.V3_0, "-x cl -cl-std=CL3.0"},
 	// Clang does not know 3.1, which changes only the built-in functions.
-	{"CL3.1", cl.V3_0, "-x cl -cl-std=CL3.0 -U__OPENCL_C_VERSION__ -D__OPENCL_C_VERSION__=310 -DCL_VERSION_3_1=310"},
+	{"CL3.1", cl.V3_0, "-x cl -cl-std=CL3.0 -U__OPENCL_C_VERSION__ -D__OPENCL_C_VERSION__=310"},
 	{"CLC++", cl.V2_0, cxx + " -cl-std=CLC++1.0"},
 	{"CLC++1.0", cl.V2_0, cxx + " -cl-std=CLC++1.0"},
 	{"CLC++2021", cl.V3_0, cxx + " -cl-std=CLC++2021"},
@@ -59,7 +60,8 @@ func (l language) macros() []string {
 func (l language) args() []string {
 	macros := l.macros()
 	args := append(strings.Fields(l.clang), "-cl-ext=-all,+"+strings.Join(macros, ",+"), "-D__IMAGE_SUPPORT__=1",
-		fmt.Sprintf("-D__OPENCL_VERSION__=%d%d0", cl.PlatformAPI.Major(), cl.PlatformAPI.Minor()))
+		fmt.Sprintf("-D__OPENCL_VERSION__=%d%d0", cl.PlatformAPI.Major(), cl.PlatformAPI.Minor()),
+		"-DCL_VERSION_3_1=310")
 	if l.version < cl.V1_2 {
 		args = append(args, "-cl-ext=+cl_clang_storage_class_specifiers,+__cl_clang_variadic_functions")
 	}
@@ -73,9 +75,24 @@ func (l language) args() []string {
 	return args
 }
 
-// prelude returns the text that is read before the source, with one of Clang's headers.
-func (l language) prelude(header string) []byte {
-	text := fmt.Appendf(nil, "#pragma clang system_header\n#include %q\n#include %q\n", header, "trefoil-builtins.h")
+// prelude returns the text that is read before the source, with one of Clang's headers. The macros of the
+// options are for the source: the headers have parameters and fields with the same everyday names.
+func (o *options) prelude(header string) []byte {
+	hide, restore := []byte("#pragma clang system_header\n"), []byte(nil)
+	for _, name := range o.defined {
+		if !selectsBuiltins.MatchString(name) {
+			hide = fmt.Appendf(hide, "#pragma push_macro(\"%s\")\n#undef %[1]s\n", name)
+			restore = fmt.Appendf(restore, "#pragma pop_macro(\"%s\")\n", name)
+		}
+	}
+	return slices.Concat(hide, o.language.declarations(header), restore)
+}
+
+// selectsBuiltins matches the macros of versions, extensions and features, which the headers must see.
+var selectsBuiltins = regexp.MustCompile(`^(CL_VERSION_|__OPENCL_|__opencl_|cl_[a-z]+_)`)
+
+func (l language) declarations(header string) []byte {
+	text := fmt.Appendf(nil, "#include %q\n#include %q\n", header, "trefoil-builtins.h")
 	// This makes Clang accept the pragma of an extension that it does not know. The built-ins of
 	// cl_khr_subgroups exist, although the device cannot list it.
 	for _, macro := range append(l.macros(), "cl_khr_subgroups") {
@@ -99,8 +116,9 @@ int printf(__constant const char *, ...);
 // A SPIR target would be taken to have every extension.
 // Optimization is left to the backend, but only with -O2 does Clang emit inline functions and loop
 // hints. An argument that was never set, or a loop without end, is not to make the code around it vanish.
+// A long double need only be as precise as a double, and no CPU has vectors of anything longer.
 var commonArgs = strings.Fields(fmt.Sprint(`-triple spir64-unknown-unknown -U__SPIR__
-	-nostdsysteminc -nobuiltininc -cl-kernel-arg-info
+	-nostdsysteminc -nobuiltininc -cl-kernel-arg-info -mlong-double-64
 	-O2 -disable-llvm-passes -disable-llvm-verifier -disable-lifetime-markers
 	-no-enable-noundef-analysis -fno-finite-loops -Wno-null-character -Wno-invalid-source-encoding
 	-fdebug-compilation-dir=. -fbracket-depth `, maxBracketDepth, " -ferror-limit ", maxErrors))

@@ -2,6 +2,8 @@ package frontend
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,6 +30,44 @@ func TestVersionMacros(t *testing.T) {
 	} {
 		clean(t, build(t, require(condition), options))
 	}
+}
+
+func TestEveryLanguageNamesEveryVersion(t *testing.T) {
+	var source string
+	for _, version := range []string{"1_0", "1_1", "1_2", "2_0", "3_0", "3_1"} {
+		source += require(fmt.Sprintf("CL_VERSION_%s == %s0", version, strings.ReplaceAll(version, "_", "")))
+	}
+	for _, l := range languages {
+		clean(t, build(t, source, "-Werror -cl-std="+l.name))
+	}
+}
+
+// The macros are named for every word of the headers that a program has a right to.
+func TestMacrosOfOptionsDoNotReachTheHeaders(t *testing.T) {
+	builtins, err := openPack()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const source = `typedef struct { int q1; } Q2;
+		__attribute__((__overloadable__)) int clz(Q2 q3) { return clz(q3.q1); }`
+	var headers []byte
+	for _, name := range []string{"opencl-c-base.h", "opencl-c.h", "trefoil-builtins.h"} {
+		headers = append(headers, builtins.Lookup(name)...)
+	}
+	words := regexp.MustCompile(`\b[a-z][a-zA-Z0-9]*\b`).FindAllString(string(headers), -1)
+	slices.Sort(words)
+	words = slices.DeleteFunc(slices.Compact(words), func(word string) bool {
+		return word == "defined" || strings.Contains(source, word) && len(word) > 2
+	})
+	options := "-w -D" + strings.Join(words, "=1 -D") + "=1"
+	for _, std := range []string{"CL1.1", "CL1.2", "CL3.0"} {
+		clean(t, build(t, require("value + index + x + p == 4"), options+" -cl-std="+std))
+		clean(t, build(t, source, options+" -cl-std="+std))
+	}
+}
+
+func TestAnOptionReplacesAMacroOfTheHeaders(t *testing.T) {
+	clean(t, build(t, require("M_PI == 3 && F(2) == 4 && !defined(G)"), "-Werror -DM_PI=3 -DF(x)=2*x -DG -UG"))
 }
 
 func TestMacrosFollowTheTable(t *testing.T) {

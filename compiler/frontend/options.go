@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/pkg/errors"
@@ -88,6 +89,7 @@ type options struct {
 	language    language
 	includeDirs []string
 	clang       []string // arguments for Clang, in order
+	defined     []string // the names that -D gives
 }
 
 func (o *options) has(f flags) bool { return o.flags&f == f }
@@ -147,8 +149,13 @@ func (o *options) addMacro(option, definition string) error {
 		return errors.Errorf("%s needs the name of a macro, not %.80q", option, definition)
 	}
 	o.clang = append(o.clang, option, definition)
+	if name := macroName.FindString(definition); option == "-D" && name != "" {
+		o.defined = append(o.defined, name)
+	}
 	return nil
 }
+
+var macroName = regexp.MustCompile(`^[A-Za-z_]\w*`)
 
 func (o *options) addIncludeDir(dir string) error {
 	o.includeDirs = append(o.includeDirs, dir)

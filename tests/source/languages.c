@@ -52,6 +52,33 @@ TEST(single_precision_constants) {
     EXPECT_EQ(run(source, "-cl-single-precision-constant"), 4);
 }
 
+TEST(a_long_double_computes_as_a_double) {
+    const char *source = SOURCE(
+        constant long double halves[] = {0.5L, 1.0L / 4, 0x1p-3L}; typedef struct {
+            char tag;
+            long double value;
+        } Tagged;
+        long double scale(Tagged t) { return t.value * 1e2L; } kernel void f(global double *out) {
+            size_t i = get_global_id(0);
+            long double sum = 0, parts[3];
+            for (int j = 0; j < 3; j++)
+                sum += parts[j] = halves[j] * (out[i] + i);
+            out[i] = fmax(out[i], scale((Tagged){1, sum})) + (long)parts[i % 3] - (sum > 7.0L);
+            if (i == 2)
+                printf("%.3f %.2Lf", sum, -1.25L);
+        });
+    double want[40];
+    for (int i = 0; i < 40; i++)
+        want[i] = 87.5 * i + (i >> (1 + i % 3)) - (i > 8);
+    cl_kernel k = build_kernel(source, "");
+    cl_mem out = make_buffer(sizeof want, NULL);
+    SET_ARGS(k, out);
+    struct capture printed = start_capture(STDOUT_FILENO);
+    run_1d(k, COUNT(want), 0);
+    EXPECT_STRING(end_capture(printed), "1.750 -1.25");
+    EXPECT_BUFFER(out, want);
+}
+
 TEST(memory_may_be_read_as_another_type) {
     const char *source = SOURCE(kernel void f(global int *out) {
         *out = 0;
