@@ -55,6 +55,8 @@ type Job struct {
 	Args   []string // as for clang -cc1
 	LookUp func(path string) (File, error)
 	Log    io.Writer
+	// KeepInlines asks also for the inline definitions that nothing calls. Kernels are always kept.
+	KeepInlines bool
 
 	MaxTokens      uint64
 	MaxParserStack int // bytes
@@ -67,6 +69,7 @@ type Result struct {
 	Module    unsafe.Pointer // an LLVMModuleRef that the caller owns, or nil if there were errors
 	UsesClock bool           // whether __DATE__ or __TIME__ was expanded
 	Overloads []string       // the names of the functions that the source overloads
+	Inlines   []string       // the symbols of C's inline definitions and of inline kernels, which are left weak
 }
 
 // A run is a Job under way, with the memory that it has lent to C.
@@ -74,6 +77,7 @@ type run struct {
 	*Job
 	lent      runtime.Pinner
 	overloads []string
+	inlines   []string
 }
 
 // Run compiles into a new module of context, which is an LLVMContextRef.
@@ -91,9 +95,10 @@ func (j *Job) Run(context unsafe.Pointer) Result {
 	job := C.ClangJob{
 		handle: C.uintptr_t(handle), context: context, args: &args[0], arg_count: C.size_t(len(args)),
 		max_tokens: C.uint64_t(j.MaxTokens), max_parser_stack: C.size_t(j.MaxParserStack),
+		keep_inlines: C.bool(j.KeepInlines),
 	}
 	C.clangCompile(&job)
-	return Result{Module: job.module, UsesClock: bool(job.uses_clock), Overloads: r.overloads}
+	return Result{Module: job.module, UsesClock: bool(job.uses_clock), Overloads: r.overloads, Inlines: r.inlines}
 }
 
 // lend returns a zero-terminated copy of text that C may keep until the run ends.
@@ -128,6 +133,12 @@ func clangLog(handle C.uintptr_t, text *C.char, size C.size_t) {
 func clangOverload(handle C.uintptr_t, name *C.char) {
 	r := runOf(handle)
 	r.overloads = append(r.overloads, C.GoString(name))
+}
+
+//export clangInline
+func clangInline(handle C.uintptr_t, symbol *C.char) {
+	r := runOf(handle)
+	r.inlines = append(r.inlines, C.GoString(symbol))
 }
 
 //export clangPassedLimit

@@ -3,10 +3,12 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/GlobalDecl.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
@@ -133,6 +135,52 @@ void reportOverloads(const ClangJob &job, clang::ASTContext &ast) {
     }
 }
 
+#if LLVM_VERSION_MAJOR == 19
+using KernelAttr = clang::OpenCLKernelAttr;
+#else
+using KernelAttr = clang::DeviceKernelAttr;
+#endif
+
+// Reports the inline definitions, and has them emitted. Clang would leave out a kernel that nothing calls,
+// and a function that it does not mean to inline. This runs last, as a later declaration can make a
+// definition external.
+class Inlines : public clang::ASTConsumer {
+  public:
+    Inlines(const ClangJob &job, clang::CodeGenerator &generator) : job(job), generator(generator) {}
+
+  private:
+    void HandleTranslationUnit(clang::ASTContext &ast) override {
+        if (!ast.getDiagnostics().hasErrorOccurred())
+            visit(*ast.getTranslationUnitDecl());
+    }
+
+    void visit(clang::DeclContext &scope) {
+        for (clang::Decl *declaration : scope.decls()) {
+            auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+            if (function && function->doesThisDeclarationHaveABody() && !function->isDependentContext())
+                visitDefinition(*function);
+            else if (llvm::isa<clang::LinkageSpecDecl, clang::NamespaceDecl>(declaration))
+                visit(*llvm::cast<clang::DeclContext>(declaration));
+        }
+    }
+
+    void visitDefinition(clang::FunctionDecl &function) {
+        clang::ASTContext &ast = function.getASTContext();
+        clang::GVALinkage linkage = ast.GetGVALinkageForFunction(&function);
+        bool kernel = function.hasAttr<KernelAttr>();
+        if (linkage != clang::GVA_AvailableExternally && !(kernel && linkage == clang::GVA_DiscardableODR))
+            return;
+        function.addAttr(clang::WeakAttr::CreateImplicit(ast));
+        clang::GlobalDecl global(&function);
+        if (kernel || job.keep_inlines)
+            generator.GetAddrOfGlobal(global, false);
+        clangInline(job.handle, generator.GetMangledName(global).str().data());
+    }
+
+    const ClangJob &job;
+    clang::CodeGenerator &generator;
+};
+
 // Clang 19 turns each atomic operation of a SPIR target into a library call, and has no setting for that.
 struct AtomicWidth : clang::TargetInfo {
     static void set(clang::TargetInfo &target, unsigned char bits) {
@@ -165,7 +213,10 @@ class Action : public clang::ASTFrontendAction {
             instance.getPreprocessorOpts(), instance.getCodeGenOpts(),
             *static_cast<llvm::LLVMContext *>(job.context)));
         generator = consumer.get();
-        return consumer;
+        std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+        consumers.push_back(std::make_unique<Inlines>(job, *generator));
+        consumers.push_back(std::move(consumer));
+        return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }
 
     void ExecuteAction() override {

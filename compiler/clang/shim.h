@@ -17,6 +17,7 @@ typedef struct {
     size_t arg_count;
     uint64_t max_tokens;
     size_t max_parser_stack;
+    bool keep_inlines;
 
     void *module; // the result: an LLVMModuleRef, or null
     bool uses_clock;
@@ -38,6 +39,7 @@ void clangCompile(ClangJob *job);
 void clangLookUp(uintptr_t handle, char *path, ClangFile *file);
 void clangLog(uintptr_t handle, char *text, size_t size);
 void clangOverload(uintptr_t handle, char *name);
+void clangInline(uintptr_t handle, char *symbol);
 void clangPassedLimit(uintptr_t handle, ClangLimit limit, char *place);
 
 #ifdef __cplusplus

@@ -35,6 +35,7 @@ func (j *job) compile() (unit, error) {
 		return unit{}, errLogged
 	}
 	m := llvm.ModuleAt(result.Module)
+	j.linkInlines(m, result.Inlines)
 	j.tidy(m)
 	return unit{m, j.options.language.version >= cl.V2_0 && !j.options.has(uniformGroups)}, nil
 }
@@ -61,6 +62,7 @@ func (j *job) runClang(args []string, f *files) (clang.Result, error) {
 	finished, stopped := make(chan clang.Result), make(chan fault)
 	run := clang.Job{
 		Args: args, LookUp: f.lookUp, Log: cappedLog{&j.log}, MaxTokens: maxTokens, MaxParserStack: maxParserStack,
+		KeepInlines: j.isLinkedLater(),
 		PassedLimit: func(limit clang.Limit, place string) {
 			stopped <- fault{place, limitMessages[limit]}
 			select {}
@@ -85,7 +87,7 @@ var functionAttributes = map[flags]string{relaxedMath: pack.RelaxedMath, flushDe
 func (j *job) tidy(m llvm.Module) {
 	m.LowerOpaqueTypes(globalSpace)
 	for _, f := range m.Functions() {
-		// Programs write inline as a hint, and give no external definition.
+		// Linking would drop a definition that is only for inlining, such as one of C++'s extern templates.
 		// The kernels of blocks may have the same names in different sources.
 		if f.IsInlineOnly() || isBlockKernel(f) {
 			f.SetLinkage(llvm.Internal)

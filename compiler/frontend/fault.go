@@ -41,6 +41,6 @@ const kernelBodyPrefix = "__clang_ocl_kern_imp_"
 
 // sourceName returns a symbol's name as the programmer wrote it.
 func sourceName(symbol string) string {
-	name, _ := pack.Unmangle(symbol)
+	name, _ := pack.Unmangle(withoutInlineSuffix(symbol))
 	return strings.TrimPrefix(name, kernelBodyPrefix)
 }

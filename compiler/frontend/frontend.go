@@ -98,6 +98,8 @@ func (j *job) dispose() {
 	}
 }
 
+func (j *job) isLinkedLater() bool { return j.resultKind() != binary.Executable }
+
 func (j *job) resultKind() binary.ProgramKind {
 	switch {
 	case j.Op == binary.OpCompile:

@@ -55,6 +55,9 @@ func join(modules []llvm.Module) (llvm.Module, error) {
 
 // finish makes an executable of a module, and describes it in program.
 func finish(m llvm.Module, program *binary.Program, builtins *pack.Pack) error {
+	if err := resolveAliases(m); err != nil {
+		return err
+	}
 	initializer, blocks := addInitializer(m), numberBlocks(m)
 	graph, err := checkCalls(m, builtins)
 	if err != nil {
