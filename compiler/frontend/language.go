@@ -115,12 +115,14 @@ int printf(__constant const char *, ...);
 
 // A SPIR target would be taken to have every extension.
 // Optimization is left to the backend, but only with -O2 does Clang emit inline functions and loop
-// hints. An argument that was never set, or a loop without end, is not to make the code around it vanish.
+// hints. An argument that was never set, a loop without end, or a cast of a number that is out of range is not
+// to make the code around it vanish.
 // A long double need only be as precise as a double, and no CPU has vectors of anything longer.
 var commonArgs = strings.Fields(fmt.Sprint(`-triple spir64-unknown-unknown -U__SPIR__
 	-nostdsysteminc -nobuiltininc -cl-kernel-arg-info -mlong-double-64
 	-O2 -disable-llvm-passes -disable-llvm-verifier -disable-lifetime-markers
-	-no-enable-noundef-analysis -fno-finite-loops -Wno-null-character -Wno-invalid-source-encoding
+	-no-enable-noundef-analysis -fno-finite-loops -fno-strict-float-cast-overflow
+	-Wno-null-character -Wno-invalid-source-encoding
 	-fdebug-compilation-dir=. -fbracket-depth `, maxBracketDepth, " -ferror-limit ", maxErrors))
 
 // Clang has made errors of these, while other runtimes accept them.

@@ -79,6 +79,16 @@ TEST(a_long_double_computes_as_a_double) {
     EXPECT_BUFFER(out, want);
 }
 
+TEST(a_constant_out_of_range_converts_as_a_variable_does) {
+    const char *source = SOURCE(kernel void f(global int *out) {
+        float large = *out + 1e20f;
+        const int folded = 1e20f;
+        *out = ((int)1e20f == (int)large) + 2 * ((uchar)-5.0f == (uchar)(*out - 5.0f)) +
+               4 * ((long)NAN == (long)(large * NAN)) + 8 * (folded == (int)large);
+    });
+    EXPECT_EQ(run(source, "-w"), 15);
+}
+
 TEST(memory_may_be_read_as_another_type) {
     const char *source = SOURCE(kernel void f(global int *out) {
         *out = 0;
