@@ -90,6 +90,28 @@ TEST(stays_inside_at_any_coordinate) {
     }
 }
 
+TEST(reads_the_same_at_constant_and_loaded_coordinates_far_outside) {
+    cl_kernel k = build_kernel(
+        SOURCE(
+            int agree(read_only image2d_t in, sampler_t s, float known, float loaded) {
+                float a = read_imagef(in, s, (float2)known).x, b = read_imagef(in, s, (float2)loaded).x;
+                return a == b || (isnan(a) && isnan(b));
+            } kernel void f(read_only image2d_t in, sampler_t s, global const float *at, global int *out) {
+                *out = agree(in, s, NAN, at[0]) + agree(in, s, INFINITY, at[1]) +
+                       agree(in, s, -1e30f, at[2]) + agree(in, s, 0x1p31f, at[3]);
+            }),
+        "");
+    cl_mem image = make_image(FORMAT(R, FLOAT), DESC(IMAGE2D, 2, 2), (float[]){1, 2, 3, 4});
+    cl_mem at = BUFFER_OF(((float[]){NAN, INFINITY, -1e30f, 0x1p31f}));
+    for (cl_filter_mode filter = CL_FILTER_NEAREST; filter <= CL_FILTER_LINEAR; filter++)
+        for (cl_addressing_mode mode = CL_ADDRESS_CLAMP; mode <= CL_ADDRESS_MIRRORED_REPEAT; mode++) {
+            cl_mem out = make_buffer(sizeof(int), NULL);
+            SET_ARGS(k, image, CREATE(clCreateSampler, context, CL_TRUE, mode, filter), at, out);
+            run_1d(k, 1, 0);
+            EXPECT_BUFFER(out, ((int[]){4}));
+        }
+}
+
 TEST(picks_among_formats_at_run_time) {
     cl_kernel k =
         build_kernel("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" SOURCE(kernel void f(

@@ -9,7 +9,7 @@
 #define ROUND_rtp(x) __builtin_elementwise_ceil(x)
 #define ROUND_rtn(x) __builtin_elementwise_floor(x)
 
-// LLVM's saturating conversion would be split into scalars on x86.
+// This gives what the backend's saturating cast does. Spelled out here, it is optimized with the kernel.
 #define SATURATE(D, S, N)                                                                                    \
     HELPER D##N saturate_##D(S##N x) {                                                                       \
         const S##N low = (S)LEAST(D), high = GREATEST_WITHIN(S, D);                                          \
