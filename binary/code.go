@@ -46,6 +46,9 @@ type Code struct {
 	LocalSize      uint64 // bytes at the start of the local block; local arguments follow
 	ScratchFixed   uint64
 	ScratchPerItem uint64 // zero for code that is Ungrouped
+	// Alignment is the strictest of any variable or local argument, and at least BlockAlignment. The code rounds the
+	// starts of both blocks up to it, so each needs Slack more bytes.
+	Alignment uint64
 
 	Width     uint32 // work-items in a vector
 	VectorDim uint32 // the dimension along which they lie
@@ -55,6 +58,9 @@ type Code struct {
 	Ungrouped     bool
 	Tile, Granule [3]uint32
 	Fold          Fold
+
+	// Waits says that a work-item may wait for one of another group. The groups must start in order.
+	Waits bool
 
 	// Confined says that the code cannot fault if each of its Footprints lies within a buffer.
 	Confined   bool
@@ -90,6 +96,9 @@ func (f *Footprint) Fits(global [3]uint64, size uint64) bool {
 	}
 	return end <= size
 }
+
+// Slack returns the bytes that the code may skip at the start of a block.
+func (c *Code) Slack() uint64 { return c.Alignment - BlockAlignment }
 
 // ScratchSize returns the bytes of scratch memory that work-groups of the given size need.
 func (c *Code) ScratchSize(local [3]uint64) uint64 {

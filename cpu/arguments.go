@@ -15,15 +15,15 @@ type argumentBlock struct {
 	localSize uint64          // of the kernel's local variables and its local arguments
 }
 
-// packArguments fills in the slots that depend on the device. Local arguments follow the given bytes of
-// local variables.
-func packArguments(k *binary.Kernel, args *core.Arguments, localSize uint64) argumentBlock {
-	b := argumentBlock{slots: slices.Clone(args.Block), localSize: localSize}
+// packArguments fills in the slots that depend on the device. Local arguments follow the code's local
+// variables.
+func packArguments(k *binary.Kernel, args *core.Arguments, code *binary.Code) argumentBlock {
+	b := argumentBlock{slots: slices.Clone(args.Block), localSize: code.LocalSize}
 	for i := range k.Args {
 		arg, m := &k.Args[i], args.Mems[i]
 		switch {
 		case arg.Kind == binary.ArgLocal:
-			offset := roundUp(b.localSize, binary.BlockAlignment)
+			offset := roundUp(b.localSize, code.Alignment)
 			b.localSize = offset + args.Word(arg)
 			b.put(arg, offset)
 		case arg.Kind == binary.ArgImage:

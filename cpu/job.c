@@ -182,7 +182,7 @@ static struct slot *take_slot(struct pool *pool) {
 static void open_slot(struct pool *pool, struct slot *slot, const struct job *job) {
     slot->job = *job;
     slot->lead = pool_place(pool);
-    slot->parts = job->urgency == ALONE ? 1 : job->threads;
+    slot->parts = job->urgency == ALONE || job->in_order ? 1 : job->threads;
     uint64_t share = job->units / slot->parts, extra = job->units % slot->parts, first = job->first;
     for (struct lane *lane = slot->lanes; lane < slot->lanes + slot->parts; first = lane++->end) {
         atomic_store_explicit(&lane->next, first, memory_order_relaxed);

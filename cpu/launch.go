@@ -150,8 +150,10 @@ func (l *launch) bind(f *function) error {
 	extent, _ := l.extent(f)
 	if f.Ungrouped {
 		grid.Local = tile(f.Code, extent, l.device.pool.size)
+	} else if grid.Local[0] == 0 { // parts of rows, which start in the order of the global ids
+		grid.Local = l.device.LocalSize(l.kernel, [3]uint64{extent[0], 1, 1})
 	}
-	l.block = packArguments(l.kernel, l.args, f.LocalSize)
+	l.block = packArguments(l.kernel, l.args, f.Code)
 	l.header = binary.Launch{
 		GlobalOffset: grid.Offset, GlobalSize: grid.Global, LocalSize: grid.Local,
 		NumGroups: groupCounts(extent, grid.Local), WorkDim: uint64(grid.Dims),
@@ -160,7 +162,7 @@ func (l *launch) bind(f *function) error {
 	if checksKernels() {
 		l.header.LocalBytes = l.historyOffset() + f.Checks.HistorySize(l.historyOffset())
 	}
-	need := l.header.LocalBytes + l.header.ScratchBytes
+	need := l.header.LocalBytes + l.header.ScratchBytes + 2*f.Slack()
 	if need > l.device.threadMemory() {
 		return cl.OutOfResources.Because("a work-group of kernel %s needs %d bytes of private and local memory; "+
 			"the limit is %d", l.kernel.Name, need, l.device.threadMemory())
@@ -168,8 +170,8 @@ func (l *launch) bind(f *function) error {
 	l.job = job{
 		name:  l.kernel.Name,
 		entry: f.entry, args: l.block.address(), units: product(l.header.NumGroups),
-		local: l.header.LocalBytes, scratch: l.header.ScratchBytes,
-		threadLimit: l.device.threadMemory() / max(need, 1), together: !f.Ungrouped,
+		local: l.header.LocalBytes + f.Slack(), scratch: l.header.ScratchBytes + f.Slack(),
+		threadLimit: l.device.threadMemory() / max(need, 1), together: !f.Ungrouped, inOrder: f.Waits,
 		harmless: l.isHarmless(f.Code),
 	}
 	return nil

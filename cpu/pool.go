@@ -94,6 +94,8 @@ type job struct {
 	// together says that the units may wait for each other, if there are no more of them than threads.
 	// OpenCL does not promise that this works, but programs count on it.
 	together bool
+	// inOrder says that a unit may wait for any earlier one. Each thread then takes the first that has not started.
+	inOrder bool
 	// hurried says that the job is too brief to be timed, and follows another on its thread, whose check of
 	// the fault handler holds for both.
 	hurried bool
@@ -114,12 +116,12 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 	c := C.struct_job{
 		entry: C.uintptr_t(j.entry), args: C.uintptr_t(j.args), launch: C.uintptr_t(j.launch),
 		first: C.uint64_t(j.first), units: C.uint64_t(j.units),
-		hurried: C.bool(j.hurried), harmless: C.bool(j.harmless),
+		hurried: C.bool(j.hurried), harmless: C.bool(j.harmless), in_order: C.bool(j.inOrder),
 		local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
 	}
 	share(&c, min(p.size, j.units, j.threadLimit), cost)
-	if j.together && j.units <= min(p.size, j.threadLimit) {
-		c.threads, c.least_chunk, c.most_chunk = C.uint32_t(j.units), 1, 1
+	if most := min(p.size, j.threadLimit); j.inOrder || j.together && j.units <= most {
+		c.threads, c.least_chunk, c.most_chunk = C.uint32_t(min(j.units, most)), 1, 1
 	}
 	if c.urgency != C.WAKE && c.threads > 1 {
 		p.backlog.Watch()

@@ -20,6 +20,7 @@ struct job {
     uint64_t first, units;
     bool hurried;  // whether to share the last job's check of the fault handler, and to go untimed if alone
     bool harmless; // whether it cannot fault, and so needs no check
+    bool in_order; // whether the threads take their units from one range, instead of a part each
     uint64_t local_size, scratch_size; // what each thread needs
 
     uint32_t threads;                 // the most that may take part, with the caller

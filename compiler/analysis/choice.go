@@ -1,6 +1,11 @@
 package analysis
 
-import "trefoil/compiler/llvm"
+import (
+	"trefoil/compiler/legal"
+	"trefoil/compiler/llvm"
+)
+
+const choiceIsAligned legal.Condition = "choices/alignment: the access is to one whole element"
 
 // Choices returns the length of the private array that an access indexes, if the lanes disagree on the
 // index and it is faster to try every element than to gather or scatter. Otherwise it returns zero.
@@ -21,7 +26,8 @@ func (s *Shapes) Choices(access llvm.Value) int {
 	}
 	size := m.SizeOf(t)
 	length := m.SizeOf(array.AllocatedType()) / size
-	if element != t || t.Bits() != 8*int(size) || access.Alignment() < size || length*max(size, 4) > uint64(6*s.Lanes) {
+	if element != t || t.Bits() != 8*int(size) || choiceIsAligned.Fails(access.Alignment() < size) ||
+		length*max(size, 4) > uint64(6*s.Lanes) {
 		return 0
 	}
 	return int(length)

@@ -1,6 +1,12 @@
 package analysis
 
-import "slices"
+import (
+	"slices"
+
+	"trefoil/compiler/legal"
+)
+
+const exitsAreJoins legal.Condition = "shapes/exit: work-items that leave a loop at different times bring different values"
 
 // divergence records where the work-items of a block part ways, and where they meet again.
 type divergence struct {
@@ -42,7 +48,9 @@ func (d divergence) branch(l *Loop, step *Step, axes Axes) bool {
 	if d.spread(l, step, axes) && l.Parent != nil && d.loops[l]&axes != axes {
 		d.loops[l] |= axes
 		for _, exit := range l.Exits {
-			d.joins[exit] |= axes
+			if exitsAreJoins.Applies() {
+				d.joins[exit] |= axes
+			}
 		}
 		d.branch(l.Parent, l.Step, axes)
 	}

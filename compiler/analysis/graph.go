@@ -41,7 +41,7 @@ func NewGraphIfReducible(f llvm.Value) *Graph {
 	g := NewFlowGraph(f)
 	g.findDominators()
 	for _, n := range g.Nodes {
-		if slices.ContainsFunc(backEdges(n), func(latch *Node) bool { return commonDominator(n, latch) != n }) {
+		if slices.ContainsFunc(backEdges(n), func(latch *Node) bool { return !n.Dominates(latch) }) {
 			return g
 		}
 	}
@@ -105,6 +105,9 @@ func (g *Graph) findDominators() {
 		}
 	}
 }
+
+// Dominates reports whether every way to another block leads through this one.
+func (n *Node) Dominates(other *Node) bool { return commonDominator(n, other) == n }
 
 func commonDominator(a, b *Node) *Node {
 	for a != b {

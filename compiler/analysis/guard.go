@@ -3,8 +3,12 @@ package analysis
 import (
 	"slices"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+// A guard's operands are computed before its block starts, so they must be free of side effects and of traps.
+const guardedIsExact legal.Condition = "tiles/exact: the corners of a block bound only a value with exact strides"
 
 // Guard is a condition that can be tested before a block of work-items starts, and that holds for most
 // blocks: that a comparison of an id with a bound comes out the same in all of its work-items.
@@ -117,7 +121,9 @@ func (s *Shapes) guardSelect(choice llvm.Value) {
 
 func (s *Shapes) isID(v llvm.Value) bool {
 	const largestStride = 1 << 10
-	small := func(a Axis) bool { return a.Kind == Exact && max(a.Stride, -a.Stride) <= largestStride }
+	small := func(a Axis) bool {
+		return guardedIsExact.Holds(a.Kind == Exact) && a.Kind != Varying && max(a.Stride, -a.Stride) <= largestStride
+	}
 	shape, t := s.Of(v), v.Type()
 	return t.IsInt() && t.Bits() >= 32 && !shape.Uniform() && small(shape.Lanes) && small(shape.Parts) &&
 		shape.Lanes.Stride != -1<<63 && shape.Parts.Stride != -1<<63

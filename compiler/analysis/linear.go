@@ -3,8 +3,11 @@ package analysis
 import (
 	"maps"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+const castKeepsWord legal.Condition = "bundle/cast: a distance is constant through a cast only if that keeps the low 32 bits"
 
 // Linear is an address as a sum of multiples of values, and a constant.
 type Linear struct {
@@ -52,7 +55,7 @@ func (d *decomposer) addOperands(v llvm.Value, factor int64) bool {
 		}
 		return true
 	case llvm.AddrSpaceCast, llvm.ZExt, llvm.SExt, llvm.Trunc:
-		if op != llvm.AddrSpaceCast && (!d.bounded || min(v.Type().Bits(), v.Operand(0).Type().Bits()) < 32) {
+		if op != llvm.AddrSpaceCast && (!d.bounded || castKeepsWord.Fails(min(v.Type().Bits(), v.Operand(0).Type().Bits()) < 32)) {
 			return false
 		}
 		d.add(v.Operand(0), factor)

@@ -9,6 +9,7 @@ import (
 // The functions whose calls the backend gives a meaning. See builtins/primitives.h.
 const (
 	Barrier         = "__barrier"
+	Collective      = "__collective"
 	SubGroupBarrier = "__sub_group_barrier"
 	SubGroupShuffle = "__sub_group_shuffle"
 	SubGroupBallot  = "__sub_group_ballot"
@@ -36,6 +37,9 @@ func IsSaturatingCast(v llvm.Value) bool {
 	id := v.Intrinsic()
 	return id == SignedCast || id == UnsignedCast
 }
+
+// IsSubGroupPrimitive reports whether v is a call that the lanes of a sub-group make together.
+func IsSubGroupPrimitive(v llvm.Value) bool { return strings.HasPrefix(v.CalleeName(), "__sub_group_") }
 
 // IsShaped reports whether v is a call that vouches for a shape.
 func IsShaped(v llvm.Value) bool { return strings.HasPrefix(v.CalleeName(), ShapedPrefix) }

@@ -3,7 +3,15 @@ package analysis
 import (
 	"slices"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	idIsWhole        legal.Condition = "reach/truncation: a bound on some bits of an id is no bound on the id"
+	orBoundsUnsigned legal.Condition = "reach/or: an or is at least its operand only without a sign"
+	boundIsFixed     legal.Condition = "reach/bound: the bound is the same in the whole group"
+	impliesBoth      legal.Condition = "reach/logic: only a true and, or a false or, says anything of each operand"
 )
 
 // Limit is a number that an id is below, or with Inclusive at most.
@@ -73,7 +81,7 @@ func (r Reach) implied(condition llvm.Value, outcome bool, id llvm.Value, depth 
 // conjuncts returns the conditions that all have an outcome when another has it.
 func conjuncts(condition llvm.Value, outcome bool) []llvm.Value {
 	switch op := condition.Opcode(); {
-	case op == llvm.And && outcome, op == llvm.Or && !outcome:
+	case op == llvm.And && impliesBoth.Holds(outcome), op == llvm.Or && impliesBoth.Holds(!outcome):
 		return condition.Operands()
 	case op == llvm.Select && outcome && condition.Operand(2).IsZero():
 		return condition.Operands()[:2]
@@ -99,9 +107,9 @@ func (r Reach) compared(p llvm.Predicate, x, bound, id llvm.Value) Limit {
 // isAtLeast reports whether x is the id, or in an unsigned comparison has all of its bits.
 func isAtLeast(x, id llvm.Value, unsigned bool) bool {
 	switch op := x.Opcode(); {
-	case op == llvm.ZExt, op == llvm.Trunc && x.Type().Bits() >= 32:
+	case op == llvm.ZExt, op == llvm.Trunc && idIsWhole.Holds(x.Type().Bits() >= 32):
 		return x.Operand(0) == id
-	case op == llvm.Or && unsigned:
+	case op == llvm.Or && orBoundsUnsigned.Holds(unsigned):
 		return x.Operand(0) == id || x.Operand(1) == id
 	}
 	return x == id
@@ -110,7 +118,7 @@ func isAtLeast(x, id llvm.Value, unsigned bool) bool {
 func (r Reach) isKnownAtStart(v llvm.Value, depth int) bool {
 	switch {
 	case v.IsParam():
-		return r.IsFixed(v)
+		return boundIsFixed.Holds(r.IsFixed(v))
 	case !v.IsInstruction():
 		return true
 	}

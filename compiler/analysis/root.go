@@ -35,6 +35,14 @@ func (r Roots) Of(p llvm.Value) llvm.Value {
 	return root
 }
 
+// SpaceOf returns the address space of the object that a pointer points into, or else the pointer's own.
+func (r Roots) SpaceOf(p llvm.Value) int {
+	if root := r.Of(p); !root.IsNil() {
+		p = root
+	}
+	return p.Type().AddressSpace()
+}
+
 // Sources returns the pointers from which an instruction makes its result, or nil if it is not that kind.
 func Sources(inst llvm.Value) []llvm.Value {
 	switch inst.Opcode() {

@@ -3,7 +3,22 @@ package analysis
 import (
 	"math/bits"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	choiceIsUniform     legal.Condition = "shapes/select: a choice keeps a stride only if its condition is uniform"
+	highHalfLeaves      legal.Condition = "shapes/product: a loose stride becomes exact only if the high half is shifted out"
+	noCarry             legal.Condition = "shapes/carry: lanes differ in their low bits alone only if the first is aligned"
+	belowSignBit        legal.Condition = "shapes/sign: and only if those bits are below the sign"
+	orIsDisjoint        legal.Condition = "shapes/or: an or is a sum only if its operands have no bit in common"
+	maskKeepsBits       legal.Condition = "shapes/mask: a mask keeps a stride only if it keeps each bit that changes"
+	flipsOneRun         legal.Condition = "shapes/xor: flipping those bits negates only a stride that is a power of two"
+	shiftDividesStride  legal.Condition = "shapes/shift: a right shift keeps a stride only if it drops none of its bits"
+	shiftLeavesWord     legal.Condition = "shapes/shift-word: and a loose one only if 32 bits of the operand remain"
+	extensionCannotWrap legal.Condition = "shapes/extension: an extension keeps an exact stride only if its operand cannot wrap"
+	narrowMayWrap       legal.Condition = "shapes/narrow: and a loose one only if that has 32 bits"
 )
 
 // A rule derives one axis of an instruction's result from that axis of its operands.
@@ -96,7 +111,7 @@ var (
 func (r rule) choice() Axis {
 	id := r.inst.Intrinsic()
 	switch _, isBound := bounds[id]; {
-	case r.inst.Opcode() == llvm.Select && r.operand(0).Uniform():
+	case r.inst.Opcode() == llvm.Select && choiceIsUniform.Holds(r.operand(0).Uniform()):
 		return r.operand(1).either(r.operand(2))
 	case r.inst.Opcode() == llvm.Select:
 		return r.operand(1).mixed(r.operand(2))
@@ -115,7 +130,7 @@ func (r rule) product(op llvm.Opcode) Axis {
 		factor = 1 << factor
 	}
 	x := r.operand(0)
-	if x.Kind == Loose && uint32(factor) == 0 {
+	if x.Kind == Loose && highHalfLeaves.Holds(uint32(factor) == 0) {
 		x.Kind = Exact // the high half is shifted out
 	}
 	return x.times(factor)
@@ -129,12 +144,12 @@ func (r rule) changingBits() (int, bool) {
 		return 0, false
 	}
 	n := bits.Len64(uint64(shape.Lanes.Stride) * uint64(r.Lanes-1))
-	return n, n <= shape.Align && n < r.operands[0].Type().Bits()
+	return n, noCarry.Holds(n <= shape.Align) && belowSignBit.Holds(n < r.operands[0].Type().Bits())
 }
 
 func (r rule) bitwise(op llvm.Opcode) Axis {
 	x, y := r.operand(0), r.operand(1)
-	if op == llvm.Or && r.inst.IsDisjoint() {
+	if op == llvm.Or && orIsDisjoint.Holds(r.inst.IsDisjoint()) {
 		// An inactive first lane need not be disjoint, so the widener makes this an addition too.
 		return x.plus(y)
 	}
@@ -168,10 +183,10 @@ func (r rule) masked(op llvm.Opcode, mask int64) Axis {
 		kind = Exact
 	}
 	switch low := (int64(1)<<n - 1) &^ (x.Stride&-x.Stride - 1); {
-	case kept&low == low:
+	case maskKeepsBits.Holds(kept&low == low):
 		r.UsesAlignment = true
 		return x.weakened(kind)
-	case kept&low == 0 && op == llvm.Xor && x.Stride&(x.Stride-1) == 0:
+	case kept&low == 0 && op == llvm.Xor && flipsOneRun.Holds(x.Stride&(x.Stride-1) == 0):
 		r.UsesAlignment = true
 		return x.times(-1).weakened(kind) // a subtraction from a number of all ones
 	case kept&low == 0 && op != llvm.Xor:
@@ -210,11 +225,11 @@ func (r rule) shifted(amount uint64) (Axis, bool) {
 	switch {
 	case confined && amount >= uint64(n):
 		return Axis{}, true
-	case amount >= 64 || x.Stride&(1<<amount-1) != 0:
+	case amount >= 64 || shiftDividesStride.Fails(x.Stride&(1<<amount-1) != 0):
 		return Axis{}, false
 	case confined:
 		return Axis{Exact, x.Stride >> amount}, true
-	case x.Kind == Exact && r.inst.Type().Bits() == 64 && amount <= 32:
+	case x.Kind == Exact && r.inst.Type().Bits() == 64 && shiftLeavesWord.Holds(amount <= 32):
 		return Axis{Loose, x.Stride >> amount}, true
 	}
 	return Axis{Likely, x.Stride >> amount}, true
@@ -223,9 +238,9 @@ func (r rule) shifted(amount uint64) (Axis, bool) {
 func (r rule) extension() Axis {
 	x, from := r.operand(0), r.operands[0]
 	switch _, confined := r.changingBits(); {
-	case x.Uniform(), confined, from.IsParam(): // ids leave room for a block of work-items
+	case x.Uniform(), confined, extensionCannotWrap.Holds(from.IsParam()): // ids leave room for a block of work-items
 		return x
-	case from.Type().Bits() >= 32:
+	case narrowMayWrap.Holds(from.Type().Bits() >= 32):
 		return x.weakened(Loose)
 	}
 	return x.weakened(Likely)

@@ -1,6 +1,12 @@
 package analysis
 
-import "fmt"
+import (
+	"fmt"
+
+	"trefoil/compiler/legal"
+)
+
+const looseIsTruncated legal.Condition = "shapes/loose: a stride that is true in the low 32 bits has no others"
 
 // Kind says how far a stride can be trusted.
 type Kind uint8
@@ -67,6 +73,9 @@ func (a Axis) wrapped(bits int) Axis {
 	}
 	if bits > 64 && !a.Uniform() {
 		return Irregular
+	}
+	if a.Kind == Loose && looseIsTruncated.Applies() {
+		bits = 32
 	}
 	unused := max(64-bits, 0)
 	return Axis{a.Kind, a.Stride << unused >> unused}

@@ -3,7 +3,14 @@ package analysis
 import (
 	"math/bits"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	joinMixesLanes    legal.Condition = "shapes/join-lanes: a phi has no stride across lanes that arrive by different ways"
+	joinMixesParts    legal.Condition = "shapes/join-parts: nor across such parts"
+	atomicLoadsDiffer legal.Condition = "shapes/atomic-load: an atomic or volatile load may give each vector another value"
 )
 
 // Block describes the work-items that run together.
@@ -12,6 +19,8 @@ type Block struct {
 	Params       map[llvm.Value]Shape // of the parameters that are not uniform
 	// Guardable holds the parameters from which a Guard may be computed. Without any, none is made.
 	Guardable map[llvm.Value]bool
+	// Unstable holds the loads between whose parts memory may change, if those do not run in step.
+	Unstable map[llvm.Value]bool
 }
 
 // Shapes knows how the values and the branches of a function differ within a block of work-items.
@@ -118,7 +127,7 @@ func (s *Shapes) derive(n *Node, inst llvm.Value) Shape {
 		return s.phi(n, inst)
 	case op == llvm.AtomicRMW, op == llvm.CmpXchg, op == llvm.Load && s.IsOnStack(inst.Operand(0)):
 		return Shape{Lanes: Irregular, Parts: Irregular}
-	case op == llvm.Load && !IsPlain(inst):
+	case op == llvm.Load && (atomicLoadsDiffer.Fails(!IsPlain(inst)) || s.Unstable[inst]):
 		return Shape{Lanes: s.rule(AcrossLanes, inst).opaque(), Parts: Irregular}
 	case op == llvm.Call && inst.Intrinsic() == 0 && !IsElementwiseName(inst.CalleeName()):
 		return s.call(inst)
@@ -154,10 +163,10 @@ func (s *Shapes) phi(n *Node, phi llvm.Value) Shape {
 		}
 		shape = Shape{shape.Lanes.either(other.Lanes), shape.Parts.either(other.Parts), min(shape.Align, s.alignOf(incoming))}
 	}
-	if s.Joins(n)&AcrossLanes != 0 {
+	if joinMixesLanes.Fails(s.Joins(n)&AcrossLanes != 0) {
 		shape.Lanes = shape.Lanes.mixed(shape.Lanes)
 	}
-	if s.Joins(n)&AcrossParts != 0 {
+	if joinMixesParts.Fails(s.Joins(n)&AcrossParts != 0) {
 		shape.Parts = Irregular
 	}
 	return shape

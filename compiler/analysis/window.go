@@ -1,6 +1,15 @@
 package analysis
 
-import "trefoil/compiler/llvm"
+import (
+	"trefoil/compiler/legal"
+	"trefoil/compiler/llvm"
+)
+
+const (
+	windowStepsByOne legal.Condition = "tiles/window-step: a window's counter rises by one"
+	windowEnds       legal.Condition = "tiles/window-end: its loop ends at the limit"
+	windowDirection  legal.Condition = "tiles/window-sign: a value from which it is taken falls"
+)
 
 // Window is a loop that looks at the neighbours of a work-item. Its counter takes each value from First
 // to Limit + Excess, unless the loop ends sooner. Both are uniform, and known before the block starts.
@@ -49,7 +58,7 @@ func (w *Window) findLimit(l *Loop) bool {
 	holdsAtLimit := p == llvm.EQ || p == llvm.UGE || p == llvm.SGE || p == llvm.ULE || p == llvm.SLE
 	whenTrue, whenFalse := latch.Succs[0], latch.Succs[len(latch.Succs)-1]
 	ends := holdsAtLimit && whenTrue != l.Header || !holdsAtLimit && whenFalse != l.Header
-	return step == 1 && ends && (test.Operand(0) == next || test.Operand(0) == w.Counter)
+	return windowStepsByOne.Holds(step == 1) && windowEnds.Holds(ends) && (test.Operand(0) == next || test.Operand(0) == w.Counter)
 }
 
 // isNarrow guesses whether a guard would hold in most blocks. A counter that is clamped with an id, or
@@ -72,7 +81,7 @@ func (s *Shapes) trySlide(n *Node, inst llvm.Value) {
 	case llvm.Add, llvm.Sub:
 		for i := range 2 {
 			if slide, ok := s.slides[inst.Operand(i)]; ok && s.isEarly(inst.Operand(1-i)) {
-				s.slides[inst] = Slide{slide.Window, slide.Falls != (op == llvm.Sub && i == 1)}
+				s.slides[inst] = Slide{slide.Window, slide.Falls != windowDirection.Fails(op == llvm.Sub && i == 1)}
 			}
 		}
 	}

@@ -47,6 +47,8 @@ type compilation struct {
 	cpu      widen.CPU
 	item     *transform.Item
 	layout   layout
+	retries  bool         // whether a loop repeats a compare-exchange until it succeeds
+	waits    bool         // whether a loop may wait for another work-item
 	streamed map[int]bool // the arguments that are written past the caches
 	frame    transform.Frame
 	regions  transform.Regions

@@ -7,9 +7,15 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
+)
+
+const (
+	blocksAreAligned legal.Condition = "loops/alignment: local and scratch memory are as aligned as any object in them"
+	structsArePadded legal.Condition = "loops/struct: no load is wider than the copy of a struct that it reads"
 )
 
 // The parameters of the entry function.
@@ -42,10 +48,10 @@ func (c *compilation) buildEntry() {
 	d.space = d.rangeSize()
 	d.clearTallies()
 	d.forEachGroup(d.runRegions)
-	d.settleTallies()
 	if len(c.streamed) > 0 {
 		widen.EndStreams(d.Builder)
 	}
+	d.settleTallies()
 	d.Ret()
 	for _, region := range c.regions.List {
 		region.Func.SetLinkage(llvm.Internal)
@@ -106,14 +112,24 @@ func (d *driver) readLaunch() {
 	d.inputs[transform.WorkDim] = read(unsafe.Offsetof(launch.WorkDim))
 	d.inputs[transform.Lane] = d.index(0)
 	d.inputs[transform.Launch] = d.entry.Param(launchParam)
-	d.inputs[transform.LocalBlock] = d.entry.Param(localParam)
-	d.inputs[transform.ScratchBlock] = d.entry.Param(scratchParam)
+	d.code.Alignment = max(binary.BlockAlignment, d.item.Alignment, d.frame.Alignment())
+	d.inputs[transform.LocalBlock] = d.aligned(d.entry.Param(localParam))
+	d.inputs[transform.ScratchBlock] = d.aligned(d.entry.Param(scratchParam))
+}
+
+// aligned rounds the start of a block of the runtime's up to the code's alignment.
+func (d *driver) aligned(block llvm.Value) llvm.Value {
+	if d.code.Slack() == 0 || !blocksAreAligned.Applies() {
+		return block
+	}
+	i64 := d.Int(64)
+	return d.Offset(block, d.And(d.Sub(i64.Zero(), d.Cast(llvm.PtrToInt, block, i64)), i64.Const(int64(d.code.Alignment-1))))
 }
 
 func (d *driver) index(n int) llvm.Value { return d.item.Index.Const(int64(n)) }
 
 func (d *driver) readArguments() {
-	local := d.entry.Param(localParam)
+	local := d.inputs[transform.LocalBlock]
 	for i, arg := range d.Kernel.Args {
 		slot := d.at(d.entry.Param(argsParam), uint64(arg.Offset))
 		var value llvm.Value
@@ -121,8 +137,8 @@ func (d *driver) readArguments() {
 		case arg.Kind == binary.ArgLocal:
 			value = d.Offset(local, d.Load(d.Int(64), slot))
 		case !d.item.ByValue[i].IsNil():
-			value = d.variable(d.item.ByValue[i])
-			value.SetAlignment(binary.BlockAlignment)
+			value = d.variable(d.Int(8).Array(uint64(arg.Size) + argumentPadding()))
+			value.SetAlignment(d.code.Alignment)
 			d.Intrinsic("llvm.memcpy", d.Void(), value, slot, d.Int(64).Const(int64(arg.Size)), d.Int(1).Zero())
 		default:
 			value = d.Load(d.item.Arg(i).Type(), slot)
@@ -135,6 +151,14 @@ func (d *driver) readArguments() {
 	for _, param := range slices.Sorted(maps.Keys(offsets)) {
 		d.inputs[param] = d.at(local, offsets[param])
 	}
+}
+
+// argumentPadding returns the bytes that follow a struct, so that a table in it can be loaded in whole vectors.
+func argumentPadding() uint64 {
+	if structsArePadded.Applies() {
+		return widen.LargestTable
+	}
+	return 0
 }
 
 func (d *driver) describeCode() {

@@ -5,14 +5,20 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+)
+
+const (
+	footprintsStartAtZero legal.Condition = "footprints/offset: the global ids start at zero"
+	everyAccessIsBounded  legal.Condition = "footprints/all: every instruction that could fault has a footprint"
 )
 
 // findFootprints tells the runtime how far a kernel reaches into its buffers, if nothing else can make
 // it fault.
 func (c *compilation) findFootprints() {
-	if !c.Variant.Small || !c.Variant.Bounded || c.item.Linear {
+	if footprintsStartAtZero.Fails(!c.Variant.Small) || !c.Variant.Bounded || c.item.Linear {
 		return
 	}
 	var all []binary.Footprint
@@ -21,8 +27,10 @@ func (c *compilation) findFootprints() {
 			continue
 		}
 		next, known := c.footprint(inst)
-		if !known {
+		if everyAccessIsBounded.Fails(!known) {
 			return
+		} else if !known {
+			continue
 		}
 		if i := slices.IndexFunc(all, func(f binary.Footprint) bool { return f.Arg == next.Arg }); i >= 0 {
 			all[i].Cover(next)

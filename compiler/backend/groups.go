@@ -3,9 +3,12 @@ package backend
 import (
 	"slices"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 )
+
+const regionsTakeTurns legal.Condition = "loops/turns: a work-item that spins in one region does not starve those in a later one"
 
 // forEachGroup counts through the groups without dividing for each. Merged ones run a row at a time.
 func (d *driver) forEachGroup(body func()) {
@@ -90,15 +93,23 @@ func (d *driver) runRegions() {
 	for number := range d.regions.List {
 		blocks[number], all = d.entry.AddBlock(""), append(all, number)
 	}
+	if d.regions.Resumable > 0 {
+		d.Store(d.Int(32).Zero(), d.at(d.inputs[transform.Kept], transform.YieldFlag))
+	}
 	d.Br(blocks[0])
 	anywhere := d.entry.AddBlock("")
 	d.AtEnd(anywhere)
 	d.proceed(slices.Delete(all, 1, 2), blocks)
 	for number, region := range d.regions.List {
 		d.AtEnd(blocks[number])
-		if d.runRegion(region); d.regions.Staggered || len(region.Next) == 0 {
+		d.runRegion(region)
+		switch last := d.regions.Resumable; {
+		case number >= 1 && number <= last && regionsTakeTurns.Applies():
+			lowest := d.Load(d.Int(32), d.inputs[transform.Keeping])
+			d.CondBr(d.Compare(llvm.ULE, lowest, d.Int(32).Const(int64(last))), blocks[number%last+1], anywhere)
+		case d.regions.Staggered || len(region.Next) == 0:
 			d.Br(anywhere)
-		} else {
+		default:
 			d.proceed(region.Next, blocks)
 		}
 	}

@@ -5,9 +5,15 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
+)
+
+const (
+	alignedHasNoOffset    legal.Condition = "shapes/offset: the first global id of a vector is aligned only without a global offset"
+	alignedGroupsAreWhole legal.Condition = "shapes/group-size: and only if each group is whole vectors"
 )
 
 // A layout says which work-items share a vector: so many neighbours along one dimension.
@@ -56,7 +62,7 @@ func (c *compilation) groupSize() [3]int {
 // startsAligned reports whether the global id in the first lane is sure to be a multiple of the width.
 func (c *compilation) startsAligned(l layout) bool {
 	size := c.groupSize()[l.dim]
-	return c.Variant.Small && size != 0 && size%l.lanes == 0
+	return alignedHasNoOffset.Holds(c.Variant.Small) && size != 0 && alignedGroupsAreWhole.Holds(size%l.lanes == 0)
 }
 
 // block describes the parameters of a function in a tile.

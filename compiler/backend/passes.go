@@ -54,6 +54,7 @@ var passes = []pass{
 	{name: "pragmas", run: onCode(transform.BoundUnrolling)},
 	{name: "tables", optional: true, run: onCode(transform.MarkTableLoops)},
 	{name: "optimize", optional: true, run: itemPipeline(optimize)},
+	{name: "waits", run: (*compilation).findWaits},
 	{name: "footprints", optional: true, run: always((*compilation).findFootprints)},
 	{name: "steering", run: always((*compilation).findSteering)},
 	{name: "merge", optional: true, run: (*compilation).mergeGroups},

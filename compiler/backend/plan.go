@@ -5,10 +5,13 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
 )
+
+const lanesKeepOrder legal.Condition = "widen/order: with collectives, the lanes of a vector follow each other in linear order"
 
 const (
 	scalarHandicap = 1.1 // a wrong choice of scalar code costs more than a wrong choice of vectors
@@ -22,7 +25,7 @@ func (c *compilation) chooseLanes() error {
 		return err
 	}
 	g := analysis.NewGraph(c.item.Func)
-	if reason := c.reasonToStayScalar(g); reason != "" {
+	if reason := c.reasonToStayScalar(); reason != "" {
 		c.remark(llvm.Value{}, "work-items run one at a time: "+reason)
 		return nil
 	}
@@ -99,20 +102,18 @@ func (c *compilation) splitVectors() error {
 	return c.machine.RunOnFunction(c.item.Func, "early-cse,adce,"+normalize)
 }
 
-func (c *compilation) reasonToStayScalar(g *analysis.Graph) string {
+func (c *compilation) reasonToStayScalar() string {
 	switch {
 	case c.item.SubGroupSize != 0:
 		return ""
 	case len(c.layouts()) == 0:
 		return "a work-group has too few"
-	case analysis.MaySpin(g):
+	case c.item.Yields:
 		return "a loop may wait for another work-item"
+	case c.retries:
+		return "a loop repeats a compare-exchange, for which the lanes would compete"
 	}
 	return ""
-}
-
-func (c *compilation) isOrdered() bool {
-	return c.item.SubGroupSize != 0 || c.item.Param(transform.GroupScratch).IsUsed()
 }
 
 // room returns how many work-items a group has along a dimension, or a guess that errs on the safe side.
@@ -140,7 +141,7 @@ func (c *compilation) layouts() []layout {
 		if room := c.room(dim); room > 1 && (all == nil || c.item.ReadsID(dim)) {
 			all = append(all, layout{min(int(c.Target.SubGroupSize()), 1<<bits.Len(uint(room-1))), dim})
 		}
-		if c.isOrdered() && size != 1 {
+		if lanesKeepOrder.Fails(c.item.IsOrdered()) && size != 1 {
 			break
 		}
 	}

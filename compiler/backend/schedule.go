@@ -5,8 +5,14 @@ import (
 	"slices"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+)
+
+const (
+	turnsKeepOrder   legal.Condition = "turns/order: a kernel with sub-groups or collectives has one layout"
+	turnsHaveNoFrame legal.Condition = "turns/frame: so has a region that keeps anything for each work-item"
 )
 
 // A schedule says how one region runs: in whole tiles while its guards hold, and else vector by vector.
@@ -19,7 +25,7 @@ type schedule struct {
 func (c *compilation) schedule(f llvm.Value) schedule {
 	g := analysis.NewGraph(f)
 	s := c.singleVectors(g, c.layout)
-	if countInstructions(g) > largestCopiedRegion || c.skips("tiles") || c.skips("widen") || c.isShort(g) {
+	if countInstructions(g) > largestCopiedRegion || c.skips("tiles") || c.skips("widen") || c.item.Yields || c.isShort(g) {
 		return s
 	}
 	best := c.bestTile(g, c.layout)
@@ -50,8 +56,8 @@ func (c *compilation) singleVectors(g *analysis.Graph, l layout) schedule {
 // otherLayouts lists what a region may try if the kernel's layout scatters its accesses, as when it copies a
 // block to local memory. That needs a region without a frame, whose lanes are those of the kernel.
 func (c *compilation) otherLayouts(s *analysis.Shapes) []layout {
-	if !c.hasBarriers() || c.layout.lanes == 1 || c.isOrdered() || c.skips("turns") ||
-		s.Func.Param(int(transform.VectorFrame)).IsUsed() || !transform.HasScatteredAccess(s) {
+	if !c.hasBarriers() || c.layout.lanes == 1 || turnsKeepOrder.Fails(c.item.IsOrdered()) || c.skips("turns") ||
+		turnsHaveNoFrame.Fails(s.Func.Param(int(transform.VectorFrame)).IsUsed()) || !transform.HasScatteredAccess(s) {
 		return nil
 	}
 	return slices.DeleteFunc(append(c.layouts(), layout{lanes: 1}), func(l layout) bool { return l == c.layout })

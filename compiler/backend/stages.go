@@ -123,7 +123,7 @@ func (c *compilation) findSteering() {
 func (c *compilation) mergeGroups() error {
 	size, lanes := c.Variant.LocalSize, c.Target.SubGroupSize()
 	readsIDs := c.item.Param(transform.LocalID).IsUsed() || c.item.Param(transform.GroupID).IsUsed()
-	if !c.item.CanMergeGroups() || size[0] >= 4*lanes || readsIDs && max(size[0], size[1], size[2]) >= lanes/2 {
+	if !c.item.CanMergeGroups() || waitingGroupsStay.Fails(c.waits) || size[0] >= 4*lanes || readsIDs && max(size[0], size[1], size[2]) >= lanes/2 {
 		return nil
 	}
 	c.item.MergeGroups()
@@ -175,16 +175,18 @@ func (c *compilation) exceedsCaches() bool {
 
 // findStreams picks the buffers of a large launch that the kernel writes in one place and never reads.
 func (c *compilation) findStreams() {
-	if !c.exceedsCaches() || !c.Variant.Distinct || c.Kernel.Uses&binary.UsesEnqueue != 0 {
+	if !c.exceedsCaches() {
 		return
 	}
 	c.streamed = map[int]bool{}
-	roots := analysis.FindRoots(analysis.NewFlowGraph(c.item.Func))
+	g := analysis.NewFlowGraph(c.item.Func)
+	roots := analysis.FindRoots(g)
 	for i, arg := range c.Kernel.Args {
 		if arg.Kind != binary.ArgGlobal {
 			continue
 		}
-		if accesses, _ := roots.Accesses(c.item.Arg(i)); len(accesses) == 1 && accesses[0].Opcode() == llvm.Store {
+		accesses, _ := roots.Accesses(c.item.Arg(i))
+		if len(accesses) == 1 && accesses[0].Opcode() == llvm.Store && c.item.CanDelay(g, roots, accesses) {
 			c.streamed[i] = true
 		}
 	}

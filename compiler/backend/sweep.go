@@ -216,7 +216,7 @@ func (s sweep) frameAt(at position, part int) llvm.Value {
 			slot = s.Add(s.Mul(slot, size), at[dim])
 		}
 	}
-	return s.Offset(s.entry.Param(scratchParam), s.Mul(s.Resize(slot, s.Int(64), false), s.Int(64).Const(int64(s.frame.PerItem()))))
+	return s.Offset(s.inputs[transform.ScratchBlock], s.Mul(s.Resize(slot, s.Int(64), false), s.Int(64).Const(int64(s.frame.PerItem()))))
 }
 
 // suggestGroups says how the runtime should cut the range of a kernel that cannot tell.

@@ -5,7 +5,14 @@ import (
 	"slices"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/widen"
+)
+
+const (
+	tilesKeepOrder    legal.Condition = "tiles/order: with collectives, the parts of a tile follow each other in linear order"
+	framesFixWidth    legal.Condition = "tiles/frame: a tile's vectors are as wide as those of the frame"
+	subGroupsFixWidth legal.Condition = "tiles/sub-group: and as a sub-group"
 )
 
 const (
@@ -32,7 +39,7 @@ func (c *compilation) bestTile(g *analysis.Graph, l layout) candidate {
 	columns := c.columns(g, l)
 	best := c.bestSize(g, tile{l, 2, l.dim}, columns)
 	for dim := range 3 {
-		if dim != l.dim && c.room(dim) > 1 && c.item.ReadsID(dim) && !c.isOrdered() {
+		if dim != l.dim && c.room(dim) > 1 && c.item.ReadsID(dim) && !tilesKeepOrder.Fails(c.item.IsOrdered()) {
 			if next := c.bestSize(g, tile{l, 2, dim}, columns); next.cycles < 0.95*best.cycles {
 				best = next
 			}
@@ -55,7 +62,7 @@ func (c *compilation) bestSize(g *analysis.Graph, probe tile, columns widen.Colu
 	s := c.wholeShapes(g, probe)
 	best := candidate{probe.single(), math.Inf(1), s, c.estimate(s)}
 	copies := max(largestTile(s)/countInstructions(g), 1)
-	if probe.lanes == 1 && (c.Variant.Checked || analysis.MaySpin(g) || slices.ContainsFunc(g.Loops, s.IsDivergent)) {
+	if probe.lanes == 1 && (c.Variant.Checked || c.item.Yields || slices.ContainsFunc(g.Loops, s.IsDivergent)) {
 		copies = 1
 	}
 	for lanes, price := probe.lanes, 1.0; lanes <= c.widestVector(s); lanes, price = 2*lanes, price*doublingPrice*1.02 {
@@ -123,7 +130,8 @@ func (c *compilation) hasRoom(t tile) bool {
 // widestVector returns how many lanes a tile may have. More than fill a register of words pay for bytes,
 // and give a tile a second dimension. Frames, sub-groups and shapes that rest on alignment fix the number.
 func (c *compilation) widestVector(s *analysis.Shapes) int {
-	if s.Lanes < int(c.Target.SubGroupSize()) || c.frame.PerItem() > 0 || c.item.SubGroupSize != 0 || s.UsesAlignment {
+	if s.Lanes < int(c.Target.SubGroupSize()) || framesFixWidth.Fails(c.frame.PerItem() > 0) ||
+		subGroupsFixWidth.Fails(c.item.SubGroupSize != 0) || s.UsesAlignment {
 		return s.Lanes
 	}
 	return min(4*s.Lanes, mostLanes)

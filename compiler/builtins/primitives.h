@@ -15,6 +15,8 @@ CONSTANT_IN_GROUP private void *__private_memory(void);
 // 128 bytes of local memory. A kernel that uses them runs its work-items in the order of their linear
 // ids, so the results of an atomic update are an exclusive scan.
 CONSTANT_IN_GROUP local void *__group_scratch(void);
+// Marks where the work-items must be in that order, for a kernel in which they may overtake each other.
+void __collective(void);
 
 // A sub-group is the lanes of one vector.
 CONSTANT_IN_GROUP uint __sub_group_width(void);

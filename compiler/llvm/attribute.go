@@ -77,6 +77,15 @@ func (v Value) ByValueType(param int) Type {
 	return Type{C.LLVMGetTypeAttributeValue(a)}
 }
 
+// ParamAlignment returns the alignment that a function expects of a pointer, or zero.
+func (v Value) ParamAlignment(param int) uint64 {
+	a := C.LLVMGetEnumAttributeAtIndex(v.c, C.LLVMAttributeIndex(OnParam(param)), attributeKind("align"))
+	if a == nil {
+		return 0
+	}
+	return uint64(C.LLVMGetEnumAttributeValue(a))
+}
+
 // MakePure says that calls of a function touch no memory, return, and may be moved or removed.
 func (v Value) MakePure() {
 	v.AddAttributes(OnFunction, "memory", "nounwind", "willreturn", "speculatable", "nosync")

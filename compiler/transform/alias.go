@@ -5,8 +5,11 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+const buffersAreDistinct legal.Condition = "distinct/overlap: buffers are different objects only if the launch says so"
 
 // Annotations grow with the square of this.
 const maxAliasClasses = 48
@@ -48,7 +51,7 @@ func (it *Item) aliasClasses() map[llvm.Value]int {
 	}
 	for i, arg := range it.Kernel.Args {
 		switch isBuffer := arg.Kind == binary.ArgGlobal || arg.Kind == binary.ArgConstant; {
-		case isBuffer && !it.Variant.Distinct:
+		case isBuffer && !buffersAreDistinct.Holds(it.Variant.Distinct):
 			classes[it.Arg(i)] = sharedClass
 		case isBuffer, arg.Kind == binary.ArgLocal:
 			own(it.Arg(i))

@@ -6,7 +6,14 @@ import (
 	"sync"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	divergentAreStaggered legal.Condition = "barriers/staggered: the group has one next region only if all reach each barrier"
+	cutsKeepOrder         legal.Condition = "barriers/cut-order: no added boundary parts the work-items of a collective or a sub-group"
+	cutsStayOutOfLoops    legal.Condition = "barriers/cut-loop: nor lets some start the next iteration of a loop before the others"
 )
 
 // Done is the number of the region that follows the end of the kernel.
@@ -27,6 +34,8 @@ type Regions struct {
 	// Staggered says that work-items may wait at different barriers, or end while others go on. Each
 	// then remembers its next region, and the group takes the lowest of them.
 	Staggered bool
+	// Regions 1 to Resumable start at no barrier. They take turns for as long as any work-item is at one of them.
+	Resumable int
 }
 
 type splitting struct {
@@ -35,6 +44,7 @@ type splitting struct {
 	places *places
 	shapes *analysis.Shapes
 
+	cuts      boundaries
 	starts    []*analysis.Node // of each region
 	numbers   map[*analysis.Node]int
 	live      map[*analysis.Node][]llvm.Value
@@ -43,31 +53,47 @@ type splitting struct {
 	resume    int64 // where in the frame a staggered work-item remembers its next region
 }
 
+// A boundary says what a work-item waits for at the start of a region.
+type boundary int
+
+const (
+	yieldBoundary    boundary = iota + 1 // its next turn
+	subGroupBoundary                     // the other lanes of its vector
+	groupBoundary                        // all other work-items
+)
+
+// boundaries holds the blocks that start regions.
+type boundaries map[llvm.Block]boundary
+
 // SplitAtBarriers cuts the item into regions. The parts of the block stand for all vectors of a group.
 func (it *Item) SplitAtBarriers(group analysis.Block, frame *Frame) Regions {
-	barriers := callsOf(it.Func.Module().Function(analysis.Barrier))
-	if len(barriers) == 0 {
-		return Regions{List: []Region{{Func: it.Func, Next: []int{Done}}}}
+	cuts := boundaries{}
+	if it.Yields {
+		it.addYields(it.Sharing(analysis.NewGraph(it.Func)).FindWaits().Spinning, frame.Lanes, cuts)
 	}
-	resumes := map[llvm.Block]bool{}
-	for _, barrier := range barriers {
-		resumes[barrier.SplitBefore()] = true
+	yields := len(cuts) > 0
+	for _, barrier := range callsOf(it.Func.Module().Function(analysis.Barrier)) {
+		cuts[barrier.SplitBefore()] = groupBoundary
 		barrier.Erase()
 	}
-	cutAfterLoops(analysis.NewGraph(it.Func), group, resumes)
-	if len(barriers) > mostSharingRegions {
-		cutSharedBlocks(analysis.FindShapes(analysis.NewGraph(it.Func), group), resumes)
+	if len(cuts) == 0 {
+		return Regions{List: []Region{{Func: it.Func, Next: []int{Done}}}}
 	}
+	group.Unstable = unstableLoads(it.Sharing(analysis.NewGraph(it.Func)), cuts)
+	it.addBoundaries(group, cuts, yields)
 	g := analysis.NewGraph(it.Func)
 	s := &splitting{
-		Regions: Regions{KeptSize: 4}, Graph: g, shapes: analysis.FindShapes(g, group),
+		Regions: Regions{KeptSize: YieldFlag + 4}, Graph: g, shapes: analysis.FindShapes(g, group), cuts: cuts,
 		starts: []*analysis.Node{g.Nodes[0]}, numbers: map[*analysis.Node]int{},
 		survivors: map[llvm.Value]*survivor{}, costs: map[llvm.Value]int{},
 	}
-	s.number(g.Top, resumes)
+	s.number(g.Top, yieldBoundary)
+	s.number(g.Top, subGroupBoundary)
+	s.Resumable = len(s.starts) - 1
+	s.number(g.Top, groupBoundary)
 	s.live = liveValues(g, s.starts)
 	s.places = findPlaces(g, frame, s.live)
-	if s.Staggered = slices.ContainsFunc(s.starts, s.shapes.IsPartial); s.Staggered {
+	if s.Staggered = yields || divergentAreStaggered.Fails(slices.ContainsFunc(s.starts, s.shapes.IsPartial)); s.Staggered {
 		s.resume = frame.reserve(Extent{4, 4})
 	}
 	for number := range s.starts {
@@ -76,13 +102,27 @@ func (it *Item) SplitAtBarriers(group analysis.Block, frame *Frame) Regions {
 	return s.Regions
 }
 
+// addBoundaries adds those that no barrier or yield of the source asks for.
+func (it *Item) addBoundaries(group analysis.Block, cuts boundaries, yields bool) {
+	given, kind := len(cuts), groupBoundary
+	if yields {
+		kind = yieldBoundary
+		addReconvergence(analysis.NewGraph(it.Func), cuts)
+	} else {
+		cutAfterLoops(analysis.NewGraph(it.Func), group, cuts)
+	}
+	if given > mostSharingRegions {
+		cutSharedBlocks(analysis.FindShapes(analysis.NewGraph(it.Func), group), cuts, kind, it.IsOrdered())
+	}
+}
+
 // cutAfterLoops starts a new region after each loop with a barrier, if the work-items leave it together and
 // with results of their own. The loop's regions then need not restore what only the rest of the kernel reads.
-func cutAfterLoops(g *analysis.Graph, group analysis.Block, resumes map[llvm.Block]bool) {
+func cutAfterLoops(g *analysis.Graph, group analysis.Block, cuts boundaries) {
 	shapes := sync.OnceValue(func() *analysis.Shapes { return analysis.FindShapes(g, group) })
-	var cuts []*analysis.Node
+	var starts []*analysis.Node
 	for _, l := range g.Loops {
-		if len(l.Exits) != 1 || !slices.ContainsFunc(l.Steps, func(s *analysis.Step) bool { return resumes[s.Node.Block] }) {
+		if len(l.Exits) != 1 || !slices.ContainsFunc(l.Steps, func(s *analysis.Step) bool { return cuts[s.Node.Block] != 0 }) {
 			continue
 		}
 		n := l.Exits[0]
@@ -90,12 +130,12 @@ func cutAfterLoops(g *analysis.Graph, group analysis.Block, resumes map[llvm.Blo
 		for len(n.Succs) == 1 && n.Block.AfterPhis() == n.Block.Terminator() && n.Succs[0].Index > n.Index {
 			n = n.Succs[0]
 		}
-		if hasResults && !resumes[n.Block] && n.Loop == l.Parent && !shapes().IsPartial(n) && !slices.Contains(cuts, n) {
-			cuts = append(cuts, n)
+		if hasResults && cuts[n.Block] == 0 && n.Loop == l.Parent && !shapes().IsPartial(n) && !slices.Contains(starts, n) {
+			starts = append(starts, n)
 		}
 	}
-	for _, n := range cuts {
-		resumes[n.Block.AfterPhis().SplitBefore()] = true
+	for _, n := range starts {
+		cuts[n.Block.AfterPhis().SplitBefore()] = groupBoundary
 	}
 }
 
@@ -103,7 +143,7 @@ const mostSharingRegions = 4
 
 // cutSharedBlocks starts a new region at a block that too many would each have a copy of, as after a run
 // of conditional barriers. It is one at which the work-items can wait for each other without harm.
-func cutSharedBlocks(s *analysis.Shapes, resumes map[llvm.Block]bool) {
+func cutSharedBlocks(s *analysis.Shapes, cuts boundaries, kind boundary, ordered bool) {
 	sharing := make([][]*analysis.Node, len(s.Nodes))
 	for _, n := range s.Nodes {
 		var starts []*analysis.Node
@@ -114,10 +154,11 @@ func cutSharedBlocks(s *analysis.Shapes, resumes map[llvm.Block]bool) {
 				}
 			}
 		}
-		if len(starts) > mostSharingRegions && !resumes[n.Block] && (n.Loop == s.Top || !s.IsPartial(n)) {
-			resumes[n.Block.AfterPhis().SplitBefore()], starts = true, nil
+		if len(starts) > mostSharingRegions && cuts[n.Block] == 0 &&
+			(!s.IsPartial(n) || cutsStayOutOfLoops.Holds(n.Loop == s.Top) && cutsKeepOrder.Holds(!ordered)) {
+			cuts[n.Block.AfterPhis().SplitBefore()], starts = kind, nil
 		}
-		if starts == nil || resumes[n.Block] {
+		if starts == nil || cuts[n.Block] != 0 {
 			starts = []*analysis.Node{n}
 		}
 		sharing[n.Index] = starts
@@ -126,11 +167,11 @@ func cutSharedBlocks(s *analysis.Shapes, resumes map[llvm.Block]bool) {
 
 // number puts the barriers of a loop before those that follow it, so that work-items which have left
 // the loop wait for the others.
-func (s *splitting) number(l *analysis.Loop, resumes map[llvm.Block]bool) {
+func (s *splitting) number(l *analysis.Loop, kind boundary) {
 	for _, step := range l.Steps {
 		if step.Inner != nil {
-			s.number(step.Inner, resumes)
-		} else if resumes[step.Node.Block] {
+			s.number(step.Inner, kind)
+		} else if s.cuts[step.Node.Block] == kind {
 			s.numbers[step.Node] = len(s.starts)
 			s.starts = append(s.starts, step.Node)
 		}

@@ -6,7 +6,18 @@ import (
 	"slices"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	passesNoEffect        legal.Condition = "bundle/effect: no access passes an atomic, a fence, a barrier or a call"
+	passesNoAlias         legal.Condition = "bundle/alias: nor one at an unknown distance in memory that may overlap its own"
+	loadPassesNoStore     legal.Condition = "bundle/load: a load passes no store to its bytes"
+	storePassesNoAccess   legal.Condition = "bundle/store: a store passes no access to its bytes"
+	loadPassesNoLateStore legal.Condition = "bundle/crossing: a load that moves up crosses no store to its bytes that moves down"
+	elementsLineUp        legal.Condition = "bundle/elements: the accesses lie a whole number of elements apart"
+	storesLeaveNoGap      legal.Condition = "bundle/gap: a joined store writes no byte that none of its members does"
 )
 
 // Bundle joins loads, or stores, that a work-item makes next to each other into one of a source vector.
@@ -52,7 +63,7 @@ type group struct {
 	terms   map[llvm.Value]int64
 	size    int64 // of an element
 	members []member
-	written []member // since the first load
+	written []member // the stores that may come after the first load
 }
 
 type bundler struct {
@@ -66,7 +77,7 @@ type bundler struct {
 
 func (b *bundler) visit(inst llvm.Value) {
 	if !analysis.IsPlain(inst) {
-		if inst.TouchesMemory() || inst.HasSideEffects() {
+		if passesNoEffect.Fails(inst.TouchesMemory() || inst.HasSideEffects()) {
 			b.open = nil
 		}
 		return
@@ -92,12 +103,12 @@ func (b *bundler) ends(g, access *group, m member) bool {
 	case g.op == llvm.Load && access.op == llvm.Load:
 		return false
 	case !maps.Equal(g.terms, access.terms):
-		return b.mayOverlap(g.root, access.root)
+		return passesNoAlias.Fails(b.mayOverlap(g.root, access.root))
 	case g.op == llvm.Load:
 		g.written = append(g.written, m)
 		return len(g.written) > 4*longestBundle
 	}
-	return slices.ContainsFunc(g.members, m.overlaps)
+	return storePassesNoAccess.Fails(slices.ContainsFunc(g.members, m.overlaps))
 }
 
 func (b *bundler) mayOverlap(x, y llvm.Value) bool {
@@ -116,13 +127,19 @@ func (b *bundler) mayOverlap(x, y llvm.Value) bool {
 func (b *bundler) enrol(own *group, m member) {
 	for _, g := range b.open {
 		if g.op == own.op && g.size == own.size && maps.Equal(g.terms, own.terms) && len(g.members) < 8*longestBundle &&
-			(m.start-g.members[0].start)%g.size == 0 && !slices.ContainsFunc(g.written, m.overlaps) {
+			elementsLineUp.Holds((m.start-g.members[0].start)%g.size == 0) &&
+			!loadPassesNoStore.Fails(slices.ContainsFunc(g.written, m.overlaps)) {
 			m.order = len(g.members)
 			g.members = append(g.members, m)
 			return
 		}
 	}
 	own.members = []member{m}
+	for _, g := range b.open { // their stores may yet move past this load
+		if own.op == llvm.Load && g.op == llvm.Store && maps.Equal(g.terms, own.terms) && loadPassesNoLateStore.Applies() {
+			own.written = append(own.written, g.members...)
+		}
+	}
 	b.open, b.all = append(b.open[max(len(b.open)-mostOpenGroups, 0):], own), append(b.all, own)
 }
 
@@ -130,7 +147,7 @@ func (b *bundler) enrol(own *group, m member) {
 func (g *group) runs() (runs [][]member) {
 	sorted := slices.SortedStableFunc(slices.Values(g.members), func(x, y member) int { return cmp.Compare(x.start, y.start) })
 	gap := int64(0)
-	if g.op == llvm.Load {
+	if storesLeaveNoGap.Holds(g.op == llvm.Load) {
 		gap = g.size
 	}
 	for len(sorted) > 0 {

@@ -1,6 +1,11 @@
 package transform
 
-import "trefoil/compiler/llvm"
+import (
+	"trefoil/compiler/legal"
+	"trefoil/compiler/llvm"
+)
+
+const elementsCorrespond legal.Condition = "compare/elements: two vectors are compared whole only for elements of the same index"
 
 // Fewer comparisons than this are as fast one by one.
 const leastJoinedComparisons = 4
@@ -51,7 +56,7 @@ func elementTest(inst llvm.Value) (sameTest, bool) {
 	}
 	x, i, ok := elementOf(inst.Operand(0))
 	y, j, isElement := elementOf(inst.Operand(1))
-	if !isElement || i != j || x.Type() != y.Type() {
+	if !isElement || elementsCorrespond.Fails(i != j) || x.Type() != y.Type() {
 		y = inst.Operand(1)
 	}
 	return sameTest{inst.Block(), inst.Predicate(), x, y}, ok && x.Type().Len() <= 32

@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+const moveReadsFirst legal.Condition = "copies/overlap: a move reads all of its source before it writes"
 
 // Hints to the optimizer, which have no meaning for a vector of work-items.
 var hints = []string{
@@ -34,7 +37,7 @@ func ExpandCopies(f llvm.Value) {
 		if !isSet && !isMove && !strings.HasPrefix(name, "llvm.memcpy.") {
 			continue
 		}
-		if size, constant := inst.Operand(2).Int(); constant && (!isMove || size <= longestUnrolledCopy) {
+		if size, constant := inst.Operand(2).Int(); constant && moveReadsFirst.Holds(!isMove || size <= longestUnrolledCopy) {
 			copier{b.Before(inst), inst, isSet}.expand(size)
 			inst.Erase()
 		}

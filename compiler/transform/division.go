@@ -1,6 +1,11 @@
 package transform
 
-import "trefoil/compiler/llvm"
+import (
+	"trefoil/compiler/legal"
+	"trefoil/compiler/llvm"
+)
+
+const divisionIsTotal legal.Condition = "division/total: no division traps, or is undefined"
 
 // MakeDivisionTotal gives integer division by zero, and of the smallest integer by -1, some result.
 // The new divisor depends on the old one alone, and so is as uniform as that.
@@ -9,7 +14,7 @@ func MakeDivisionTotal(m llvm.Module) {
 	defer b.Dispose()
 	for _, f := range m.Functions() {
 		for _, inst := range f.Instructions() {
-			if inst.Opcode().IsDivision() && !inst.IsSpeculatable() {
+			if inst.Opcode().IsDivision() && divisionIsTotal.Fails(!inst.IsSpeculatable()) {
 				guardDivision(b.Before(inst), inst)
 			}
 		}

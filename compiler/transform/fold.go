@@ -4,7 +4,16 @@ import (
 	"slices"
 
 	"trefoil/binary"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+// The range has one dimension and no offset, and the kernel cannot tell its groups.
+const (
+	lastRowIsShort       legal.Condition = "fold/end: the work-items past the end of the range do nothing"
+	divisorIsLength      legal.Condition = "fold/divisor: only a division by the length of a row gives the row or the column"
+	castKeepsID          legal.Condition = "fold/cast: a cast is looked through only if it keeps the whole id"
+	negativeBoundIsApart legal.Condition = "fold/sign: a negative bound lies in no row"
 )
 
 const longestRow = binary.SmallLimit / binary.FewestRows
@@ -32,7 +41,7 @@ func (it *Item) FindFold() binary.Fold {
 
 // unextended looks through the conversions that cannot change an id or the length of a row.
 func unextended(v llvm.Value) llvm.Value {
-	if op := v.Opcode(); (op == llvm.ZExt || op == llvm.SExt || op == llvm.Trunc) && v.Type().Bits() >= 32 {
+	if op := v.Opcode(); (op == llvm.ZExt || op == llvm.SExt || op == llvm.Trunc) && castKeepsID.Holds(v.Type().Bits() >= 32) {
 		return v.Operand(0)
 	}
 	return v
@@ -87,7 +96,9 @@ func (it *Item) Fold(f binary.Fold) {
 	}
 	column, row := it.Param(GlobalID), it.Param(GlobalID+1)
 	row.ReplaceUses(it.Index.Zero())
-	x.stopAtEnd()
+	if lastRowIsShort.Applies() {
+		x.stopAtEnd()
+	}
 	users, code := column.Users(), it.Func.Instructions()
 	start := x.Before(it.Func.Entry().First()).Mul(row, x.Resize(x.length, it.Index, false))
 	start.MakeNoWrap()
@@ -150,9 +161,9 @@ func (x folder) simplify(inst llvm.Value) llvm.Value {
 
 func (x folder) dividesByLength(inst llvm.Value) bool {
 	if n, constant := x.length.Int(); constant {
-		return constantDivisor(inst) == uint64(n)
+		return constantDivisor(inst) != 0 && divisorIsLength.Holds(constantDivisor(inst) == uint64(n))
 	}
-	return inst.Opcode().IsDivision() && unextended(inst.Operand(1)) == x.length
+	return inst.Opcode().IsDivision() && divisorIsLength.Holds(unextended(inst.Operand(1)) == x.length)
 }
 
 func (x folder) isBound(v llvm.Value) bool {
@@ -167,7 +178,7 @@ func (x folder) compare(p llvm.Predicate, bound llvm.Value) llvm.Value {
 	boundRow := x.Binary(llvm.UDiv, bound, length)
 	result := x.Select(x.Compare(llvm.EQ, row, boundRow),
 		x.Compare(p, column, x.Binary(llvm.URem, bound, length)), x.Compare(p, row, boundRow))
-	if p >= llvm.SGT {
+	if negativeBoundIsApart.Fails(p >= llvm.SGT) {
 		return x.Select(x.Compare(llvm.SLT, bound, t.Zero()), x.Compare(p, t.Zero(), bound), result)
 	}
 	return result

@@ -1,9 +1,6 @@
 package transform
 
-import (
-	"trefoil/binary"
-	"trefoil/compiler/llvm"
-)
+import "trefoil/compiler/llvm"
 
 // Frame lays out the private memory of one vector of work-items. Each object holds the copies of all
 // lanes together, so that they can be moved with one access.
@@ -15,9 +12,12 @@ type Frame struct {
 // PerItem returns the bytes that one work-item adds to a frame.
 func (f *Frame) PerItem() uint64 { return roundUp(f.size, max(f.align, 4)) }
 
+// Alignment returns that of the most demanding object.
+func (f *Frame) Alignment() uint64 { return f.align }
+
 // reserve returns the offset of a new object, whose copies lie e.Size apart.
 func (f *Frame) reserve(e Extent) int64 {
-	e.Align = min(max(e.Align, 4), binary.BlockAlignment)
+	e.Align = max(e.Align, 4)
 	offset := roundUp(f.size, e.Align)
 	f.size, f.align = offset+e.Size, max(f.align, e.Align)
 	return int64(offset) * int64(f.Lanes)

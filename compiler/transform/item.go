@@ -56,12 +56,16 @@ type Item struct {
 	Linear bool
 	// Merged says that a row of work-groups runs as one, of any length.
 	Merged bool
+	// Yields says that a loop may wait for a work-item of the same group, and so must let the others run.
+	Yields bool
 	// Index is the type of the ids and the sizes.
 	Index llvm.Type
 	// ByValue holds the type of each argument that is the address of a constant struct, and nil for others.
 	ByValue []llvm.Type
 	// Variables holds the sizes and alignments of the local variables.
 	Variables []Extent
+	// Alignment is the strictest of the local variables and of what the arguments point to in local or private memory.
+	Alignment uint64
 	Tallies   []Tally
 }
 
@@ -96,6 +100,7 @@ func NewItem(m llvm.Module, kernel *binary.Kernel, variant binary.Variant, targe
 	for i, variable := range variables {
 		variable.SetName(variableName(i))
 		it.Variables = append(it.Variables, Extent{m.SizeOf(variable.ValueType()), max(variable.Alignment(), 1)})
+		it.Alignment = max(it.Alignment, variable.Alignment())
 	}
 	hideAllBut(it.Func)
 	return it
@@ -146,6 +151,9 @@ func (it *Item) describeParams(body llvm.Value) {
 	it.describeConstant(int(Launch), binary.LaunchSize, 8)
 	for i, arg := range it.Kernel.Args {
 		it.ByValue = append(it.ByValue, body.ByValueType(i))
+		if arg.Kind == binary.ArgLocal || !it.ByValue[i].IsNil() {
+			it.Alignment = max(it.Alignment, body.ParamAlignment(i))
+		}
 		if !it.ByValue[i].IsNil() {
 			it.describeConstant(int(NumInputs)+i, uint64(arg.Size), binary.BlockAlignment)
 		} else if arg.Kind == binary.ArgImage {
@@ -211,6 +219,16 @@ func (it *Item) constantArg(b llvm.Builder, i int, bits uint64) llvm.Value {
 	default:
 		return b.Cast(llvm.BitCast, b.Int(t.Bits()).Const(int64(bits)), t)
 	}
+}
+
+// IsOrdered reports whether the work-items must run in the order of their linear ids, and in step.
+func (it *Item) IsOrdered() bool { return it.SubGroupSize != 0 || it.Param(GroupScratch).IsUsed() }
+
+// SetUses changes what the kernel is taken to use, for this variant alone.
+func (it *Item) SetUses(uses binary.Uses) {
+	kernel := *it.Kernel
+	kernel.Uses = uses
+	it.Kernel = &kernel
 }
 
 // ReadsGroupID reports whether the code depends on the place of its work-group.

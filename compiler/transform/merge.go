@@ -5,7 +5,14 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+// Merged groups also have one size, and no barrier.
+const (
+	onlyIDsTellGroups legal.Condition = "merge/uses: the kernel has no sub-groups, prints nothing and enqueues nothing"
+	nothingIsShared   legal.Condition = "merge/local: it has no local memory"
 )
 
 // CanMergeGroups reports whether the work-items of a group share nothing but their ids.
@@ -20,8 +27,9 @@ func (it *Item) CanMergeGroups() bool {
 		}
 	}
 	// What else a kernel uses, such as printf, knows of groups by other means.
-	return it.Variant.LocalSize[0] != 0 && it.Kernel.Uses == binary.UsesGroups && !it.Variant.Checked &&
-		!slices.ContainsFunc(shared, llvm.Value.IsUsed) && callsOf(it.Func.Module().Function(analysis.Barrier)) == nil
+	return it.Variant.LocalSize[0] != 0 && onlyIDsTellGroups.Holds(it.Kernel.Uses == binary.UsesGroups) && !it.Variant.Checked &&
+		!nothingIsShared.Fails(slices.ContainsFunc(shared, llvm.Value.IsUsed)) &&
+		callsOf(it.Func.Module().Function(analysis.Barrier)) == nil
 }
 
 // MergeGroups lets groups that are neighbours along dimension 0 run as one, by finding the local id and

@@ -4,8 +4,11 @@ import (
 	"slices"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+const placesAreFree legal.Condition = "barriers/places: values that cross the same barrier have different places"
 
 // places finds room in the frame for the values that cross barriers. Those that phis connect are one variable
 // of the source. They share a place unless they cross the same barrier, and so need no copying between regions.
@@ -54,7 +57,8 @@ func (p *places) variable(v llvm.Value) llvm.Value {
 func (p *places) reserve(v llvm.Value, size uint64) int64 {
 	variable := p.variable(v)
 	i := slices.IndexFunc(p.known[variable], func(at place) bool {
-		return at.size == size && !slices.ContainsFunc(p.crosses[v], func(start *analysis.Node) bool { return at.taken[start] })
+		isTaken := func(start *analysis.Node) bool { return at.taken[start] }
+		return at.size == size && !placesAreFree.Fails(slices.ContainsFunc(p.crosses[v], isTaken))
 	})
 	if i < 0 {
 		i = len(p.known[variable])

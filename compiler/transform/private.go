@@ -4,7 +4,14 @@ import (
 	"math/bits"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+// An object is interleaved only if its address serves loads, stores and comparisons alone.
+const (
+	objectsDiffer legal.Condition = "private/addresses: pointers into different objects compare unequal"
+	noStraddling  legal.Condition = "private/granule: no access straddles two elements in part"
 )
 
 // PlacePrivate moves the private objects that remain from the stack to the frame. An object whose every
@@ -58,7 +65,7 @@ func chooseGranule(m llvm.Module, accesses []llvm.Value) uint64 {
 		if op := access.Opcode(); op != llvm.Load && op != llvm.Store || t.IsArray() || element == 0 || element*uint64(t.Len()) != size {
 			return 0
 		}
-		if unit := min(alignmentOf(m, access), size&-size); unit < size {
+		if unit := min(alignmentOf(m, access), size&-size); noStraddling.Fails(unit < size) {
 			limit = min(limit, unit)
 		}
 		votes[min(element&-element, 8)]++
@@ -79,8 +86,12 @@ func (o privateObject) place(b llvm.Builder, frame *Frame) {
 		o.alloca.Replace(laneAddress(b, offset, o.extent.Size))
 		return
 	}
-	// Pointers into the object go on counting as before, from the frame's start. Each access translates.
-	in := interleaver{b, f.Module(), f.Param(int(VectorFrame)), laneAddress(b, offset, o.granule), o.granule, frame.Lanes}
+	// Pointers into the object go on counting as before, from the start of its copies. Each access translates.
+	origin := f.Param(int(VectorFrame))
+	if objectsDiffer.Applies() {
+		origin = b.Offset(origin, b.Int(64).Const(offset))
+	}
+	in := interleaver{b, f.Module(), origin, laneAddress(b, offset, o.granule), o.granule, frame.Lanes}
 	o.alloca.Replace(in.origin)
 	for _, access := range o.accesses {
 		in.rewrite(access)

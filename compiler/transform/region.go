@@ -72,7 +72,14 @@ func (e *extraction) frameBody(number int, body []*analysis.Node) {
 		return
 	}
 	next := b.Load(i32, laneAddress(b, e.resume, 4))
-	b.CondBr(b.Compare(llvm.EQ, next, i32.Const(int64(number))), prologue, exit)
+	isDue := b.Compare(llvm.EQ, next, i32.Const(int64(number)))
+	if e.cuts[body[0].Block] == subGroupBoundary {
+		ballot := f.Module().Declare(analysis.SubGroupBallot, llvm.Signature(i32, i32))
+		ballot.AddAttributes(llvm.OnFunction, "convergent", "nounwind")
+		behind := b.Call(ballot, b.Resize(b.Compare(llvm.ULT, next, i32.Const(int64(number))), i32, false))
+		isDue = b.And(isDue, b.Compare(llvm.EQ, behind, i32.Zero()))
+	}
+	b.CondBr(isDue, prologue, exit)
 	e.exit.AddIncoming(next, entry)
 }
 

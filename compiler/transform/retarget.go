@@ -4,10 +4,15 @@ import (
 	"slices"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
 
-var convergent = []string{analysis.Barrier, analysis.SubGroupBarrier, analysis.SubGroupShuffle, analysis.SubGroupBallot}
+const restrictIsDropped legal.Condition = "retarget/restrict: restrict keeps no value across a barrier"
+
+var convergent = []string{
+	analysis.Barrier, analysis.Collective, analysis.SubGroupBarrier, analysis.SubGroupShuffle, analysis.SubGroupBallot,
+}
 
 // Retarget moves a module from spir64 to the machine, and marks its functions for inlining. Those of the
 // library that say noinline stay calls.
@@ -23,7 +28,9 @@ func Retarget(m llvm.Module, machine llvm.Machine) {
 			}
 			// With noalias, LLVM would keep a value across a barrier at which another work-item changes it.
 			for i := range f.Params() {
-				v.RemoveAttribute(llvm.OnParam(i), "noalias")
+				if restrictIsDropped.Applies() {
+					v.RemoveAttribute(llvm.OnParam(i), "noalias")
+				}
 			}
 		}
 		switch {

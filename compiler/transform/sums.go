@@ -1,6 +1,15 @@
 package transform
 
-import "trefoil/compiler/llvm"
+import (
+	"trefoil/compiler/legal"
+	"trefoil/compiler/llvm"
+)
+
+const (
+	sumHasOneVector legal.Condition = "sums/vector: all terms are elements of one vector"
+	sumHasAll       legal.Condition = "sums/all: each of its elements is a term"
+	sumHasEachOnce  legal.Condition = "sums/once: and only once"
+)
 
 // Shorter vectors are summed as fast element by element.
 const leastJoinedSum = 8
@@ -15,7 +24,7 @@ func JoinSums(f llvm.Value) (found bool) {
 			continue
 		}
 		var s terms
-		if s.add(inst, 0) && s.vector.Type().Len() >= leastJoinedSum && s.elements == 1<<s.vector.Type().Len()-1 {
+		if s.add(inst, 0) && s.vector.Type().Len() >= leastJoinedSum && sumHasAll.Holds(s.elements == 1<<s.vector.Type().Len()-1) {
 			inst.Replace(b.Before(inst).Intrinsic("llvm.vector.reduce.add", inst.Type(), s.vector))
 			found = true
 		}
@@ -45,7 +54,8 @@ func (s *terms) add(v llvm.Value, element int) bool {
 		return index >= 0 && index < v.Operand(0).Type().Len() && s.add(v.Operand(0), index)
 	case op == llvm.Add && (!v.Type().IsVector() || v.Operand(1).Opcode() == llvm.ShuffleVector):
 		return s.add(v.Operand(0), element) && s.add(v.Operand(1), element)
-	case !v.Type().IsVector() || v.Type().Len() > 32 || s.elements != 0 && s.vector != v || s.elements>>element&1 != 0:
+	case !v.Type().IsVector() || v.Type().Len() > 32 || sumHasOneVector.Fails(s.elements != 0 && s.vector != v),
+		sumHasEachOnce.Fails(s.elements>>element&1 != 0):
 		return false
 	}
 	s.vector, s.elements = v, s.elements|1<<element

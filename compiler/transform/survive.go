@@ -2,7 +2,14 @@ package transform
 
 import (
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	recomputedIsPure     legal.Condition = "barriers/recompute: a value that is computed again reads no memory that can change"
+	yieldsKeepOwnValues  legal.Condition = "barriers/yield-values: work-items that yield may be in different iterations"
+	stridesNeedFirstLane legal.Condition = "barriers/stride: a stride survives a barrier only if every first lane reaches it"
 )
 
 // A survivor is a value that lives across a barrier. Unless it is cheap to compute again, the group
@@ -37,7 +44,7 @@ func (s *splitting) recomputation(v llvm.Value) int {
 	}
 	cost := longestRecomputation + 1
 	if op := v.Opcode(); op != llvm.Phi && op != llvm.FDiv && !analysis.IsElementwiseName(v.CalleeName()) &&
-		(v.IsSpeculatable() || v.IsAnnotated(analysis.Invariant)) {
+		recomputedIsPure.Holds(v.IsSpeculatable() || v.IsAnnotated(analysis.Invariant)) {
 		cost = 1
 		if !s.shapes.Of(v).Uniform() {
 			cost = varyingCost
@@ -60,6 +67,9 @@ func (s *splitting) survivor(v llvm.Value) *survivor {
 	}
 	m := s.Func.Module()
 	sv := &survivor{value: v, shape: s.shapes.Of(v)}
+	if yieldsKeepOwnValues.Fails(s.Resumable > 0) {
+		sv.shape = analysis.Shape{Lanes: analysis.Irregular, Parts: analysis.Irregular}
+	}
 	if v.Type().IsPtr() {
 		if root := s.shapes.Roots.Of(v); !root.IsNil() && root.IsParam() && root.Type() == v.Type() && s.shapes.Of(root).Uniform() {
 			sv.root = root
@@ -111,7 +121,7 @@ func (sv *survivor) restore(b llvm.Builder, root llvm.Value, allStored bool) llv
 	if lanes := sv.shape.Lanes; sv.shape.Uniform() {
 		v.Annotate(analysis.Invariant, b.NodeOf())
 	} else if lanes.Kind != analysis.Varying && v.Type().Bits() != 0 {
-		if !allStored {
+		if !stridesNeedFirstLane.Holds(allStored) {
 			lanes.Kind = analysis.Likely
 		}
 		v = vouch(b, v, lanes, sv.shape.Align)

@@ -1,11 +1,20 @@
 package transform
 
 import (
+	"maps"
 	"slices"
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+// Those of CanDelay hold too.
+const (
+	tallyIsUnread   legal.Condition = "tally/unused: the result of no update is used"
+	tallyHasOneType legal.Condition = "tally/type: all updates have one type"
+	tallyOnlyAdds   legal.Condition = "tally/sum: each adds or subtracts"
 )
 
 // A Tally is a thread's own copy of the first elements of a buffer in which a kernel only accumulates.
@@ -27,24 +36,25 @@ const (
 
 // KeepTallies redirects atomic additions to buffers that are used for nothing else.
 func (it *Item) KeepTallies() {
-	if !it.Variant.Distinct || it.Kernel.Uses&binary.UsesEnqueue != 0 {
-		return
-	}
-	roots := analysis.FindRoots(analysis.NewFlowGraph(it.Func))
+	g := analysis.NewFlowGraph(it.Func)
+	roots, chosen := analysis.FindRoots(g), map[int][]llvm.Value{}
 	for i, arg := range it.Kernel.Args {
-		if arg.Kind != binary.ArgGlobal || len(it.Tallies) == mostTallies {
+		if arg.Kind != binary.ArgGlobal || len(chosen) == mostTallies {
 			continue
 		}
-		if updates, complete := roots.Accesses(it.Arg(i)); complete && canTally(updates) {
-			it.keepTally(i, updates)
+		if updates, complete := roots.Accesses(it.Arg(i)); complete && canTally(updates) && it.CanDelay(g, roots, updates) {
+			chosen[i] = updates
 		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(chosen)) {
+		it.keepTally(i, chosen[i])
 	}
 }
 
 func canTally(updates []llvm.Value) bool {
 	return len(updates) > 0 && !slices.ContainsFunc(updates, func(u llvm.Value) bool {
-		return u.Opcode() != llvm.AtomicRMW || u.IsUsed() || u.Type() != updates[0].Type() ||
-			u.Update() != llvm.UpdateAdd && u.Update() != llvm.UpdateSub
+		return u.Opcode() != llvm.AtomicRMW || tallyIsUnread.Fails(u.IsUsed()) || tallyHasOneType.Fails(u.Type() != updates[0].Type()) ||
+			tallyOnlyAdds.Fails(u.Update() != llvm.UpdateAdd && u.Update() != llvm.UpdateSub)
 	})
 }
 

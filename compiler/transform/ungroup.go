@@ -5,7 +5,16 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	ungroupedCannotWait legal.Condition = "ungroup/waits: no work-item can see the progress of another"
+	onlyGlobalIDs       legal.Condition = "ungroup/uses: a value that depends on the cut has only linear uses"
+	ratioIsGroupSize    legal.Condition = "ungroup/ratio: a sum is independent of the cut if its ids are as in the global id"
+	extensionsAreLinear legal.Condition = "ungroup/extension: an extension is linear only if its operand cannot wrap"
+	idsFitType          legal.Condition = "ungroup/width: the global id fits the type of each such value"
 )
 
 // A blend says how many times an integer holds the id of the group, and the local id, in each dimension.
@@ -25,6 +34,9 @@ func (b blend) plus(other blend, times int64) blend {
 // Ungroup finds out whether the kernel uses its group's id and its local id only to compute the global id,
 // as kernels that come from CUDA do. If so, it makes the kernel use that, and forget its groups.
 func (it *Item) Ungroup() bool {
+	if ungroupedCannotWait.Fails(it.Synchronizes()) {
+		return false
+	}
 	open := map[llvm.Value]blend{} // the values that depend on how the range is cut
 	for dim := range Input(3) {
 		var group, local blend
@@ -38,12 +50,10 @@ func (it *Item) Ungroup() bool {
 			if linear[inst] = true; !it.isGlobal(b) {
 				open[inst] = b
 			}
-		} else if mayWait(inst) {
-			return false
 		}
 	}
 	for v := range open {
-		if slices.ContainsFunc(v.Users(), func(user llvm.Value) bool { return !linear[user] }) {
+		if onlyGlobalIDs.Fails(slices.ContainsFunc(v.Users(), func(user llvm.Value) bool { return !linear[user] })) {
 			return false
 		}
 	}
@@ -54,21 +64,16 @@ func (it *Item) Ungroup() bool {
 	return true
 }
 
-// mayWait reports whether an access could see the progress of another group.
-func mayWait(inst llvm.Value) bool {
-	return !analysis.Address(inst).IsNil() && !analysis.IsPlain(inst) && inst.IsUsed()
-}
-
 // blendOf fails unless an instruction is linear in its operands, and one of those is open.
 func (it *Item) blendOf(inst llvm.Value, open map[llvm.Value]blend) (blend, bool) {
 	const largestFactor = 1 << 20
 	op := inst.Opcode()
-	if !op.IsBinary() && !op.IsCast() || !inst.Type().IsInt() || inst.Type().Bits() < 32 {
+	if !op.IsBinary() && !op.IsCast() || !inst.Type().IsInt() || idsFitType.Fails(inst.Type().Bits() < 32) {
 		return blend{}, false
 	}
 	x, isOpen := open[inst.Operand(0)]
 	if op.IsCast() {
-		return x, isOpen && (op == llvm.Trunc || it.cannotWrap(x))
+		return x, isOpen && (op == llvm.Trunc || extensionsAreLinear.Holds(it.cannotWrap(x)))
 	}
 	y, otherIsOpen := open[inst.Operand(1)]
 	factor, constant := inst.Operand(1).Int()
@@ -100,7 +105,7 @@ func (it *Item) cannotWrap(b blend) bool {
 
 func (it *Item) isGlobal(b blend) bool {
 	for dim, size := range it.Variant.LocalSize {
-		if b.group[dim] != b.local[dim]*int64(size) {
+		if !ratioIsGroupSize.Holds(b.group[dim] == b.local[dim]*int64(size)) {
 			return false
 		}
 	}
@@ -120,7 +125,6 @@ func (it *Item) forgetGroups() {
 		it.Param(LocalID + dim).ReplaceUses(it.Param(GlobalID + dim))
 		it.Param(NumGroups + dim).ReplaceUses(b.Binary(llvm.UDiv, it.Param(GlobalSize+dim), it.Index.Const(int64(size))))
 	}
-	kernel := *it.Kernel
-	kernel.Uses &^= binary.UsesGroups
-	it.Kernel, it.Variant.LocalSize, it.Variant.Narrow = &kernel, [3]uint32{}, it.Variant.NarrowRange
+	it.SetUses(it.Kernel.Uses &^ binary.UsesGroups)
+	it.Variant.LocalSize, it.Variant.Narrow = [3]uint32{}, it.Variant.NarrowRange
 }

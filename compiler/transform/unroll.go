@@ -2,8 +2,11 @@ package transform
 
 import (
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+const unrollingIsBounded legal.Condition = "pragmas/budget: no pragma unrolls a loop past the budget"
 
 const (
 	rowPiece           = 8  // iterations
@@ -42,7 +45,7 @@ func BoundUnrolling(f llvm.Value) {
 		_, full := branch.LoopHint("llvm.loop.unroll.full")
 		count, _ := branch.LoopHint("llvm.loop.unroll.count")
 		fits := n.Loop != nil && n.Loop.IsInnermost() && uint64(count) <= uint64(UnrollBudget/sizes[n.Loop])
-		if full || count != 0 && count != 1 && !fits {
+		if unrollingIsBounded.Fails(full || count != 0 && count != 1 && !fits) {
 			annotateLoop(branch, boundedUnrolling)
 		}
 	}

@@ -4,7 +4,16 @@ import (
 	"math/bits"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	looseNeedsBound     legal.Condition = "loops/bounded: a loose stride is exact only within an object of less than 2 GiB"
+	loosePartsAreActive legal.Condition = "loops/loose-parts: and only between parts that are active"
+	looseStartUnwraps   legal.Condition = "loops/loose-start: the index of an inactive first lane may have wrapped"
+	transposedIsFull    legal.Condition = "loops/transpose: the parts of a lane are moved together only if all are active"
+	maskedLoadStays     legal.Condition = "loops/masked-load: a masked load passes no store"
 )
 
 // A transfer is one part of a load or a store, or all its parts if they are neighbours in memory.
@@ -43,7 +52,7 @@ func (w *widener) newTransfer(inst llvm.Value) transfer {
 }
 
 func (x transfer) isExact(a analysis.Axis) bool {
-	return a.Kind == analysis.Exact || a.Kind == analysis.Loose && x.memory.Bounded
+	return a.Kind == analysis.Exact || a.Kind == analysis.Loose && looseNeedsBound.Holds(x.memory.Bounded)
 }
 
 func (x transfer) pattern(masked bool) pattern {
@@ -67,7 +76,7 @@ func (x transfer) pattern(masked bool) pattern {
 // isTransposed reports whether each lane's parts lie next to each other, as in a transposition.
 func (x transfer) isTransposed(masked bool) bool {
 	parts := x.Shapes.Of(x.address).Parts
-	return !masked && isScalar(x.t) && x.pattern(masked) == scattered && x.isExact(parts) && parts.Stride == x.size
+	return transposedIsFull.Holds(!masked) && isScalar(x.t) && x.pattern(masked) == scattered && x.isExact(parts) && parts.Stride == x.size
 }
 
 func (w *widener) access(inst llvm.Value) {
@@ -166,13 +175,13 @@ func (x transfer) lastValue() llvm.Value {
 // are not that far apart, so it is exact among the active lanes. The first may be inactive, though.
 func (x transfer) start() llvm.Value {
 	shape, part, along := x.Shapes.Of(x.address), x.part, int64(0)
-	if shape.Parts.Kind == analysis.Exact || x.isExact(shape.Parts) && x.mask.isFull() {
+	if shape.Parts.Kind == analysis.Exact || x.isExact(shape.Parts) && loosePartsAreActive.Holds(x.mask.isFull()) {
 		part, along = 0, int64(part)*shape.Parts.Stride
 	}
 	first := x.first(x.address, part)
 	if !x.mask.isFull() {
 		x.extrapolate(x.address)
-		if shape.Lanes.Kind == analysis.Loose {
+		if looseStartUnwraps.Fails(shape.Lanes.Kind == analysis.Loose) {
 			first = x.unwrapped(first, part)
 		}
 	}
@@ -223,7 +232,11 @@ func (x transfer) loaded(elements []llvm.Value) llvm.Value {
 func (x transfer) read(t llvm.Type, address, wanted llvm.Value) llvm.Value {
 	if !wanted.IsNil() {
 		// Were the result blended by the same mask, LLVM 22 would move the load there, even past a store.
-		return x.Freeze(x.like(x.MaskedLoad(t, address, wanted)))
+		load := x.like(x.MaskedLoad(t, address, wanted))
+		if maskedLoadStays.Applies() {
+			return x.Freeze(load)
+		}
+		return load
 	}
 	load := x.Load(t, address)
 	load.SetAlignment(1)

@@ -2,7 +2,13 @@ package widen
 
 import (
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	unneededIsHarmless legal.Condition = "loops/spare: a scalar access that no lane needs touches nothing of the program's"
+	guessCannotWrap    legal.Condition = "loops/guess: indices that follow a guessed stride do not wrap"
 )
 
 // addresses are the pointers of the lanes of one part: base + index * scale. Without a base, the index
@@ -121,7 +127,10 @@ func (w *widener) haveStride(a addresses, stride int64, active llvm.Value) (hold
 	last := w.Add(start, w.Int(32).Const(step*int64(w.Shapes.Lanes-1)))
 	distance := w.Sub(w.Resize(last, w.Int(64), !a.unsigned), w.Resize(start, w.Int(64), !a.unsigned))
 	unwrapped := w.Compare(llvm.EQ, w.Mul(distance, w.i64(a.scale)), w.i64(stride*int64(w.Shapes.Lanes-1)))
-	return w.And(follow, unwrapped), w.at(a, start)
+	if guessCannotWrap.Applies() {
+		follow = w.And(follow, unwrapped)
+	}
+	return follow, w.at(a, start)
 }
 
 // spareMemory returns an address, of the type of another, at which inactive lanes may read and write.
@@ -137,7 +146,7 @@ const spareBytes = 128
 
 // orSpare returns an address, or harmless memory if it is not needed.
 func (w *widener) orSpare(needed, address llvm.Value) llvm.Value {
-	if needed.IsNil() {
+	if !unneededIsHarmless.Fails(!needed.IsNil()) {
 		return address
 	}
 	return w.Select(needed, address, w.spareMemory(address.Type()))

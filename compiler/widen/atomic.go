@@ -3,7 +3,14 @@ package widen
 import (
 	"math"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	unlockedIsUnshared legal.Condition = "loops/atomic: an update goes without a lock only in a thread's own memory"
+	mergedIsExact      legal.Condition = "loops/merge-floats: lanes combine their updates only if their order does not round the result"
+	mergedPartsAgree   legal.Condition = "loops/merge-parts: parts do so only if they update one address"
 )
 
 // An update is what is known of one kind of atomic read-modify-write.
@@ -51,6 +58,7 @@ func (w *widener) apply(kind llvm.Update, old, operand llvm.Value) llvm.Value {
 // atomic emits a read-modify-write. Memory that no other thread touches needs no lock.
 func (w *widener) atomic(inst llvm.Value, unshared bool) {
 	n := w.Shapes.Parts
+	unshared = unlockedIsUnshared.Holds(unshared)
 	if w.Shapes.Lanes > 1 && w.canMerge(inst) {
 		w.mergedUpdate(inst, unshared)
 		return
@@ -122,7 +130,7 @@ func (w *widener) canMerge(inst llvm.Value) bool {
 	if inst.Opcode() != llvm.AtomicRMW || !w.Shapes.Of(inst.Operand(0)).Lanes.Uniform() {
 		return false
 	}
-	return updates[inst.Update()].identity != nil && (inst.Type().IsInt() || w.memoryOf(inst.Operand(0)).Collective)
+	return updates[inst.Update()].identity != nil && mergedIsExact.Holds(inst.Type().IsInt() || w.memoryOf(inst.Operand(0)).Collective)
 }
 
 func (w *widener) mergedUpdate(inst llvm.Value, unshared bool) {
@@ -131,7 +139,7 @@ func (w *widener) mergedUpdate(inst llvm.Value, unshared bool) {
 	operands := sequence(n, func(part int) llvm.Value {
 		return w.blend(w.active(w.mask, part, n), w.vector(inst.Operand(1), part), identity)
 	})
-	if !inst.IsUsed() && w.Shapes.Of(inst.Operand(0)).Uniform() {
+	if !inst.IsUsed() && mergedPartsAgree.Holds(w.Shapes.Of(inst.Operand(0)).Uniform()) {
 		for len(operands) > 1 {
 			operands = append(operands[2:], w.apply(u.merge, operands[0], operands[1]))
 		}

@@ -85,8 +85,7 @@ func (w *widener) operation(inst llvm.Value, masked bool) operation {
 }
 
 func isPrimitive(call llvm.Value) bool {
-	name := call.CalleeName()
-	return analysis.IsShaped(call) || name == analysis.Barrier || strings.HasPrefix(name, "__sub_group_")
+	return analysis.IsShaped(call) || call.CalleeName() == analysis.Barrier || analysis.IsSubGroupPrimitive(call)
 }
 
 func (w *widener) arithmetic(inst llvm.Value) operation {

@@ -3,7 +3,15 @@ package widen
 import (
 	"slices"
 
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	rewriteIsUnshared   legal.Condition = "loops/rewrite: inactive lanes are read and written back only in a thread's own memory"
+	overreadStaysInPage legal.Condition = "loops/page: elsewhere they are read only in a page that an active lane reads"
+	lastGapIsUnread     legal.Condition = "loops/last-gap: nothing past the last lane's element is read"
+	gapsAreUnwritten    legal.Condition = "loops/gaps: the gaps between the lanes' elements are not written"
 )
 
 // Lanes at most this many elements apart are moved as whole vectors, and shuffled.
@@ -51,7 +59,7 @@ const ownMargin = 2048
 // is active. Without mask registers that is faster than to leave them out.
 func (x transfer) isRoomy() bool {
 	span := int64(x.Shapes.Lanes*max(widestDenseStride, 2*x.count)) * x.size
-	return x.memory.Unshared && !x.HasMaskRegisters() && !x.inst.IsVolatile() && span <= ownMargin
+	return rewriteIsUnshared.Holds(x.memory.Unshared) && !x.HasMaskRegisters() && !x.inst.IsVolatile() && span <= ownMargin
 }
 
 // rewrite may touch the neighbours of an array, so its accesses say nothing about aliases.
@@ -65,6 +73,9 @@ func (x transfer) rewrite(value, address, wanted llvm.Value) {
 
 // isWithinPage tests whether all lanes can be read if one of them can.
 func (x transfer) isWithinPage(first llvm.Value, stride int64) llvm.Value {
+	if !overreadStaysInPage.Applies() {
+		return x.Int(1).Const(1)
+	}
 	span := stride * int64(x.Shapes.Lanes-1)
 	return x.fitsPage(first, min(span, 0), max(span, -span)+int64(x.count)*x.size)
 }
@@ -120,7 +131,7 @@ func (x transfer) contiguous(first llvm.Value, backward bool) llvm.Value {
 // wanted returns which elements of one vector of memory belong to active lanes, or nil if all do.
 func (x transfer) wanted(piece, apart int) llvm.Value {
 	n := x.Shapes.Lanes
-	if x.lanes.IsNil() && apart == x.count {
+	if x.lanes.IsNil() && gapsAreUnwritten.Holds(apart == x.count) {
 		return llvm.Value{}
 	}
 	return x.Shuffle(x.orAll(x.lanes), x.maskType().Zero(), sequence(n, func(i int) int {
@@ -138,7 +149,10 @@ func (x transfer) loadInterleaved(first llvm.Value, apart int) []llvm.Value {
 			return x.read(t, x.element(first, piece*n), x.wanted(piece, apart))
 		}
 		// The gaps between lanes can be read, but not the one after the last.
-		excess := max((piece+1)*n-(apart*(n-1)+x.count), 0)
+		excess := (piece+1)*n - (apart*(n-1) + x.count)
+		if !lastGapIsUnread.Fails(excess > 0) {
+			excess = 0
+		}
 		values := x.read(t, x.element(first, piece*n-excess), llvm.Value{})
 		if excess == 0 {
 			return values

@@ -2,8 +2,11 @@ package widen
 
 import (
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+const partnersAreAligned legal.Condition = "loops/partners: the partners id ^ k fill one vector only if the ids are aligned"
 
 // isExchange reports whether an access is to element id ^ k of an array, as in a sorting network. If the
 // ids start at a multiple of the width, their partners fill one vector too, in another order.
@@ -22,7 +25,8 @@ func (w *widener) isPartner(index llvm.Value) bool {
 	xor := index.Operand(0)
 	pairs := func(id, k llvm.Value) bool {
 		shape := w.Shapes.Of(id)
-		return shape.Lanes == analysis.Axis{Stride: 1} && 1<<min(shape.Align, 8) >= w.Shapes.Lanes && w.Shapes.Of(k).Lanes.Uniform()
+		return shape.Lanes == analysis.Axis{Stride: 1} && partnersAreAligned.Holds(1<<min(shape.Align, 8) >= w.Shapes.Lanes) &&
+			w.Shapes.Of(k).Lanes.Uniform()
 	}
 	return xor.Opcode() == llvm.Xor && xor.Type().Bits() == 32 &&
 		(pairs(xor.Operand(0), xor.Operand(1)) || pairs(xor.Operand(1), xor.Operand(0)))

@@ -4,8 +4,11 @@ import (
 	"slices"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+const emptyTakesNoBranch legal.Condition = "loops/empty: a uniform branch is not taken on behalf of no lane"
 
 // flow is the state of the walk over a function's blocks.
 type flow struct {
@@ -193,7 +196,7 @@ func (w *widener) weight(step *analysis.Step) int {
 		return known
 	}
 	total := skipWeight
-	if step.Inner == nil && (step.Node.Block.Condition().IsNil() || w.Shapes.Diverges(step)) {
+	if step.Inner == nil && emptyTakesNoBranch.Holds(step.Node.Block.Condition().IsNil() || w.Shapes.Diverges(step)) {
 		total = 0
 		for _, inst := range step.Node.Instructions {
 			total += w.instructionWeight(inst)

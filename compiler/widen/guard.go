@@ -4,7 +4,14 @@ import (
 	"slices"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	guardedCannotWrap legal.Condition = "tiles/wrap: the values of a guarded id do not wrap within the block"
+	periodCannotWrap  legal.Condition = "tiles/period-wrap: nor do those of one that is divided"
+	periodIsPositive  legal.Condition = "tiles/period-sign: a signed division has a period only if both operands are positive"
 )
 
 // EmitGuards returns whether the guards of the job's shapes hold for its block.
@@ -77,11 +84,14 @@ func (t guardTest) divide(remainder bool, x, d llvm.Value) llvm.Value {
 func (t guardTest) within(p analysis.Period) llvm.Value {
 	_, lowest, spread, result := t.extent(p.ID, p.Slide)
 	length, highest := t.Freeze(t.corner(p.Length)), t.Add(lowest, spread)
-	if p.Signed {
+	if periodIsPositive.Fails(p.Signed) {
 		result = t.And(result, t.Compare(llvm.SGE, t.Or(highest, length), length.Type().Zero()))
 	}
 	room := t.Sub(length, t.divide(true, lowest, length))
-	return t.And(result, t.And(t.Compare(llvm.ULE, lowest, highest), t.Compare(llvm.ULT, spread, room)))
+	if periodCannotWrap.Applies() {
+		result = t.And(result, t.Compare(llvm.ULE, lowest, highest))
+	}
+	return t.And(result, t.Compare(llvm.ULT, spread, room))
 }
 
 // extent returns the first value of an id in the block, the lowest, and the distance from there to the highest.
@@ -115,7 +125,7 @@ func (t guardTest) holds(g analysis.Guard) llvm.Value {
 		return t.Compare(llvm.UGE, t.Sub(t.Sub(p, number(1)), lowest), spread)
 	}
 	above := t.Add(bound, number(1))
-	if signed := g.Predicate >= llvm.SGT; g.Predicate > llvm.NE && (g.Window != nil || mayWrap(g.ID, signed)) {
+	if signed := g.Predicate >= llvm.SGT; g.Predicate > llvm.NE && guardedCannotWrap.Fails(g.Window != nil || mayWrap(g.ID, signed)) {
 		result = t.And(result, t.Compare(map[bool]llvm.Predicate{false: llvm.ULE, true: llvm.SLE}[signed], lowest, highest))
 	}
 	outcome := t.Int(1).Const(int64(max(g.Outcome, 0)))

@@ -2,8 +2,14 @@ package widen
 
 import (
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+)
+
+const (
+	disjointIsSum legal.Condition = "loops/disjoint: an or that was taken for a sum is one in inactive work-items too"
+	divisorIsSafe legal.Condition = "loops/divisor: a scalar division that no lane needs cannot trap"
 )
 
 func (w *widener) instruction(inst llvm.Value) {
@@ -55,27 +61,33 @@ func (w *widener) compute(inst llvm.Value) {
 }
 
 func (w *widener) scalar(inst llvm.Value, shape analysis.Shape, part int) llvm.Value {
-	operands := inst.Operands()
-	for i, operand := range operands {
-		from := w.Shapes.Of(operand)
-		if shape.Lanes.Uniform() && !from.Lanes.Uniform() || shape.Parts.Uniform() && !from.Parts.Uniform() {
-			w.extrapolate(operand)
-		}
-		operands[i] = w.first(operand, part)
-	}
+	operands, inferred := w.firstOperands(inst, part), w.standsForOthers(inst)
 	switch op := inst.Opcode(); {
-	case op == llvm.Or && inst.IsDisjoint() && !shape.Uniform():
+	case op == llvm.Or && inst.IsDisjoint() && disjointIsSum.Fails(inferred || !shape.Uniform()):
 		return w.Add(operands[0], operands[1])
-	case w.Shapes.IsPeriodic(inst): // it stands for other work-items too, and its guard has seen the divisor
-		clone := w.CloneWith(inst, operands)
-		clone.DropPoisonFlags()
-		return clone
-	case op.IsDivision() && !inst.IsSpeculatable():
-		if needed := w.occupancy(w.mask, part, w.partsOf(shape)); !needed.IsNil() {
+	case op.IsDivision() && !inst.IsSpeculatable() && !w.Shapes.IsPeriodic(inst): // a period's guard has seen the divisor
+		if needed := w.occupancy(w.mask, part, w.partsOf(shape)); divisorIsSafe.Fails(!needed.IsNil()) {
 			operands[1] = w.Select(needed, operands[1], inst.Type().Const(1))
 		}
 	}
-	return w.CloneWith(inst, operands)
+	clone := w.CloneWith(inst, operands)
+	if inactiveIsNoPoison.Fails(inferred) {
+		clone.DropPoisonFlags()
+	}
+	return clone
+}
+
+// standsForOthers reports whether work-items share an instruction's result although their operands differ, as in
+// the difference of two ids. It is then computed for one of them, which may be inactive.
+func (w *widener) standsForOthers(inst llvm.Value) (found bool) {
+	shape := w.Shapes.Of(inst)
+	for _, operand := range inst.Operands() {
+		if from := w.Shapes.Of(operand); shape.Lanes.Uniform() && !from.Lanes.Uniform() || shape.Parts.Uniform() && !from.Parts.Uniform() {
+			w.extrapolate(operand)
+			found = true
+		}
+	}
+	return found
 }
 
 func (w *widener) hasVectorForm(inst llvm.Value) bool {
@@ -108,8 +120,11 @@ func (w *widener) hasVectorCall(call llvm.Value) bool {
 // elementwise emits the vector form of an instruction that has one.
 func (w *widener) elementwise(inst llvm.Value, part int) llvm.Value {
 	x := func(i int) llvm.Value { return w.vector(inst.Operand(i), part) }
+	inferred := w.Shapes.Parts > 1 && (isInferred(w.Shapes.Of(inst)) || w.standsForOthers(inst))
 	var result llvm.Value
 	switch op := inst.Opcode(); {
+	case op == llvm.Or && inst.IsDisjoint() && disjointIsSum.Fails(inferred):
+		return w.Add(x(0), x(1))
 	case op.IsBinary():
 		result = w.Binary(op, x(0), x(1))
 	case op == llvm.ICmp || op == llvm.FCmp:
@@ -123,7 +138,9 @@ func (w *widener) elementwise(inst llvm.Value, part int) llvm.Value {
 	default:
 		return w.rearrange(inst, part)
 	}
-	result.CopyFlags(inst)
+	if !inactiveIsNoPoison.Fails(inferred) || inst.Type().Elem().IsFloat() {
+		result.CopyFlags(inst)
+	}
 	return result
 }
 

@@ -4,8 +4,11 @@ import (
 	"iter"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+const inactivePartsFollow legal.Condition = "loops/inactive-parts: a phi with a stride across parts has it in the inactive ones too"
 
 // A phiSlot is one of the variables through which a phi gets its value.
 type phiSlot struct {
@@ -64,6 +67,9 @@ func (w *widener) setPhis(from, to *analysis.Node, m mask) {
 	}
 	for _, phi := range to.Block.Phis() {
 		incoming, copies := phi.Incoming(from.Block), w.partsOf(w.Shapes.Of(phi))
+		if inactivePartsFollow.Fails(isInferred(w.Shapes.Of(phi))) {
+			copies = 1 // a lane takes the same edges in all of its parts
+		}
 		if incoming.IsUndef() {
 			continue
 		}

@@ -10,7 +10,11 @@ func (w *widener) repeat(inst llvm.Value, part int, active llvm.Value) llvm.Valu
 	w.remark(inst, "runs once for each work-item: "+describe(inst))
 	operands := sequence(inst.NumOperands(), func(i int) laneReader { return w.reader(inst.Operand(i), part) })
 	return w.forEachLane(inst.Type(), active, false, func(lane llvm.Value) llvm.Value {
-		return w.CloneWith(inst, sequence(len(operands), func(i int) llvm.Value { return operands[i](lane) }))
+		clone := w.CloneWith(inst, sequence(len(operands), func(i int) llvm.Value { return operands[i](lane) }))
+		if !analysis.Address(inst).IsNil() && !inst.IsAtomic() {
+			clone.SetAlignment(1) // a host pointer need not be aligned
+		}
+		return clone
 	})
 }
 

@@ -4,8 +4,12 @@ import (
 	"slices"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
+
+// Lanes that finish alone change the order of the work-items, so their loop must only compute and read.
+const stragglersOwnResults legal.Condition = "stragglers/results: each lane of each part has results of its own"
 
 const (
 	largestCopiedLoop = 150 // instructions, in all parts
@@ -47,7 +51,7 @@ func (w *widener) canRunAlone(l *analysis.Loop) bool {
 	code := codeOf(l)
 	for _, exit := range l.Exits {
 		for _, phi := range exit.Block.Phis() {
-			if shape := w.Shapes.Of(phi); (hasFirst(shape) || w.partsOf(shape) < w.Shapes.Parts) &&
+			if shape := w.Shapes.Of(phi); stragglersOwnResults.Fails(w.isShared(shape)) &&
 				slices.ContainsFunc(phi.Operands(), func(v llvm.Value) bool { return w.isIn(l, v) }) {
 				return false
 			}
@@ -62,6 +66,11 @@ func (w *widener) canRunAlone(l *analysis.Loop) bool {
 		}
 		return inst.HasSideEffects()
 	})
+}
+
+// isShared reports whether any lane or part of a value is inferred from another.
+func (w *widener) isShared(s analysis.Shape) bool {
+	return hasFirst(s) || w.Shapes.Parts > 1 && s.Parts.Kind <= analysis.Loose
 }
 
 func codeOf(l *analysis.Loop) (code []llvm.Value) {

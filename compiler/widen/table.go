@@ -4,13 +4,21 @@ import (
 	"math/bits"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+)
+
+const (
+	tableInOnePage legal.Condition = "loops/table-page: a table is loaded whole only if it lies in one page"
+	tableIsNeeded  legal.Condition = "loops/table-mask: and only if a lane reads it"
 )
 
 const (
 	wordBytes = 4
 	// To choose among more vectors takes as long as a load for each lane.
 	mostTablePieces = 4
+	// LargestTable is the most bytes that are loaded to look up one element.
+	LargestTable = mostTablePieces * cacheLine
 )
 
 // tablePieces returns how many vectors hold all that a load can reach from an address that its lanes share.
@@ -43,10 +51,10 @@ func (x transfer) mayBeVariable() bool {
 func (x transfer) lookUp() llvm.Value {
 	a, pieces := x.addressesOf(x.address, x.part), x.tablePieces()
 	readable := x.Int(1).Const(1)
-	if !x.memory.Unshared {
+	if tableInOnePage.Fails(!x.memory.Unshared) {
 		readable = x.fitsPage(a.base, 0, int64(pieces*x.VectorBytes))
 	}
-	if !x.lanes.IsNil() {
+	if tableIsNeeded.Fails(!x.lanes.IsNil()) {
 		readable = x.Select(x.any(x.lanes), readable, readable.Type().Zero())
 	}
 	return x.choose(readable, func() llvm.Value {

@@ -2,11 +2,17 @@ package widen
 
 import (
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
 
+const inactiveIsNoPoison legal.Condition = "loops/poison: a work-item from which others are inferred computes no poison"
+
 func hasFirst(s analysis.Shape) bool  { return s.Lanes.Kind <= analysis.Loose }
 func hasVector(s analysis.Shape) bool { return s.Lanes.Kind >= analysis.Loose }
+
+// isInferred reports whether the parts of a value may be inferred from the first, whose lanes may be inactive.
+func isInferred(s analysis.Shape) bool { return s.Parts.Kind <= analysis.Loose && !s.Parts.Uniform() }
 
 // partsOf returns how many different parts a value of that shape has.
 func (w *widener) partsOf(s analysis.Shape) int {
@@ -104,6 +110,9 @@ func (w *widener) extrapolate(v llvm.Value) {
 }
 
 func (w *widener) dropExtrapolatedFlags() {
+	if !inactiveIsNoPoison.Applies() {
+		return
+	}
 	for v := range w.extrapolated {
 		for part := range w.Shapes.Parts {
 			if scalar, ok := w.firsts[form{v, part}]; ok && scalar.IsInstruction() {

@@ -10,6 +10,7 @@
 // A accumulates values of type T.
 #define COLLECTIVES(T, A, op)                                                                                \
     HELPER A accumulate_##op(T x) {                                                                          \
+        __collective();                                                                                      \
         if (get_local_linear_id() == 0)                                                                      \
             *SCRATCH(A##8) = IDENTITY_##op(A);                                                               \
         A before = __atomic_fetch_##op(SCRATCH(A), (A)x, __ATOMIC_RELAXED);                                  \
