@@ -94,7 +94,7 @@ func function(format string, integer integerFunc, float floatFunc) *Op {
 
 func operator(symbol string, integer integerFunc, float floatFunc) *Op {
 	op := function("$0 "+symbol+" $1", integer, float)
-	op.infix = true
+	op.infix, op.symbol = true, symbol
 	return op
 }
 

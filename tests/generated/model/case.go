@@ -26,8 +26,8 @@ type Contents struct {
 // Case runs the program, and returns an error if it has no one right result.
 func (p Program) Case() (Case, error) { return p.caseInOrder(false) }
 
-// OrderMatters reports whether the result changes when the work-items run in the opposite order. That
-// shows a use of atomics which the search for races lets through.
+// OrderMatters reports whether the result changes when the work-items run in the opposite order, and in sub-groups
+// of another size. That shows a use of atomics or locks which the search for races lets through.
 func (p Program) OrderMatters(forward Case) bool {
 	backward, err := p.caseInOrder(true)
 	return err != nil || !slices.EqualFunc(forward.Want, backward.Want, func(a, b Contents) bool { return slices.Equal(a.Data, b.Data) })
@@ -59,6 +59,8 @@ type caseBuilder struct {
 func (b *caseBuilder) argument(l Launch, o *Object) worker.Arg {
 	_, size := o.Type.Layout()
 	switch {
+	case o.Space == Private && o.Length > 0:
+		return worker.Arg{Value: slices.Concat(make([]byte, size), encode(o, o.Data).Data)}
 	case o.Space == Private:
 		return worker.Arg{Value: encode(o, []uint64{l.Values[o]}).Data}
 	case o.Space == Local:
@@ -83,8 +85,9 @@ func encode(o *Object, cells []uint64) Contents {
 	slots, size := o.Type.Layout()
 	c := Contents{Name: o.Name, Data: make([]byte, max(o.Length, 1)*size), ElementSize: size, Slots: slots}
 	for i, value := range cells {
-		stored := binary.LittleEndian.AppendUint64(nil, slots[i%len(slots)].Type.stored(value))
-		copy(c.cell(c.Data, i), stored)
+		var stored [8]byte
+		binary.LittleEndian.PutUint64(stored[:], slots[i%len(slots)].Type.stored(value))
+		copy(c.cell(c.Data, i), stored[:])
 	}
 	return c
 }
@@ -106,6 +109,9 @@ func (c Case) Check(outputs [][]byte) error {
 }
 
 func (c Contents) differences(output []byte) (wrong []string) {
+	if slices.Equal(output, c.Data) {
+		return nil
+	}
 	number := func(bytes []byte) uint64 { return binary.LittleEndian.Uint64(slices.Concat(bytes, make([]byte, 8))) }
 	for i := range len(c.Data) / c.ElementSize * len(c.Slots) {
 		if got, want := c.cell(output, i), c.cell(c.Data, i); !slices.Equal(got, want) {

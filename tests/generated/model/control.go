@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -24,8 +25,8 @@ var (
 		format: "switch ($0) {\ncase 0:\n${1}case 2:\ncase 3:\n${2}default:\n${3}case 4:\n${4};\n}",
 		run:    runSwitch,
 	}
-	// For takes a condition, an assignment and a body.
-	For = &Op{format: "for (; $0; $1) {\n$2}", run: runFor}
+	// For takes a condition, an assignment and a body. Its value is the count of a "#pragma unroll", or UnrollFully.
+	For = &Op{print: printFor, run: runFor}
 	// DoWhile takes a condition and a body.
 	DoWhile = &Op{format: "do {\n$1} while ($0)", run: runDoWhile}
 	// Tangle is a loop of gotos that has two entries. Its value tells its labels from all others.
@@ -34,8 +35,8 @@ var (
 	Labeled = &Op{format: "${0}after$V:", run: func(w *workItem, n *Node, _ int) uint64 {
 		return absorb(w.eval(n.Kids[0], 0), leaving+n.Value)
 	}}
-	// Call runs a block as a function, which gets a pointer to each object that it uses. Its value is 1 for
-	// a function that is marked noinline.
+	// Call runs a block as a function, which gets a pointer to each object that it uses. Its value picks
+	// one of the Specifiers.
 	Call = &Op{print: (*printer).call, run: func(w *workItem, n *Node, _ int) uint64 {
 		return absorb(w.eval(n.Kids[0], 0), returning)
 	}}
@@ -50,6 +51,12 @@ var (
 	Return   = jump("return", returning)
 	Goto     = jump("goto after$V", leaving)
 )
+
+// UnrollFully is the value of a loop whose "#pragma unroll" has no count.
+const UnrollFully = math.MaxUint64
+
+// Specifiers are what may stand before a function.
+var Specifiers = []string{"", "__attribute__((noinline)) ", "inline ", "static inline "}
 
 func jump(format string, flow uint64) *Op {
 	return &Op{format: format, run: func(_ *workItem, n *Node, _ int) uint64 { return flow + n.Value }}
@@ -84,6 +91,7 @@ func (w *workItem) repeat(iteration func() (flow uint64, again bool)) uint64 {
 	outer := w.path
 	defer func() { w.path = outer }()
 	for w.path *= 1000003; ; w.path++ {
+		require(w.steps < mostSteps, "too long a run")
 		if flow, again := iteration(); flow != onward || !again {
 			return flow
 		}
@@ -132,6 +140,11 @@ func (n *Node) jumpsFit(around []uint64) bool {
 		around = append(around, leaving+n.Value)
 	case Call:
 		around = nil
+	case Locked, Publish, Await:
+		around = nil
+		if n.has(func(inner *Node) bool { return inner.Op == Return }) {
+			return false
+		}
 	}
 	return !slices.ContainsFunc(n.Kids, func(kid *Node) bool { return !kid.jumpsFit(around) })
 }
@@ -148,6 +161,17 @@ func printBlock(p *printer, n *Node) string {
 		}
 	}
 	return text.String()
+}
+
+func printFor(p *printer, n *Node) string {
+	pragma := "#pragma unroll $V\n"
+	switch n.Value {
+	case 0:
+		pragma = ""
+	case UnrollFully:
+		pragma = "#pragma unroll\n"
+	}
+	return p.expand(pragma+"for (; $0; $1) {\n$2}", n)
 }
 
 func printIf(p *printer, n *Node) string {

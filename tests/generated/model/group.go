@@ -19,35 +19,69 @@ var (
 
 // Collectives take an unsigned scalar. Each is the whole right side of an assignment.
 var Collectives = []*Op{
-	collective("reduce_add", Add, wholeGroup),
-	collective("reduce_min", Min, wholeGroup),
-	collective("reduce_max", Max, wholeGroup),
-	collective("scan_inclusive_add", Add, func(w *workItem) int { return int(w.index) + 1 }),
-	collective("scan_inclusive_min", Min, func(w *workItem) int { return int(w.index) + 1 }),
-	collective("scan_exclusive_add", Add, func(w *workItem) int { return int(w.index) }),
-	collective("scan_exclusive_max", Max, func(w *workItem) int { return int(w.index) }),
+	collective("work_group_reduce_add", Add, wholeGroup),
+	collective("work_group_reduce_min", Min, wholeGroup),
+	collective("work_group_reduce_max", Max, wholeGroup),
+	collective("work_group_scan_inclusive_add", Add, inclusive(wholeGroup)),
+	collective("work_group_scan_inclusive_min", Min, inclusive(wholeGroup)),
+	collective("work_group_scan_exclusive_add", Add, exclusive(wholeGroup)),
+	collective("work_group_scan_exclusive_max", Max, exclusive(wholeGroup)),
 }
+
+// The sub-group functions. A kernel's result must not depend on the size of a sub-group, which OrderMatters tests.
+var (
+	SubGroupLocalID = &Op{format: "get_sub_group_local_id()", run: func(w *workItem, _ *Node, _ int) uint64 {
+		return uint64(int(w.index) % w.subGroupSize)
+	}}
+	SubGroupSize = &Op{format: "get_sub_group_size()", run: func(w *workItem, _ *Node, _ int) uint64 {
+		first, end := subGroup(w)
+		return uint64(end - first)
+	}}
+	SubGroupSum          = collective("sub_group_reduce_add", Add, subGroup)
+	SubGroupMax          = collective("sub_group_reduce_max", Max, subGroup)
+	SubGroupInclusiveSum = collective("sub_group_scan_inclusive_add", Add, inclusive(subGroup))
+	SubGroupExclusiveSum = collective("sub_group_scan_exclusive_add", Add, exclusive(subGroup))
+)
 
 func query(name string, answer func(w *workItem, dimension uint64) uint64) *Op {
 	return &Op{format: name + "($V)", run: func(w *workItem, n *Node, _ int) uint64 { return answer(w, n.Value) }}
 }
 
 func barrier(fences string) *Op {
-	return &Op{format: "barrier(" + fences + ")", run: func(w *workItem, n *Node, _ int) uint64 {
+	return &Op{format: "barrier(" + fences + ")", yields: true, run: func(w *workItem, n *Node, _ int) uint64 {
 		w.meet(n, true)
 		return onward
 	}}
 }
 
-func wholeGroup(w *workItem) int { return len(w.offered) }
+// span gives the linear local ids of the work-items whose values a collective combines.
+type span func(*workItem) (first, end int)
 
-// collective makes an operation that combines the values of the group's first count work-items.
-func collective(name string, combine *Op, count func(*workItem) int) *Op {
-	return &Op{format: "work_group_" + name + "($0)", run: func(w *workItem, n *Node, _ int) uint64 {
+func wholeGroup(w *workItem) (first, end int) { return 0, len(w.offered) }
+
+func subGroup(w *workItem) (first, end int) {
+	first = int(w.index) / w.subGroupSize * w.subGroupSize
+	return first, min(first+w.subGroupSize, len(w.offered))
+}
+
+func inclusive(all span) span { return prefix(all, 1) }
+
+func exclusive(all span) span { return prefix(all, 0) }
+
+func prefix(all span, own int) span {
+	return func(w *workItem) (first, end int) {
+		first, _ = all(w)
+		return first, int(w.index) + own
+	}
+}
+
+func collective(name string, combine *Op, members span) *Op {
+	return &Op{format: name + "($0)", yields: true, run: func(w *workItem, n *Node, _ int) uint64 {
 		w.offered[w.index] = w.eval(n.Kids[0], 0)
 		w.meet(n, false)
 		total := choose(combine == Min, n.Type.Wrap(^uint64(0)), 0)
-		for _, value := range w.offered[:count(w)] {
+		first, end := members(w)
+		for _, value := range w.offered[first:end] {
 			total = combine.integer(n.Type, total, value)
 		}
 		w.meet(n, false)

@@ -13,7 +13,9 @@ type access int
 const (
 	read access = iota
 	write
-	update // an atomic one
+	update   // an atomic one
+	guarded  // one that a lock or a flag orders
+	repeated // a store of the value that all others store there
 	accessKinds
 )
 
@@ -29,26 +31,33 @@ const several = -1
 type place struct {
 	*storage
 	first, cell int
+	lanes       uint64 // if it is some components of a vector: four bits for each, from the lowest up
+	view        *Type  // if the cells are bytes that are taken for another type
 }
 
 func newStorage(o *Object) *storage {
 	s := &storage{object: o, cells: make([]uint64, o.cells()), defined: make([]bool, o.cells())}
-	copy(s.cells, o.Data)
-	for i := range s.defined {
-		s.defined[i] = o.Zeroed || o.Data != nil
-	}
+	s.reset()
 	if o.Space != Private && !o.ReadOnly {
 		s.uses = make([][accessKinds]use, o.cells())
 	}
 	return s
 }
 
+func (s *storage) reset() {
+	o := s.object
+	clear(s.cells[copy(s.cells, o.Data):])
+	for i := range s.defined {
+		s.defined[i] = o.Zeroed || o.Unset || o.Data != nil
+	}
+}
+
 // shelf holds storages by the ids of their objects, and makes each at its first use.
 type shelf []*storage
 
 func (s *shelf) slot(o *Object) **storage {
-	for len(*s) <= o.ID {
-		*s = append(*s, nil)
+	if len(*s) <= o.ID {
+		*s = append(*s, make(shelf, o.ID+32-len(*s))...)
 	}
 	return &(*s)[o.ID]
 }
@@ -68,22 +77,39 @@ func (w *workItem) start(o *Object) place {
 	case o.Space == Local:
 		return place{storage: w.local.get(o)}
 	case o.Host != nil && w.Overlap:
-		return place{w.global.get(o.Host), o.Origin * o.Type.Cells(), o.Origin * o.Type.Cells()}
+		origin := o.Origin * o.Type.Cells()
+		return place{storage: w.global.get(o.Host), first: origin, cell: origin}
 	}
 	return place{storage: w.global.get(o)}
 }
 
-func (p place) plus(cells int) place { return place{p.storage, p.first, p.cell + cells} }
+// plus returns the place of a later number.
+func (p place) plus(numbers int) place {
+	if p.lanes != 0 {
+		numbers, p.lanes = nibble(p.lanes, numbers), 0
+	}
+	if p.view != nil {
+		numbers *= p.view.Bits / 8
+	}
+	p.cell += numbers
+	return p
+}
+
+func nibble(bits uint64, i int) int { return int(bits >> (4 * i) & 15) }
 
 // touch refuses an access that is out of bounds, reads what was never written, or races with another.
 func (w *workItem) touch(p place, kind access) {
 	require(p.cell >= p.first && p.cell < len(p.cells), "an access out of bounds")
-	require(kind == write || p.defined[p.cell], "a read of an undefined value")
+	require(kind == write || kind == repeated || p.defined[p.cell], "a read of an undefined value")
 	p.defined[p.cell] = true
 	if p.uses == nil {
 		return
 	}
-	for other, u := range p.uses[p.cell] {
+	if w.holdsGuardOf(p) {
+		require(kind == read || !w.onlyReads, "a data race")
+		kind = guarded
+	}
+	for other, u := range &p.uses[p.cell] {
 		byOtherGroup := u.first >= w.launchEpoch && u.first < w.groupEpoch
 		concurrent := byOtherGroup || u.last == w.epoch && u.by != w.index
 		require(!concurrent || kind != write && kind == access(other), "a data race")
@@ -99,11 +125,35 @@ func (w *workItem) touch(p place, kind access) {
 }
 
 func (w *workItem) load(p place) uint64 {
+	if p.view != nil {
+		return w.loadBytes(p)
+	}
 	w.touch(p, read)
 	return p.cells[p.cell]
 }
 
 func (w *workItem) store(p place, value uint64) {
+	if p.view != nil {
+		w.storeBytes(p, value)
+		return
+	}
 	w.touch(p, write)
 	p.cells[p.cell] = value
+}
+
+func (w *workItem) loadBytes(p place) (value uint64) {
+	t := *p.view
+	p.view = nil
+	for i := range t.Bits / 8 {
+		value |= w.load(p.plus(i)) << (8 * i)
+	}
+	return t.Wrap(value)
+}
+
+func (w *workItem) storeBytes(p place, value uint64) {
+	bytes := p.view.Bits / 8
+	p.view = nil
+	for i := range bytes {
+		w.store(p.plus(i), value>>(8*i)&255)
+	}
 }

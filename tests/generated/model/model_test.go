@@ -65,11 +65,77 @@ func TestOpenResultsAreRefused(t *testing.T) {
 		"divergent barrier":    {twoGroups(when(lid, barrier)), "only part"},
 		"other iteration":      {twoGroups(twice(when(Equal.New(Int, i, lid), barrier))), "only part"},
 		"endless loop":         {twoGroups(DoWhile.Do(one, Block.Do())), "too long"},
+		"folded division":      {twoGroups(Assign.Do(result, TotalDiv.Of(one, zero))), "folds"},
+		"different values":     {twoGroups(AssignSame.Do(out.At(zero), gid)), "race"},
 		"stray break":          {twoGroups(when(zero, Break.Do())), "nowhere"},
 	} {
 		if _, err := c.p.Case(); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s gave %v", name, err)
 		}
+	}
+}
+
+func buffer(id int, name string, t Type, length int) *Object {
+	data := make([]uint64, length*t.Cells())
+	return &Object{ID: id, Name: name, Space: Global, Type: t, Length: length, Data: data, Argument: true}
+}
+
+// guardedBuffer returns a buffer, and its locks or flags.
+func guardedBuffer(length int) (data, guards *Object) {
+	data, guards = buffer(5, "data", Int, length), buffer(6, "guards", UInt, length)
+	data.Guard = guards
+	return data, guards
+}
+
+// valuesOf runs a program, and returns the cells of a buffer.
+func valuesOf(t *testing.T, p Program, o *Object) []uint64 {
+	t.Helper()
+	final, err := p.run(false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return final.get(o).cells
+}
+
+func TestLockGuardsOnlyItsOwnData(t *testing.T) {
+	data, locks := guardedBuffer(2)
+	count := Block.Do(Assign.Do(data.At(zero), Add.Of(data.At(zero), one)))
+	if got := valuesOf(t, twoGroups(Locked.Do(locks.At(zero), count).With(1)), data); got[0] != 4 {
+		t.Errorf("four work-items counted to %d", got[0])
+	}
+	if _, err := twoGroups(Locked.Do(locks.At(one), count).With(1)).Case(); err == nil {
+		t.Error("another element's lock was accepted")
+	}
+}
+
+func TestWorkItemMayWaitForALaterOneOnlyInItsGroup(t *testing.T) {
+	data, flags := guardedBuffer(4)
+	set := Number(UInt, 1)
+	exchange := func(other *Node) Program {
+		return twoGroups(Publish.Do(flags.At(gid), Block.Do(Assign.Do(data.At(gid), gid)), set),
+			Await.Do(flags.At(other), Block.Do(Assign.Do(result, data.At(other))), set))
+	}
+	if got := valuesOf(t, exchange(Xor.Of(gid, one)), out); !slices.Equal(got, []uint64{1, 0, 3, 2}) {
+		t.Errorf("the work-items got %v", got)
+	}
+	if _, err := exchange(Number(Int, 3)).Case(); err == nil || !strings.Contains(err.Error(), "never ends") {
+		t.Errorf("a wait for a later group gave %v", err)
+	}
+}
+
+func TestComponentsAndViewsReachTheirOwnCells(t *testing.T) {
+	vectors, bytes := buffer(5, "vectors", Int.By(8), 1), buffer(6, "bytes", UChar, 8)
+	p := twoGroups(
+		Assign.Do(vectors.At(zero).Subscript(gid), gid),
+		when(Equal.New(Int, gid, zero), Block.Do(
+			Assign.Do(vectors.At(zero).Half("hi").Components([]int{3, 0}, true),
+				Vector.New(Int.By(2), one, Number(Int, 9))),
+			Assign.Do(bytes.At(zero).View(Short, one), Number(Short, 0x1234)))))
+	if got := valuesOf(t, p, vectors); !slices.Equal(got, []uint64{0, 1, 2, 3, 9, 0, 0, 1}) {
+		t.Errorf("the vector is %v", got)
+	}
+	if got := valuesOf(t, p, bytes); !slices.Equal(got, []uint64{0, 0, 0x34, 0x12, 0, 0, 0, 0}) {
+		t.Errorf("the bytes are %v", got)
 	}
 }
 

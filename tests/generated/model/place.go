@@ -4,20 +4,15 @@ import "fmt"
 
 // The places, and the operations that take one.
 var (
-	variable = placeOp("$N", func(w *workItem, n *Node) place { return w.start(n.Object) })
+	variable = &Op{format: "$N", run: runVariable, locate: func(w *workItem, n *Node) place { return w.start(n.Object) }}
 	element  = placeOp("$N[$0]", locateElement)
 	field    = partOp("$0.f$V", func(n *Node) int { return cellsOf(n.Kids[0].Type.Fields()[:n.Value]) })
 	lane     = partOp("$0.s$V", func(n *Node) int { return int(n.Value) })
 
-	// Assign takes a place and a value of its type.
-	Assign = &Op{format: "$0 = $1", takesPlace: true, run: runAssign}
-	// Address gives a pointer to an element of an array that has no Host. Its value holds the array's id and a cell.
-	Address = &Op{format: "&$0", takesPlace: true, run: func(w *workItem, n *Node, _ int) uint64 {
-		p := w.locate(n.Kids[0])
-		require(p.cell >= 0 && p.cell <= len(p.cells), "a pointer out of bounds")
-		w.pointees[p.object.ID] = p.object
-		return uint64(p.object.ID)<<32 | uint64(p.cell)
-	}}
+	// Assign takes a place and a value of its type. With the value 1, it is a compound assignment where it can be.
+	Assign = &Op{print: printAssign, takesPlace: true, run: runAssign}
+	// AssignSame assigns a scalar to a place that work-items share. All that do so in a launch store the same value.
+	AssignSame = &Op{format: "$0 = $1", takesPlace: true, run: runAssignSame}
 	// LoadVector loads the scalars that start at an element.
 	LoadVector = &Op{takesPlace: true,
 		print: func(p *printer, n *Node) string {
@@ -27,14 +22,7 @@ var (
 	}
 )
 
-// Atomics update a place with a value, and give the old one. An atomic is a statement of its own, or the
-// last operand of an assignment or of another atomic.
-var (
-	AtomicAdd = atomic("add", Add)
-	Atomics   = []*Op{AtomicAdd, atomic("sub", Sub), atomic("min", Min), atomic("max", Max), atomic("and", And), atomic("or", Or), atomic("xor", Xor)}
-)
-
-// Place returns a variable as a place.
+// Place returns a private variable as a place.
 func (o *Object) Place() *Node { return variable.New(o.Type).On(o) }
 
 // At returns an element of an array.
@@ -57,10 +45,15 @@ func placeOp(format string, locate func(*workItem, *Node) place) *Op {
 	}}
 }
 
+// runVariable is most of what the model does. Variables are private, so they cannot race.
+func runVariable(w *workItem, n *Node, lane int) uint64 {
+	s := w.private.get(n.Object)
+	require(s.defined[lane], "a read of an undefined value")
+	return s.cells[lane]
+}
+
 func partOp(format string, offset func(*Node) int) *Op {
-	op := placeOp(format, func(w *workItem, n *Node) place { return w.locate(n.Kids[0]).plus(offset(n)) })
-	op.takesPlace = true
-	return op
+	return innerPlace(format, func(w *workItem, n *Node) place { return w.locate(n.Kids[0]).plus(offset(n)) })
 }
 
 func locateElement(w *workItem, n *Node) place {
@@ -68,12 +61,17 @@ func locateElement(w *workItem, n *Node) place {
 	require(Int.Wrap(index) == index, "an access out of bounds")
 	if n.Object.Type.Kind == Pointer {
 		pointer := w.load(base)
-		base = w.start(w.pointees[int(pointer>>32)]).plus(int(uint32(pointer)))
+		base = w.start(w.pointee(pointer)).plus(int(uint32(pointer)))
 	}
 	return base.plus(int(index) * n.Type.Cells())
 }
 
 func runAssign(w *workItem, n *Node, _ int) uint64 {
+	if n.Kids[0].Op == variable && n.Kids[0].Type.Lanes == 1 {
+		value, s := w.eval(n.Kids[1], 0), w.private.get(n.Kids[0].Object)
+		s.cells[0], s.defined[0] = value, true
+		return onward
+	}
 	values := make([]uint64, 0, 16)
 	for lane := range n.Kids[0].Type.Cells() {
 		values = append(values, w.eval(n.Kids[1], lane))
@@ -85,21 +83,19 @@ func runAssign(w *workItem, n *Node, _ int) uint64 {
 	return onward
 }
 
-func atomic(name string, combine *Op) *Op {
-	return &Op{takesPlace: true,
-		print: func(p *printer, n *Node) string {
-			prefix := map[int]string{32: "atomic_", 64: "atom_"}[n.Kids[0].Type.Bits]
-			return p.expand(prefix+name+"(&$0, $1)", n)
-		},
-		run: func(w *workItem, n *Node, _ int) uint64 {
-			t, value, p := n.Kids[0].Type, w.eval(n.Kids[1], 0), w.locate(n.Kids[0])
-			w.touch(p, update)
-			old, as := p.cells[p.cell], t
-			if combine == Add || combine == Sub {
-				as = t.As(Unsigned) // atomic sums wrap around
-			}
-			p.cells[p.cell] = t.Wrap(combine.integer(as, old, value))
-			return choose(n.Type == Void, onward, old)
-		},
+// printAssign writes a compound assignment if the node's value asks for one and its operands allow it.
+func printAssign(p *printer, n *Node) string {
+	if value := n.Kids[1]; n.Value != 0 && value.Op.symbol != "" && value.Kids[0] == n.Kids[0] {
+		return fmt.Sprintf("%s %s= %s", p.print(n.Kids[0]), value.Op.symbol, p.print(value.Kids[1]))
 	}
+	return p.expand("$0 = $1", n)
+}
+
+func runAssignSame(w *workItem, n *Node, _ int) uint64 {
+	value, p := w.eval(n.Kids[1], 0), w.locate(n.Kids[0])
+	require(p.cell >= p.first && p.cell < len(p.cells), "an access out of bounds")
+	require(p.uses[p.cell][repeated].first < w.launchEpoch || p.cells[p.cell] == value, "a data race")
+	w.touch(p, repeated)
+	p.cells[p.cell] = value
+	return onward
 }

@@ -13,6 +13,7 @@ import (
 type Program struct {
 	Body     *Node
 	Options  string
+	Inline   bool // the kernel has that specifier
 	Launches []Launch
 }
 
@@ -41,12 +42,15 @@ type Object struct {
 	Space    Space
 	Type     Type
 	Length   int      // of an array; zero for a variable
-	Data     []uint64 // a buffer's first contents, a value for each cell
-	Argument bool
+	Data     []uint64 // an array's first contents, a value for each cell
+	Argument bool     // a private array that is one is passed by value, in a structure
 	ReadOnly bool
 	Restrict bool
 	Volatile bool
 	Zeroed   bool    // its declaration has an initializer
+	Unset    bool    // it may be read before it is written, which gives zero in Trefoil
+	Aligned  int     // the value of its aligned attribute, if it has one
+	Guard    *Object // the locks or flags that order accesses to it: that of element i is i modulo their number
 	Scoped   bool    // a Scope declares it
 	Host     *Object // the buffer that it may overlap
 	Origin   int     // the element of Host at which it then starts
@@ -67,6 +71,7 @@ type Node struct {
 // Op is how a kind of node is written, and what it does.
 type Op struct {
 	// In format, $0 is the first operand and so on, $T the type, $N the object's name and $V the value.
+	// Of the first operand, $P is the type, $S the space, $F the fence flag and $C the memory scope.
 	format string
 	print  func(*printer, *Node) string // in place of format
 	infix  bool                         // it needs parentheses inside another such operator
@@ -79,6 +84,12 @@ type Op struct {
 	locate func(w *workItem, n *Node) place
 	// takesPlace says that the first operand must be a place.
 	takesPlace bool
+	// selects says that it is some components of a vector.
+	selects bool
+	// yields says that other work-items may have to run before it ends.
+	yields bool
+	// symbol is set for a binary operator that has a compound assignment.
+	symbol string
 }
 
 // New makes a node of the given type.
@@ -103,15 +114,39 @@ func (n Node) On(o *Object) *Node {
 }
 
 // freeObjects returns the objects that n uses and does not declare, in the order of their ids.
-func (n *Node) freeObjects() (objects []*Object) {
-	for _, kid := range n.Kids {
-		objects = append(objects, kid.freeObjects()...)
-	}
+func (n *Node) freeObjects() []*Object {
+	objects := n.appendFree(nil, nil)
+	slices.SortFunc(objects, func(a, b *Object) int { return a.ID - b.ID })
+	return objects
+}
+
+func (n *Node) appendFree(objects, declared []*Object) []*Object {
 	if n.Op == Scope {
-		objects = slices.DeleteFunc(objects, func(o *Object) bool { return o == n.Object })
-	} else if n.Object != nil {
+		declared = append(declared, n.Object)
+	}
+	if n.Object != nil && !slices.Contains(declared, n.Object) && !slices.Contains(objects, n.Object) {
 		objects = append(objects, n.Object)
 	}
-	slices.SortFunc(objects, func(a, b *Object) int { return a.ID - b.ID })
-	return slices.Compact(objects)
+	for _, kid := range n.Kids {
+		objects = kid.appendFree(objects, declared)
+	}
+	return objects
+}
+
+// has reports whether n or a node under it passes a test.
+func (n *Node) has(test func(*Node) bool) bool {
+	return test(n) || slices.ContainsFunc(n.Kids, func(kid *Node) bool { return kid.has(test) })
+}
+
+// Uses reports whether an object occurs in n.
+func (n *Node) Uses(o *Object) bool {
+	return n.has(func(inner *Node) bool { return inner.Object == o })
+}
+
+// root returns the object in which a place lies.
+func (n *Node) root() *Object {
+	if n.Object != nil {
+		return n.Object
+	}
+	return n.Kids[0].root()
 }

@@ -2,12 +2,11 @@ package model
 
 import (
 	"errors"
-	"iter"
 	"slices"
 )
 
-// The most nodes that a work-item, and a whole program, may evaluate.
-const itemSteps, programSteps = 100_000, 5_000_000
+// mostSteps is the most nodes that a program may evaluate.
+const mostSteps = 5_000_000
 
 // refusal is the panic that ends the run of a kernel that has no one right result.
 type refusal string
@@ -39,12 +38,18 @@ func refused(f func()) (err error) {
 type machine struct {
 	Launch
 	body                           *Node
-	backward                       bool // groups and work-items run from the last to the first
+	backward                       bool // work-items run from the last to the first
+	groupsBackward                 bool
+	subGroupSize                   int
+	yields                         bool // the work-items of a group must take turns
+	coroutines                     []*coroutine
 	counts                         [3]uint64
 	global                         shelf
 	pointees                       map[int]*Object
 	epoch, groupEpoch, launchEpoch int32
-	allSteps                       int
+	spare                          shelf // private memory, for work-items that do not take turns
+	flagsSet                       int
+	steps                          int
 }
 
 type group struct {
@@ -60,72 +65,59 @@ type workItem struct {
 	index   int32
 	private shelf
 	path    uint64 // a hash of the iterations of the loops that it is in
-	steps   int
 	yield   func(meeting) bool
-}
 
-// meeting is a point that all of a group's work-items must reach together.
-type meeting struct {
-	at    *Node
-	path  uint64
-	fence bool
+	guard     place // the lock that it holds, or the flag that it is about to set or has seen
+	onlyReads bool  // what that guards
 }
 
 func (w *workItem) eval(n *Node, lane int) uint64 {
 	w.steps++
-	w.allSteps++
-	require(w.steps < itemSteps && w.allSteps < programSteps, "too long a run")
 	return n.Op.run(w, n, lane)
 }
 
 func (w *workItem) holds(condition *Node) bool { return w.eval(condition, 0) != 0 }
 
-func (w *workItem) meet(at *Node, fence bool) {
-	require(w.yield(meeting{at, w.path, fence}), abandoned)
-}
-
-// meetings runs the work-item as a coroutine.
-func (w *workItem) meetings(yield func(meeting) bool) {
-	w.yield = yield
+// run runs the work-item in the private memory of an earlier one, and returns that for the next.
+func (w *workItem) run(private shelf) shelf {
+	for _, s := range private {
+		if s != nil {
+			s.reset()
+		}
+	}
+	w.private = private
 	for o, value := range w.Values {
 		w.store(w.start(o), value)
 	}
-	if err := refused(func() { w.eval(w.body, 0) }); err != nil && refusal(err.Error()) != abandoned {
-		panic(refusal(err.Error()))
-	}
+	w.eval(w.body, 0)
+	return w.private
 }
 
-// points returns the points of a box in the machine's order.
-func (m *machine) points(size [3]uint64) (points [][3]uint64) {
+// points returns the points of a box, in the order of their linear numbers or against it.
+func points(size [3]uint64, backward bool) (all [][3]uint64) {
 	for i := range size[0] * size[1] * size[2] {
-		points = append(points, [3]uint64{i % size[0], i / size[0] % size[1], i / size[0] / size[1]})
+		all = append(all, [3]uint64{i % size[0], i / size[0] % size[1], i / size[0] / size[1]})
 	}
-	if m.backward {
-		slices.Reverse(points)
+	if backward {
+		slices.Reverse(all)
 	}
-	return points
+	return all
 }
 
 func (g *group) run() {
-	var items []func() (meeting, bool)
-	for _, id := range g.points(g.size) {
-		w := &workItem{group: g, localID: id, index: int32((id[2]*g.size[1]+id[1])*g.size[0] + id[0])}
-		next, stop := iter.Pull(w.meetings)
-		defer stop()
-		items = append(items, next)
+	var items []*workItem
+	for _, id := range points(g.size, g.backward) {
+		index := (id[2]*g.size[1]+id[1])*g.size[0] + id[0]
+		items = append(items, &workItem{group: g, localID: id, index: int32(index)})
 	}
-	g.offered = make([]uint64, len(items))
-	for more := true; more; {
-		var first meeting
-		first, more = items[0]()
-		for _, next := range items[1:] {
-			reached, _ := next()
-			require(reached == first, "a barrier that only part of a group reaches")
-		}
-		if first.fence || !more {
-			g.epoch++
+	if g.yields {
+		g.takeTurns(items)
+	} else {
+		for _, w := range items {
+			g.spare = w.run(g.spare)
 		}
 	}
+	g.epoch++
 }
 
 func (m *machine) launch(l Launch) {
@@ -134,7 +126,7 @@ func (m *machine) launch(l Launch) {
 		m.Global[d], m.Local[d] = max(m.Global[d], 1), max(m.Local[d], 1)
 		m.counts[d] = (m.Global[d] + m.Local[d] - 1) / m.Local[d]
 	}
-	for _, id := range m.points(m.counts) {
+	for _, id := range points(m.counts, m.groupsBackward) {
 		g := &group{machine: m, id: id}
 		for d := range id {
 			g.size[d] = min(m.Local[d], m.Global[d]-id[d]*m.Local[d])
@@ -147,9 +139,15 @@ func (m *machine) launch(l Launch) {
 // run runs the launches, and returns the buffers.
 func (p Program) run(backward bool) (shelf, error) {
 	m := &machine{body: p.Body, backward: backward, pointees: map[int]*Object{}, epoch: 1}
+	m.yields = p.Body.has(func(n *Node) bool { return n.Op.yields })
+	// A group may wait for earlier ones, so those must run first.
+	m.groupsBackward = backward && !p.Body.has(func(n *Node) bool { return n.Op == Await })
+	m.subGroupSize = int(choose(backward, 3, 8))
+	defer m.stopCoroutines()
 	err := refused(func() {
 		require(p.Body.jumpsFit(nil), "a jump that has nowhere to go")
-		require(!slices.ContainsFunc(p.Body.freeObjects(), func(o *Object) bool { return o.Scoped }), "a name outside its scope")
+		isScoped := func(o *Object) bool { return o.Scoped }
+		require(!slices.ContainsFunc(p.Body.freeObjects(), isScoped), "a name outside its scope")
 		for _, l := range p.Launches {
 			m.launch(l)
 		}

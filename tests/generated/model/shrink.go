@@ -10,18 +10,22 @@ func (p Program) Shrink(fails func(Program) bool) Program {
 	for before := ""; before != p.Source(); {
 		before = p.Source()
 		p = p.shrinkLaunches(fails)
-		p.Body = p.Body.shrink(func(body *Node) bool { return fails(Program{body, p.Options, p.Launches}) })
+		p.Body = p.Body.shrink(func(body *Node) bool {
+			smaller := p
+			smaller.Body = body
+			return fails(smaller)
+		})
 	}
 	return p
 }
 
 func (p Program) shrinkLaunches(fails func(Program) bool) Program {
-	try := func(launches []Launch) bool {
-		ok := fails(Program{p.Body, p.Options, launches})
-		if ok {
-			p.Launches = launches
+	try := func(launches []Launch) {
+		smaller := p
+		smaller.Launches = launches
+		if fails(smaller) {
+			p = smaller
 		}
-		return ok
 	}
 	for i := len(p.Launches) - 1; i >= 0 && len(p.Launches) > 1; i-- {
 		try(slices.Delete(slices.Clone(p.Launches), i, i+1))

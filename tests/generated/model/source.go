@@ -16,26 +16,39 @@ const prelude = `#pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 `
 
+var memoryScopes = map[Space]string{Local: "memory_scope_work_group", Global: "memory_scope_device"}
+
 type printer struct {
 	definitions strings.Builder // of structures and functions, each before its first use
 	structs     map[Type]bool
 	functions   map[*Node]string
+	own         map[string]bool // the functions with names from C's library that it has defined
+	inHelper    bool
 	indirect    map[*Object]bool // the variables that the current function reaches through pointers
 }
 
 // Source returns the kernel as OpenCL C. It declares only the objects that the body uses.
 func (p Program) Source() string {
-	pr := &printer{structs: map[Type]bool{}, functions: map[*Node]string{}}
+	pr := &printer{structs: map[Type]bool{}, functions: map[*Node]string{}, own: map[string]bool{}}
 	var parameters []string
 	var declarations string
 	for _, o := range p.Body.freeObjects() {
-		if o.Argument {
+		switch {
+		case o.isPassedInStruct():
+			parameters = append(parameters, pr.structParameter(o))
+		case o.Argument:
 			parameters = append(parameters, pr.parameter(o, o.Length > 0))
-		} else {
+		case o.Space == Constant:
+			pr.definitions.WriteString("\n" + pr.declaration(o))
+		default:
 			declarations += pr.declaration(o)
 		}
 	}
-	kernel := definition("kernel void "+KernelName, parameters, declarations+pr.print(p.Body))
+	head := "kernel void " + KernelName
+	if p.Inline {
+		head = "inline " + head
+	}
+	kernel := definition(head, parameters, declarations+pr.print(p.Body))
 	return indent(prelude + pr.definitions.String() + kernel)
 }
 
@@ -59,6 +72,14 @@ func (p *printer) expand(format string, n *Node) string {
 			return strconv.FormatUint(n.Value, 10)
 		case "N":
 			return p.name(n.Object)
+		case "P":
+			return n.Kids[0].Type.String()
+		case "S":
+			return string(n.Kids[0].root().Space)
+		case "F":
+			return "CLK_" + strings.ToUpper(string(n.Kids[0].root().Space)) + "_MEM_FENCE"
+		case "C":
+			return memoryScopes[n.Kids[0].root().Space]
 		}
 		kid := n.Kids[key[0]-'0']
 		if n.Op.infix && kid.Op.infix && kid.Op != cast {
@@ -72,7 +93,18 @@ func (p *printer) name(o *Object) string {
 	if p.indirect[o] {
 		return "(*" + o.Name + ")"
 	}
+	if o.isPassedInStruct() && !p.inHelper {
+		return o.Name + ".at"
+	}
 	return o.Name
+}
+
+func (o *Object) isPassedInStruct() bool { return o.Argument && o.Space == Private && o.Length > 0 }
+
+// structParameter puts an array into a structure, one element from its start.
+func (p *printer) structParameter(o *Object) string {
+	fmt.Fprintf(&p.definitions, "\ntypedef struct {\nchar tag;\n%v at[%d];\n} Table%d;\n", o.Type, o.Length, o.ID)
+	return fmt.Sprintf("Table%d %s", o.ID, o.Name)
 }
 
 func (p *printer) define(t Type) {
@@ -106,15 +138,25 @@ func (p *printer) parameter(o *Object, byPointer bool) string {
 
 func (p *printer) declaration(o *Object) string {
 	text := p.parameter(o, false)
-	if o.Space == Local {
-		text = "local " + text
+	if o.Space != Private {
+		text = string(o.Space) + " " + text
 	}
 	if o.Length > 0 {
 		text += fmt.Sprintf("[%d]", o.Length)
 	}
-	if o.Zeroed && o.Length == 0 && o.Type.IsNumber() {
+	if o.Aligned > 0 {
+		text += fmt.Sprintf(" __attribute__((aligned(%d)))", o.Aligned)
+	}
+	switch {
+	case o.Data != nil:
+		var values []string
+		for _, cell := range o.Data {
+			values = append(values, p.print(Literal(o.Type, cell)))
+		}
+		text += " = {" + strings.Join(values, ", ") + "}"
+	case o.Zeroed && o.Length == 0 && o.Type.IsNumber():
 		text += " = 0"
-	} else if o.Zeroed {
+	case o.Zeroed:
 		text += " = {}"
 	}
 	return text + ";\n"
@@ -134,12 +176,11 @@ func (p *printer) call(n *Node) string {
 	}
 	if p.functions[n] == "" {
 		p.functions[n] = fmt.Sprint("helper", len(p.functions))
-		outer := p.indirect
-		p.indirect = indirect
-		head := [...]string{"void ", "__attribute__((noinline)) void "}[n.Value] + p.functions[n]
-		text := definition(head, parameters, p.print(n.Kids[0]))
+		outer, nested := p.indirect, p.inHelper
+		p.indirect, p.inHelper = indirect, true
+		text := definition(Specifiers[n.Value]+"void "+p.functions[n], parameters, p.print(n.Kids[0]))
 		p.definitions.WriteString(text)
-		p.indirect = outer
+		p.indirect, p.inHelper = outer, nested
 	}
 	return fmt.Sprintf("%s(%s)", p.functions[n], strings.Join(arguments, ", "))
 }

@@ -74,7 +74,12 @@ func (t Type) Fields() []Type {
 }
 
 // Cells returns the number of cells that a value takes.
-func (t Type) Cells() int { return t.Lanes + cellsOf(t.Fields()) }
+func (t Type) Cells() int {
+	if t.fields == nil {
+		return t.Lanes
+	}
+	return cellsOf(*t.fields)
+}
 
 func cellsOf(types []Type) (cells int) {
 	for _, t := range types {
@@ -87,12 +92,12 @@ func (t Type) String() string {
 	if !t.IsNumber() {
 		return t.name
 	}
-	name := map[int]string{8: "char", 16: "short", 32: "int", 64: "long"}[t.Bits]
+	name := [...]string{1: "char", 2: "short", 4: "int", 8: "long"}[t.Bits/8]
 	switch t.Kind {
 	case Unsigned:
 		name = "u" + name
 	case Floating:
-		name = map[int]string{32: "float", 64: "double"}[t.Bits]
+		name = [...]string{4: "float", 8: "double"}[t.Bits/8]
 	}
 	if t.Lanes > 1 {
 		name += strconv.Itoa(t.Lanes)

@@ -25,7 +25,7 @@ var (
 	}}
 	// Swizzle picks lanes of its operand. Each takes four bits of its value, from the lowest up.
 	Swizzle = &Op{print: printSwizzle, run: func(w *workItem, n *Node, lane int) uint64 {
-		return w.eval(n.Kids[0], int(n.Value>>(4*lane)&15))
+		return w.eval(n.Kids[0], nibble(n.Value, lane))
 	}}
 )
 
@@ -77,6 +77,9 @@ func roundInteger[N int64 | uint64](t Type, v N) uint64 {
 }
 
 func truncate(t Type, x float64) uint64 {
+	if math.IsNaN(x) {
+		return 0
+	}
 	digits, lowest := t.Bits, 0.0
 	if t.Kind == Signed {
 		digits--
@@ -114,9 +117,5 @@ func printVector(p *printer, n *Node) string {
 }
 
 func printSwizzle(p *printer, n *Node) string {
-	text := "(" + p.print(n.Kids[0]) + ").s"
-	for lane := range n.Type.Lanes {
-		text += strconv.FormatUint(n.Value>>(4*lane)&15, 16)
-	}
-	return text
+	return "(" + p.print(n.Kids[0]) + ")." + numericSelector(n)
 }

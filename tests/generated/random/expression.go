@@ -52,6 +52,12 @@ func (g *generator) leaf(n need) *m.Node {
 		form{"argument", 1, func() *m.Node { return pick(g, g.arguments...) }},
 		form{"wrapping id", 1, func() *m.Node { return g.wrapping(pick(g, m.Long, m.ULong), n) }},
 		form{"guarded load", 1, func() *m.Node { return g.guardedLoad(n) }},
+		form{"unspecified", 1, func() *m.Node {
+			if !g.oneIn(8) {
+				return nil
+			}
+			return g.unspecified(n)
+		}},
 		form{"load", 6, func() *m.Node { return g.scalarOf(g.element(n.deeper(), false)) }},
 		form{"variable", 10, func() *m.Node {
 			if from := g.readable(n); len(from) > 0 {
@@ -127,6 +133,7 @@ func (g *generator) operation(t m.Type, n need) *m.Node {
 		form{"conversion", 1, func() *m.Node { return g.value(g.numberType().By(t.Lanes), n).To(t) }},
 		form{"conditional", 2, func() *m.Node { return m.Conditional.Of(g.condition(n), g.value(t, n), g.operand(t, n)) }},
 		form{"comparison", 1, func() *m.Node { return g.compare(t, n).To(t) }},
+		form{"dialect", 1, func() *m.Node { return g.dialect(t, n) }},
 		form{"division", 1, func() *m.Node { return g.division(t, n) }},
 		form{"function", 3, func() *m.Node {
 			if t.Kind == m.Floating {
@@ -182,6 +189,18 @@ func (g *generator) floatFunction(t m.Type, n need) *m.Node {
 	return pick(g, m.Fabs.Of(a), m.Floor.Of(a), m.CopySign.Of(a, g.value(t, n)), m.Root.Of(a.To(m.Double.By(t.Lanes))).To(t))
 }
 
+// dialect computes with a long double, or with a function that the program defines under a name from C's library.
+func (g *generator) dialect(t m.Type, n need) *m.Node {
+	if t.Lanes > 1 {
+		return nil
+	}
+	a := g.value(m.Float, n)
+	if g.oneIn(2) {
+		return m.LongProduct.Of(a).With(g.Uint64N(9)).To(t)
+	}
+	return pick(g, m.OwnFunctions...).Of(a, g.operand(m.Float, n)).To(t)
+}
+
 func (g *generator) integerFunction(t m.Type, n need) *m.Node {
 	a, b, u := g.value(t, n), g.operand(t, n), t.As(m.Unsigned)
 	switch g.IntN(5) {
@@ -219,6 +238,13 @@ func (g *generator) condition(n need) *m.Node {
 		}},
 		form{"wrapping test", 1, func() *m.Node {
 			return pick(g, comparisons...).New(m.Int, g.wrapping(t, n), pick(g, g.count.To(t), m.Number(t, 1<<31-1)))
+		}},
+		form{"compared pointers", 2, func() *m.Node { return g.pointerTest(n) }},
+		form{"activity", 1, func() *m.Node {
+			if n.uniform {
+				return nil
+			}
+			return g.activity()
 		}},
 		form{"two tests", 2, func() *m.Node {
 			if n.depth < 0 {

@@ -19,7 +19,7 @@ func (g *generator) exchange(s scope) *m.Node {
 		condition = m.Less.New(m.Int, lid, g.index(g.groupSize.limit+2, need{true, 0, s.visible}).To(t))
 	case 4:
 		index = g.index(g.stretch, s.any(0))
-		condition = m.Equal.New(m.Int, lid, pick(g, m.Number(t, 0), m.Sub.Of(g.groupSize.node, m.Number(t, 1))))
+		condition = g.isLeader()
 	}
 	// What the write needs is computed first, as it may read the array.
 	at, chosen := g.variable("at", index.Type), g.variable("chosen", condition.Type)
@@ -55,7 +55,6 @@ func (g *generator) tree(s scope) *m.Node {
 	lid, size := g.local.node, g.groupSize.node
 	t := lid.Type
 	gap, one := g.variable("gap", t), m.Number(t, 1)
-	less := func(a, b *m.Node) *m.Node { return m.Less.New(m.Int, a, b) }
 	start, more, next := one, less(gap, size), m.Mul.Of(gap, m.Number(t, 2))
 	own, other, live := lid, m.Add.Of(lid, gap), less(lid, gap)
 	switch g.IntN(5) {
@@ -80,12 +79,10 @@ func (g *generator) tree(s scope) *m.Node {
 	return m.Block.Do(g.barrier.Do(), m.Assign.Do(gap, start), loop, g.absorb(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
 }
 
-func (g *generator) readTally() *m.Node {
-	array := g.tally.array
-	return m.Block.Do(g.barrier.Do(), g.absorb(array.At(m.Rem.Of(g.item.node, m.Number(g.item.node.Type, array.Length)))), g.barrier.Do())
+// readBetweenBarriers reads a local array that work-items update at any other time.
+func (g *generator) readBetweenBarriers(array *m.Object) *m.Node {
+	index := m.Rem.Of(g.item.node, m.Number(g.item.node.Type, array.Length))
+	return m.Block.Do(g.barrier.Do(), g.absorb(g.scalarOf(array.At(index))), g.barrier.Do())
 }
 
-func (g *generator) collective(s scope) *m.Node {
-	result := g.variable("all", pick(g, m.UInt, m.UInt, m.ULong))
-	return m.Block.Do(m.Assign.Do(result, pick(g, m.Collectives...).Of(g.value(result.Type, s.any(1)))), g.absorb(result))
-}
+func (g *generator) readTally(scope) *m.Node { return g.readBetweenBarriers(g.tally.array) }

@@ -9,8 +9,12 @@ func (g *generator) idiom(s scope) *m.Node {
 	if g.dimensions <= 2 && !g.grouped && g.oneIn(3) {
 		return []func(scope, m.Type) *m.Node{g.matrix, g.triangle}[g.dimensions-1](s, t)
 	}
-	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window, g.rows, g.planes, g.partners, g.chunk,
-		g.search, g.search, g.lookUp, g.lookUp, g.stir, g.total, g.takeOut)(s, t)
+	if g.dimensions == 2 && g.oneIn(4) {
+		return g.rowCursor(s, t)
+	}
+	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window,
+		g.rows, g.planes, g.partners, g.chunk, g.search, g.search, g.lookUp, g.lookUp, g.stir, g.total, g.takeOut,
+		g.packedCursors, g.packedCursors, g.pointerDistance, g.pointerDistance)(s, t)
 }
 
 // sized returns a new input that is just long enough for an index.

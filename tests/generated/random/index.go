@@ -64,6 +64,18 @@ var twists = []func(b bounded, k int, number func(int) *m.Node) bounded{
 	func(b bounded, k int, number func(int) *m.Node) bounded {
 		return bounded{m.Shl.Of(b.node, number(k%3)), b.limit << (k % 3)}
 	},
+	func(b bounded, k int, number func(int) *m.Node) bounded {
+		return bounded{m.And.Of(m.Add.Of(b.node, number(k)), number(63)), 63}
+	},
+	// The next two leave the low bits as they are, and give the others a stride.
+	func(b bounded, k int, _ func(int) *m.Node) bounded {
+		spilled := m.Mul.Of(b.node.To(m.ULong), m.Number(m.ULong, k<<32|1))
+		return bounded{spilled.To(m.UInt).To(b.node.Type), b.limit}
+	},
+	func(b bounded, k int, _ func(int) *m.Node) bounded {
+		spilled := m.Mul.Of(b.node.To(m.UInt), m.Number(m.UInt, k<<16|1))
+		return bounded{spilled.To(m.UShort).To(b.node.Type), b.limit}
+	},
 	// These two wrap around in a narrow type, in the middle of a vector of work-items.
 	func(b bounded, k int, number func(int) *m.Node) bounded {
 		return bounded{m.Add.Of(b.node, number(250-k)).To(m.UChar).To(b.node.Type), 255}
@@ -178,7 +190,7 @@ func (g *generator) sharedElement(index *m.Node) *m.Node {
 
 func (g *generator) address(p pointer) *m.Node {
 	array := pick(g, p.arrays...)
-	return m.Address.New(m.PointerInto(array), array.At(g.index(array.Length-pointerRoom+1, need{})))
+	return addressOf(array, g.index(array.Length-pointerRoom+1, need{}))
 }
 
 // element returns an element of an array that the work-item may read now, and write if that is asked for.
@@ -195,6 +207,11 @@ func (g *generator) element(n need, writable bool) *m.Node {
 	add(!writable && g.shared != nil, func() *m.Node { return g.sharedElement(g.index(g.stretch, n)) })
 	add(!n.uniform && len(private) > 0, func() *m.Node { return at(pick(g, private...)) })
 	add(!n.uniform && len(g.owned) > 0, func() *m.Node { return g.ownedElement(n) })
+	add(!n.uniform && g.record != nil, func() *m.Node { return g.view(pick(g, viewTypes...), n) })
+	// Only what the whole group has left alone is the same for all of it.
+	add(g.table != nil && (g.table.ReadOnly && !writable || !g.table.ReadOnly && !n.uniform), func() *m.Node {
+		return at(g.table)
+	})
 	for _, p := range g.pointers {
 		add(!n.uniform && (!writable || !p.arrays[0].ReadOnly), func() *m.Node {
 			return p.variable.Through(p.arrays[0].Type, g.index(pointerRoom, n))

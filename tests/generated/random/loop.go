@@ -84,7 +84,7 @@ func (g *generator) loop(s scope) *m.Node {
 	if g.oneIn(5) {
 		return m.Block.Do(p.start, m.DoWhile.Do(p.condition, m.Block.Do(p.step, body)))
 	}
-	return m.Block.Do(p.start, m.For.Do(p.condition, p.step, body))
+	return m.Block.Do(p.start, m.For.Do(p.condition, p.step, body).With(g.unrolling(8)))
 }
 
 // countUp makes a loop from zero up to an end.
@@ -110,14 +110,10 @@ func (g *generator) unevenLoop(s scope) *m.Node {
 // pointerLoop walks a pointer through an input.
 func (g *generator) pointerLoop(s scope) *m.Node {
 	in, stride, i := pick(g, g.inputs...), g.between(1, 3), g.variable("i", g.indexType())
-	t := m.PointerInto(in)
-	p := g.variable("p", t)
-	at := func(k int) *m.Node { return p.Object.Through(in.Type, m.Number(m.Int, k)) }
-	start := m.Assign.Do(p, m.Address.New(t, in.At(g.index(in.Length-5*stride, s.any(0)))))
-	advance := m.Assign.Do(p, m.Address.New(t, at(stride)))
-	if g.oneIn(3) {
-		advance = when(g.condition(s.any(0)), advance)
-	}
-	loop := countUp(i, g.trips(i.Type, need{g.oneIn(2), 0, s.visible}), g.absorb(g.scalarOf(at(0))), advance)
-	return m.Block.Do(start, loop, g.absorb(g.scalarOf(at(0))))
+	p := g.variable("p", m.PointerInto(in))
+	current := p.Object.Through(in.Type, m.Number(m.Int, 0))
+	start := m.Assign.Do(p, addressOf(in, g.index(in.Length-5*stride, s.any(0))))
+	step := g.perhapsGuarded(s, m.Assign.Do(p, advance(p, in.Type, m.Number(m.Int, stride))))
+	loop := countUp(i, g.trips(i.Type, need{g.oneIn(2), 0, s.visible}), g.absorb(g.scalarOf(current)), step)
+	return m.Block.Do(start, loop, g.absorb(g.scalarOf(current)))
 }

@@ -20,6 +20,9 @@ type objects struct {
 	stretch   int       // the length of that part
 	totals    *counters // global
 	tally     *counters // local
+	locks     *locks
+	record    *record
+	table     *m.Object
 }
 
 // variable is a number or a vector. All of a group have the same value in one that is uniform.
@@ -93,7 +96,8 @@ func (g *generator) cell(t m.Type) uint64 {
 	if t.Kind == m.Floating {
 		return t.Round(math.Round(g.NormFloat64()*40) / pick(g, 1.0, 8, 7, 100))
 	}
-	return t.Wrap(pick(g, g.Uint64N(8), g.Uint64N(8), g.Uint64N(200), g.Uint64(), g.Uint64(), -g.Uint64N(8), 1<<(t.Bits-1)-g.Uint64N(2)))
+	r := g.Uint64()
+	return t.Wrap(pick(g, r%8, r%8, r%200, r, r, -(r % 8), 1<<(t.Bits-1)-r%2))
 }
 
 func (g *generator) argument(name string, t m.Type, value func(m.Launch) uint64) *m.Node {
@@ -107,8 +111,9 @@ func (g *generator) argument(name string, t m.Type, value func(m.Launch) uint64)
 func (g *generator) buffer(name string, t m.Type, length int) *m.Object {
 	o := g.object(m.Object{Name: name, Space: m.Global, Type: t, Length: length, Argument: true, Restrict: g.oneIn(5)})
 	slots, _ := t.Layout()
-	for i := range length * len(slots) {
-		o.Data = append(o.Data, g.cell(slots[i%len(slots)].Type))
+	o.Data = make([]uint64, length*len(slots))
+	for i := range o.Data {
+		o.Data[i] = g.cell(slots[i%len(slots)].Type)
 	}
 	return o
 }
@@ -124,18 +129,30 @@ func (g *generator) defineObjects() {
 		g.arguments = append(g.arguments, g.argument("arg", t, func(m.Launch) uint64 { return g.cell(t) }))
 	}
 	g.defineInputs()
-	variables, arrays, depth := g.between(3, 7), g.IntN(3), 1
+	if g.oneIn(6) {
+		g.table = g.newTable()
+	}
+	variables, arrays, depth := g.between(2, min(2+g.budget/2, 7)), g.IntN(3), 1
+	if g.budget < 6 {
+		arrays, depth = pick(g, 0, 0, 1), g.IntN(2)
+	}
 	if g.plain {
-		variables, arrays, depth = g.between(1, 3), 0, -1
+		variables, arrays, depth = g.between(1, 2), 0, -1
 	}
 	for i := range variables {
 		v := variable{uniform: i > 0 && g.oneIn(4)}
-		v.node = g.define("v", g.value(g.numberType(), need{uniform: v.uniform, depth: depth}))
+		if t := g.numberType(); g.sometimes("unspecified", 40) {
+			v.node = g.variable("unset", t)
+			v.node.Object.Unset = true
+		} else {
+			v.node = g.define("v", g.value(t, need{uniform: v.uniform, depth: depth}))
+		}
 		g.variables = append(g.variables, v)
 	}
 	for range arrays {
 		array, fill := g.privateArray()
-		g.private, g.prologue = append(g.private, array), append(g.prologue, fill)
+		g.private = append(g.private, array)
+		g.fillFirst(array, fill)
 	}
 	for range g.between(1, 2) {
 		g.defineOutput()
@@ -183,6 +200,9 @@ func (g *generator) privateArray() (*m.Object, *m.Node) {
 func (g *generator) fill(first, step *m.Node, end int, at func(index *m.Node) *m.Node) *m.Node {
 	i := g.variable("i", first.Type)
 	body := g.initialize(at(i), func(t m.Type) *m.Node {
+		if g.budget < 6 && !g.oneIn(4) { // a small kernel spends its time to compile on its statements
+			return g.combine(spread(pick(g, g.ids...).node.To(t.By(1)), t), spread(i.To(t.By(1)), t))
+		}
 		return g.combine(g.value(t, need{}), spread(i.To(t.By(1)), t))
 	})
 	loop := m.For.Do(m.Less.New(m.Int, i, m.Number(i.Type, end)), m.Assign.Do(i, m.Add.Of(i, step)), body)
@@ -249,21 +269,21 @@ func (g *generator) defineGroupObjects() {
 	if g.oneIn(4) {
 		o, length := g.divide(g.local)
 		o.array = g.localArray("own", g.numberType(), length)
-		g.prologue = append(g.prologue, g.fill(m.Number(m.Int, 0), m.Number(m.Int, 1), o.slots, func(slot *m.Node) *m.Node {
+		g.fillFirst(o.array, g.fill(m.Number(m.Int, 0), m.Number(m.Int, 1), o.slots, func(slot *m.Node) *m.Node {
 			return o.array.At(o.index(slot, 0))
 		}))
 		g.owned = append(g.owned, o)
 	}
-	if g.oneIn(3) {
+	if g.focus.name == "atomic" || g.oneIn(2) {
 		g.tally = &counters{g.localArray("tally", g.atomicType(), g.between(1, 20)), pick(g, append(m.Atomics, m.AtomicAdd)...)}
-		g.prologue = append(g.prologue, g.fill(g.local.node, g.groupSize.node, g.tally.array.Length, g.tally.array.At))
+		g.fillFirst(g.tally.array, g.fill(g.local.node, g.groupSize.node, g.tally.array.Length, g.tally.array.At))
 	}
 	g.stretch = pick(g, 1, 1, 2)*g.groupSize.limit + g.IntN(4)
 	if g.barrier == m.FullBarrier && g.oneIn(2) {
 		g.shared = g.buffer("shared", g.numberType(), g.stretch*(g.group.limit+1))
 	} else {
 		shared := g.localArray("shared", g.elementType(), g.stretch)
-		g.prologue = append(g.prologue, g.fill(g.local.node, g.groupSize.node, g.stretch, shared.At))
+		g.fillFirst(shared, g.fill(g.local.node, g.groupSize.node, g.stretch, shared.At))
 		g.shared = shared
 	}
 	g.prologue = append(g.prologue, g.barrier.Do())

@@ -5,15 +5,16 @@ package random
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	m "trefoil/tests/generated/model"
 )
 
 // Program returns the program of a seed with its right results.
-func Program(seed uint64) (m.Program, m.Case) {
+func Program(seed uint64, without ...string) (m.Program, m.Case) {
 	r := rand.New(rand.NewPCG(seed, 0))
 	for {
-		g := &generator{Rand: r}
+		g := &generator{Rand: r, without: without}
 		p := g.program()
 		if c, err := p.Case(); err == nil {
 			return g.thinBarriers(p, c)
@@ -23,7 +24,7 @@ func Program(seed uint64) (m.Program, m.Case) {
 
 // thinBarriers removes some of the barriers that the program can do without.
 func (g *generator) thinBarriers(p m.Program, c m.Case) (m.Program, m.Case) {
-	for range 3 {
+	for range g.IntN(3) {
 		thinner, rate := p, 2+g.IntN(5)
 		thinner.Body = p.Body.Without(func(n *m.Node) bool { return n.Op == g.barrier && g.oneIn(rate) })
 		if thinner.Body == p.Body {
@@ -47,11 +48,15 @@ type generator struct {
 	types    []m.Type  // the numeric types that this kernel favors
 	barrier  *m.Op
 	prologue []*m.Node
+	fills    map[*m.Node]*m.Object
 	helpers  []helper
 	plain    bool // it is short and made mostly of idioms, as the kernels are that the compiler does most for
-	budget   int  // of statements
+	focus    focus
+	budget   int // of statements
 	serial   int
 	weights  map[string]int
+	without  []string
+	allRun   bool // no work-item can have returned, or can skip the statements at depth zero
 }
 
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
@@ -59,35 +64,6 @@ func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 func (g *generator) between(low, high int) int { return low + g.IntN(high-low+1) }
 
 func pick[T any](g *generator, from ...T) T { return from[g.IntN(len(from))] }
-
-// form is one way to make a node. It returns nil where it does not apply.
-type form struct {
-	name   string
-	weight int
-	make   func() *m.Node
-}
-
-// choose makes a node by one of the forms, of which the first must always apply. Each kernel has its own
-// bias for and against each form, so that kernels differ more than a fixed mixture would let them.
-func (g *generator) choose(forms ...form) *m.Node {
-	total := 1
-	for i, f := range forms {
-		if _, known := g.weights[f.name]; !known {
-			g.weights[f.name] = pick(g, 0, 1, 1, 1, 3)
-		}
-		forms[i].weight *= g.weights[f.name]
-		total += forms[i].weight
-	}
-	for {
-		i, draw := len(forms)-1, g.IntN(total)
-		for ; i > 0 && draw >= forms[i].weight; i-- {
-			draw -= forms[i].weight
-		}
-		if n := forms[i].make(); n != nil {
-			return n
-		}
-	}
-}
 
 // object gives an object its id, and a name that starts with the one it has.
 func (g *generator) object(o m.Object) *m.Object {
@@ -108,46 +84,68 @@ func (g *generator) define(name string, value *m.Node) *m.Node {
 }
 
 func (g *generator) program() m.Program {
-	g.weights, g.budget = map[string]int{}, pick(g, 3, 6, 10, 15, 25)
-	if g.plain = g.oneIn(3); g.plain {
-		g.budget = g.between(1, 4)
-		g.weights = map[string]int{"idiom": 20, "plain index": 5, "id test": 5, "tree": 5, "stage": 5, "combination": 5}
-	}
+	g.fills = map[*m.Node]*m.Object{}
+	g.chooseMix()
 	g.chooseShape()
 	g.chooseTypes()
 	g.defineIDs()
 	g.defineObjects()
 	body := g.body()
-	p := m.Program{Body: m.Block.Do(append(g.prologue, body...)...), Launches: g.launches}
-	if g.modern {
+	p := m.Program{Body: m.Block.Do(g.withPrologue(body)...), Launches: g.launches, Inline: g.sometimes("dialect", 40)}
+	if g.latest {
+		p.Options = "-cl-std=CL3.0"
+	} else if g.modern {
 		p.Options = pick(g, "-cl-std=CL2.0", "-cl-std=CL3.0")
 	}
 	return p
 }
 
+// withPrologue puts the prologue before a body, except what fills arrays that nothing uses.
+func (g *generator) withPrologue(body []*m.Node) []*m.Node {
+	for _, statement := range slices.Backward(g.prologue) {
+		if array := g.fills[statement]; array == nil || m.Block.Do(body...).Uses(array) {
+			body = slices.Insert(body, 0, statement)
+		}
+	}
+	return body
+}
+
+// fillFirst adds the statement that fills an array to the prologue.
+func (g *generator) fillFirst(array *m.Object, fill *m.Node) {
+	g.prologue, g.fills[fill] = append(g.prologue, fill), array
+}
+
 // body has a part that the whole group runs, if the kernel uses groups, and then one that work-items may leave.
 func (g *generator) body() (statements []*m.Node) {
 	leave := m.Return.Do()
+	g.allRun = true
 	if g.grouped {
 		together := scope{together: true, jumps: []*m.Node{leave}}
 		for rest := g.budget / 4; g.budget > rest; {
 			statements = append(statements, g.statement(together))
 		}
-		if g.tally != nil {
-			statements = append(statements, g.readTally())
+		if g.tally != nil && m.Block.Do(statements...).Uses(g.tally.array) {
+			statements = append(statements, g.readTally(together))
+		}
+		if g.locks != nil && g.locks.data.Space == m.Local {
+			statements = append(statements, g.readBetweenBarriers(g.locks.data))
 		}
 	}
 	var tail []*m.Node
+	ending := g.IntN(7)
+	g.allRun = g.allRun && ending > 4
 	for apart := (scope{jumps: []*m.Node{leave}}); g.budget > 0; {
 		tail = append(tail, g.statement(apart))
 	}
 	tail = append(tail, g.digest()...)
 	item := g.item.node.To(m.Int)
-	switch g.IntN(3) {
-	case 0:
+	switch ending {
+	case 0, 1:
 		tail = []*m.Node{when(m.Less.New(m.Int, item, g.count), tail...)}
-	case 1:
+	case 2, 3:
 		statements = append(statements, when(m.GreaterEqual.New(m.Int, item, g.count), leave))
+	case 4:
+		statements = append(statements, when(m.Equal.New(m.Int, g.activity(), m.Number(m.Int, 0)), leave))
 	}
 	return append(statements, tail...)
 }
@@ -171,6 +169,8 @@ func (g *generator) digest() []*m.Node {
 	}
 	return []*m.Node{m.Assign.Do(result, sum)}
 }
+
+func less(a, b *m.Node) *m.Node { return m.Less.New(m.Int, a, b) }
 
 func when(condition *m.Node, then ...*m.Node) *m.Node {
 	return m.If.Do(condition, m.Block.Do(then...), m.Block.Do())

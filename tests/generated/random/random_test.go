@@ -2,6 +2,8 @@ package random
 
 import (
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -15,29 +17,60 @@ func TestSeedFixesTheKernel(t *testing.T) {
 	}
 }
 
+// features are patterns that show each feature in a kernel's source.
+var features = strings.Fields(`barrier break continue after inside switch while return helper noinline k1 mine shared
+	tally tickets alias Record vload constant gap common work_group_ atom_ double char float4
+	vectors\d \.(lo|hi|even|odd) \]\[ \.[xyzw]+\s.?= \s[-+*^]=\s
+	edge\d unset\d \)as_float as_u?[a-z]+4\(\(\(u?[a-z]+3
+	lock\d local\s.*lock\d which\d number\d ticket\s atomic_flag volatile\suint\sheld cmpxchg\(.*old
+	ready\d carry\d posted\d mark\d sub_group_ bytes\d written\d counts\d same\d
+	packed\d cursor\d &in\d.*\s-\s&in twin\d placed\d Table\d stirred\d round\d+\s<\s\d{3} #pragma\sunroll\n
+	#pragma\sunroll\s\d inline\svoid inline\skernel \.5L float\s[a-z]+f\(`)
+
 // A form that the model nearly always refuses would drop out of the tests unnoticed.
 func TestKernelsAreRarelyRefusedAndUseEveryFeature(t *testing.T) {
-	const count = 200
-	var sources strings.Builder
+	const count = 500
+	var sources []string
 	refusals := map[string]int{}
 	for seed := range uint64(count) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 		if c, err := g.program().Case(); err != nil {
 			refusals[err.Error()]++
 		} else {
-			sources.WriteString(c.Job.Source)
+			sources = append(sources, c.Job.Source)
 		}
 	}
 	t.Log(refusals)
 	for reason, n := range refusals {
-		if n > count/10 {
+		if n > count/20 {
 			t.Errorf("%d of %d kernels were refused for %s", n, count, reason)
 		}
 	}
-	for feature := range strings.FieldsSeq(`barrier break continue after inside switch while return helper noinline
-		k1 mine shared tally tickets alias Record vload constant gap common work_group_ atom_ double char float4`) {
-		if !strings.Contains(sources.String(), feature) {
-			t.Errorf("no kernel has %q", feature)
+	for _, feature := range features {
+		pattern := regexp.MustCompile(feature)
+		users := slices.DeleteFunc(slices.Clone(sources), func(s string) bool { return !pattern.MatchString(s) })
+		t.Logf("%4.1f%% of kernels have %s", 100*float64(len(users))/float64(len(sources)), feature)
+		if len(users) == 0 {
+			t.Errorf("no kernel has %s", feature)
+		}
+	}
+}
+
+// The search for races trusts critical sections to commute, and sub-groups to have any size.
+func TestResultsDoNotDependOnOrder(t *testing.T) {
+	for seed := range uint64(150) {
+		if p, c := Program(seed); p.OrderMatters(c) {
+			t.Errorf("seed %d has other results in another order", seed)
+		}
+	}
+}
+
+func TestFeaturesCanBeLeftOut(t *testing.T) {
+	pattern := regexp.MustCompile(
+		`(edge|unset|ready|posted|bytes|lock|vectors|mark|placed|twin)\d|sub_group|unroll|\.5L`)
+	for seed := range uint64(60) {
+		if _, c := Program(seed, Optional...); pattern.MatchString(c.Job.Source) {
+			t.Errorf("seed %d has %s", seed, pattern.FindString(c.Job.Source))
 		}
 	}
 }

@@ -11,9 +11,11 @@ import (
 // shape is what the kernel knows of its launches.
 type shape struct {
 	dimensions int
+	mostItems  int
 	grouped    bool // it uses local ids, local memory or barriers
 	ported     bool // it computes its global ids from those of its group, as in CUDA
 	modern     bool // it is OpenCL C 2.0 or later, which has non-uniform groups and collectives
+	latest     bool // it needs OpenCL C 3.0
 	farOffsets bool // its global ids are near a limit of their types
 
 	item, local, group, groupSize bounded   // linear numbers, from zero
@@ -21,13 +23,16 @@ type shape struct {
 	count                         *m.Node   // an argument: about the number of work-items
 }
 
-const mostItems, mostPlainItems = 700, 2000
-
 func (g *generator) chooseShape() {
-	g.dimensions, g.grouped, g.modern = pick(g, 1, 1, 1, 2, 2, 3), g.oneIn(2), g.oneIn(2)
+	g.dimensions = pick(g, 1, 1, 1, 2, 2, 3)
+	g.grouped, g.modern = g.focus.grouped || g.oneIn(3), g.focus.modern || g.oneIn(2)
 	g.farOffsets, g.ported = g.oneIn(8), g.oneIn(4)
+	g.mostItems = pick(g, 150, 300, 300, 700)
+	if g.plain {
+		g.mostItems = pick(g, 300, 700, 2000)
+	}
 	g.barrier = pick(g, m.LocalBarrier, m.FullBarrier)
-	for range pick(g, 1, 1, 1, 2) {
+	for range pick(g, 1, 1, 1, 1, 1, 1, 1, 2) {
 		g.launches = append(g.launches, m.Launch{Range: g.indexSpace(), Values: map[*m.Object]uint64{}, Overlap: !g.oneIn(4)})
 	}
 	if len(g.launches) > 1 && g.oneIn(2) {
@@ -39,7 +44,7 @@ func product(sizes [3]uint64) int { return int(max(sizes[0], 1) * max(sizes[1], 
 
 func (g *generator) indexSpace() opencl.Range {
 	r := opencl.Range{Dimensions: g.dimensions}
-	uneven, offset, square := g.modern && g.oneIn(3), g.oneIn(5), g.plain && g.dimensions == 2 && g.oneIn(2)
+	uneven, offset, square := g.modern && g.oneIn(3), g.oneIn(5), g.mostItems > 1000 && g.dimensions == 2 && !g.oneIn(4)
 	for d := range g.dimensions {
 		local := pick(g, 1, 2, 3, 4, 5, 8, 8, 16, 16, g.between(1, 20))
 		if d == 0 && (g.dimensions == 1 || g.oneIn(4)) {
@@ -58,7 +63,7 @@ func (g *generator) indexSpace() opencl.Range {
 			r.Offset[d] = g.Uint64N(20)
 		}
 	}
-	if items := product(r.Global); items > mostPlainItems || items > mostItems && !g.plain || product(r.Local) > 256 {
+	if product(r.Global) > g.mostItems || product(r.Local) > 256 {
 		return g.indexSpace()
 	}
 	if !g.grouped && !g.ported && g.oneIn(2) {

@@ -9,6 +9,7 @@ import (
 // scope is where a statement stands.
 type scope struct {
 	together bool      // all of a group run it, or none do, so it may hold barriers
+	critical bool      // a lock is held
 	jumps    []*m.Node // those that may leave it
 	depth    int
 	loops    int
@@ -71,12 +72,12 @@ func (g *generator) statement(s scope) *m.Node {
 		form{"idiom", 3, provided(s.loops < 2, g.idiom)},
 		form{"copy", 2, provided(true, g.copyElement)},
 		form{"pointer", 2, provided(len(g.pointers) > 0, g.repoint)},
-		form{"atomic", 2, provided(true, g.atomic)},
+		form{"atomic", 3, provided(true, g.atomic)},
 		form{"jump", 2 + 3*s.loops, provided(len(s.jumps) > 0, g.jump)},
 		form{"if", 8, provided(nests, g.branch)},
 		form{"switch", 1, provided(nests, g.multiway)},
 		form{"label", 1, provided(nests, g.labeled)},
-		form{"call", 2, provided(nests, g.call)},
+		form{"call", 2, provided(nests && !s.critical, g.call)},
 		form{"scope", 1, provided(nests, g.scoped)},
 		form{"loop", 8, provided(loops, g.loop)},
 		form{"uneven loop", 1, provided(loops && s.together, g.unevenLoop)},
@@ -85,21 +86,42 @@ func (g *generator) statement(s scope) *m.Node {
 		form{"barrier", 2, provided(s.together, func(scope) *m.Node { return g.barrier.Do() })},
 		form{"tree", 3, provided(s.together && s.loops < 2, g.tree)},
 		form{"stage", 3, provided(s.together && s.loops < 2, g.stage)},
-		form{"tally", 2, provided(s.together && g.tally != nil, func(scope) *m.Node { return g.readTally() })},
+		form{"tally", 2, provided(s.together && g.tally != nil, g.readTally)},
 		form{"collective", 2, provided(s.together && g.modern, g.collective)},
+		form{"optional steps", 2, provided(s.together && s.loops < 2, g.optionalSteps)},
+		form{"sub-groups", 3, provided(s.together && g.modern, g.subGroups)},
+		form{"lock", 1, provided(!s.critical, pick(g, g.criticalSection, g.criticalSection, g.numberUnderLock))},
+		form{"lock", 2, provided(s.together, pick(g, g.criticalSection, g.numberUnderLock))},
+		form{"wait", 3, provided(s.depth == 0 && g.allRun, g.chain)},
+		form{"wait", 2, provided(s.together, g.handshake)},
+		form{"benign race", 1, provided(true, g.benignRace)},
+		form{"release", 1, provided(true, g.release)},
+		form{"components", 2, provided(true, g.componentStores)},
+		form{"mixed widths", 2, provided(true, g.mixedWidths)},
+		form{"unspecified", 1, provided(true, g.unspecifiedUse)},
+		form{"compared pointers", 1, provided(s.loops < 2, g.comparedPointers)},
+		form{"aligned", 1, provided(true, g.alignedArray)},
+		form{"table loop", 1, provided(s.loops < 2, g.tableLoop)},
 	)
 }
 
-// update assigns to a place, mostly in a way that keeps a trace of its old value.
+// update assigns to a place, or to some of its components.
 func (g *generator) update(place *m.Node, n need) *m.Node {
-	if g.oneIn(4) {
+	if g.oneIn(5) {
 		place = g.scalarOf(place)
+	} else if g.sometimes("components", 3) {
+		place = g.selection(place, n.deeper())
 	}
+	return g.change(place, n)
+}
+
+// change assigns to a place, mostly in a way that keeps a trace of its old value.
+func (g *generator) change(place *m.Node, n need) *m.Node {
 	value := g.value(place.Type, n)
 	if !g.oneIn(4) {
 		value = g.combine(place, value)
 	}
-	return m.Assign.Do(place, value)
+	return m.Assign.Do(place, value).With(g.Uint64N(2))
 }
 
 // target returns a variable that may take any value.
@@ -152,7 +174,8 @@ func (g *generator) atomic(s scope) *m.Node {
 	if c == g.totals && g.oneIn(5) {
 		return g.tickets(c)
 	}
-	return c.update.Do(c.array.At(g.index(c.array.Length, n)), g.operand(t, s.any(1)))
+	update := c.update.Do(c.array.At(g.index(c.array.Length, n)), g.operand(t, s.any(1)))
+	return update.With(pick(g, 0, g.form(m.AtomicForms, nil)))
 }
 
 // tickets gives the counters what a new counter hands out. Which work-item gets which number is open, but the
@@ -171,6 +194,7 @@ func (g *generator) jump(s scope) *m.Node {
 	n := need{s.together || g.oneIn(5), 1, s.visible}
 	condition := g.condition(n)
 	if jump.Op == m.Return {
+		g.allRun = false
 		condition = m.Both.New(m.Int, condition, g.condition(n))
 	}
 	if g.oneIn(2) {
@@ -225,7 +249,7 @@ func (g *generator) call(s scope) *m.Node {
 	}
 	s, _ = g.inner(s)
 	s.jumps, s.visible = []*m.Node{m.Return.Do()}, visible{}
-	call := m.Call.Do(g.block(s)).With(pick[uint64](g, 0, 0, 1))
+	call := m.Call.Do(g.block(s)).With(g.Uint64N(uint64(len(m.Specifiers))))
 	g.helpers = append(g.helpers, helper{call, s.together})
 	return call
 }
