@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"trefoil/tests/generated/model"
+	"trefoil/tests/worker"
 )
 
 // record is what a failure's .json file holds. The kernel is in the .cl file beside it, where it can be edited.
 type record struct {
 	Settings []string
+	Hot      bool
 	Case     model.Case
 }
 
@@ -38,7 +40,11 @@ func describe(p model.Program) string {
 // saveFailure shrinks a program, writes it to two files that start with stem, and returns its failure.
 func saveFailure(stem string, r *runner, p model.Program, f *failure) error {
 	c, err := p.Case()
-	deadline := time.Now().Add(5 * time.Minute)
+	deadline := time.Now().Add(*shrinking)
+	if f.kind == worker.ErrHung.Error() { // each step that still hangs waits out the limit
+		r.Limit = min(*limit, 3*time.Second)
+		defer func() { r.Limit = *limit }()
+	}
 	p = p.Shrink(func(smaller model.Program) bool {
 		if time.Now().After(deadline) {
 			return false
@@ -56,7 +62,7 @@ func saveFailure(stem string, r *runner, p model.Program, f *failure) error {
 	})
 	source := "// " + strings.ReplaceAll(f.Error(), "\n", "\n// ") + "\n" + describe(p) + c.Job.Source
 	c.Job.Source = ""
-	data, jsonErr := json.Marshal(record{r.settings, c})
+	data, jsonErr := json.Marshal(record{r.settings, *hot, c})
 	return errors.Join(fmt.Errorf("is in %s.cl, %w", stem, f), err, jsonErr, os.MkdirAll(filepath.Dir(stem), 0o777),
 		os.WriteFile(stem+".cl", []byte(source), 0o666), os.WriteFile(stem+".json", data, 0o666))
 }
@@ -70,6 +76,7 @@ func replayFailure(path string, given [][]string) error {
 		return err
 	}
 	saved.Case.Job.Source = string(source)
+	*hot = *hot || saved.Hot
 	if given == nil {
 		given = [][]string{saved.Settings}
 	}

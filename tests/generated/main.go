@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,15 +17,31 @@ import (
 )
 
 var (
-	first    = flag.Uint64("seed", 0, "the seed of the first kernel")
-	count    = flag.Uint64("kernels", 100, "the number of kernels")
-	duration = flag.Duration("for", 24*time.Hour, "start no kernel after this `time`")
-	rotate   = flag.Bool("rotate", false, "run each kernel with one of the settings, in turn, not with all")
-	folder   = flag.String("failures", "", "shrink each kernel that fails, and write it to this `folder`")
-	patience = flag.Int("stop", 5, "stop after this many kernels have failed")
-	replay   = flag.String("replay", "", "run the .cl `file` of a failure again")
-	show     = flag.Bool("print", false, "print the first kernel, and run nothing")
+	first     = flag.Uint64("seed", 0, "the seed of the first kernel")
+	count     = flag.Uint64("kernels", 100, "the number of kernels")
+	duration  = flag.Duration("for", 24*time.Hour, "start no kernel after this `time`")
+	rotate    = flag.Bool("rotate", false, "run each kernel with one of the settings, in turn, not with all")
+	folder    = flag.String("failures", "", "shrink each kernel that fails, and write it to this `folder`")
+	shrinking = flag.Duration("shrink", 2*time.Minute, "shrink a kernel for no longer than this `time`")
+	patience  = flag.Int("stop", 5, "stop after this many kernels have failed")
+	replay    = flag.String("replay", "", "run the .cl `file` of a failure again")
+	audit     = flag.Bool("audit", false, "have the kernels test the compiler's conclusions, with every setting")
+	hot       = flag.Bool("hot", false, "launch each kernel until it has been specialized in the background")
+	limit     = flag.Duration("limit", 30*time.Second, "take a build or a launch for hung after this `time`")
+	show      = flag.Bool("print", false, "print the first kernel, and run nothing")
+
+	without []string
 )
+
+func leaveOut(list string) error {
+	for feature := range strings.SplitSeq(list, ",") {
+		if !slices.Contains(random.Optional, feature) {
+			return fmt.Errorf("%q is not one of %s", feature, strings.Join(random.Optional, ","))
+		}
+		without = append(without, feature)
+	}
+	return nil
+}
 
 func main() {
 	worker.Serve()
@@ -31,11 +49,13 @@ func main() {
 	var given [][]string
 	flag.Func("with", "run with these `settings`, such as \"TREFOIL_CPU=x86-64-v3\", not the usual ones; may be repeated",
 		func(settings string) error { given = append(given, strings.Fields(settings)); return nil })
+	flag.Func("without", "leave out these `features`, of "+strings.Join(random.Optional, ","), leaveOut)
 	flag.Parse()
+	debug.SetGCPercent(800) // little is live, and the model makes much garbage
 	var err error
 	switch {
 	case *show:
-		p, _ := random.Program(*first)
+		p, _ := random.Program(*first, without...)
 		fmt.Print(describe(p), p.Source())
 	case *replay != "":
 		err = replayFailure(*replay, given)
@@ -73,6 +93,13 @@ func runSeeds(settings [][]string) error {
 			fmt.Printf("%d kernels so far\n", done+1)
 		}
 	}
+	if *hot {
+		specialized := 0
+		for _, r := range all {
+			specialized += r.specialized
+		}
+		fmt.Printf("%d runs went on to specialized code\n", specialized)
+	}
 	if failures > 0 {
 		return fmt.Errorf("%d of %d kernels failed", failures, done)
 	}
@@ -81,7 +108,7 @@ func runSeeds(settings [][]string) error {
 }
 
 func runSeed(seed uint64, runners []*runner) error {
-	p, c := random.Program(seed)
+	p, c := random.Program(seed, without...)
 	for _, r := range runners {
 		f := r.run(c)
 		if f != nil && *folder != "" {

@@ -21,7 +21,8 @@ func usualSettings() [][]string {
 	settings := [][]string{{"TREFOIL_PASSES=-widen,verify"}, {"TREFOIL_SPECIALIZE=always"}}
 	for level := 2; level <= cpuid.CPU.X64Level(); level++ {
 		cpu := fmt.Sprint("TREFOIL_CPU=x86-64-v", level)
-		settings = append(settings, []string{cpu, "TREFOIL_PASSES=verify"}, []string{cpu, "TREFOIL_PASSES=-scalar,-flat,-cached,verify"})
+		settings = append(settings, []string{cpu, "TREFOIL_PASSES=verify"},
+			[]string{cpu, "TREFOIL_PASSES=-scalar,-flat,-cached,verify"})
 	}
 	return settings
 }
@@ -29,7 +30,8 @@ func usualSettings() [][]string {
 // runner runs cases with some settings.
 type runner struct {
 	worker.Process
-	settings []string
+	settings    []string
+	specialized int // how many cases were, under -hot
 }
 
 // failure is what went wrong with a case.
@@ -43,13 +45,35 @@ func (f *failure) Error() string {
 	return fmt.Sprintf("with %q: %s", strings.Join(f.settings, " "), f.detail)
 }
 
+// audited returns the settings with the word audit among the passes.
+func audited(settings []string) []string {
+	const name = "TREFOIL_PASSES="
+	i := slices.IndexFunc(settings, func(s string) bool { return strings.HasPrefix(s, name) })
+	switch {
+	case i < 0:
+		return append(slices.Clone(settings), name+"audit")
+	case strings.Contains(settings[i], "audit"):
+		return settings
+	}
+	return slices.Replace(slices.Clone(settings), i, i+1, settings[i]+",audit")
+}
+
+// workerSettings keep each compiler alive while the others have their turns.
+var workerSettings = []string{"TREFOIL_CACHE_MB=0", "TREFOIL_LOG=error", "TREFOIL_IDLE_SECONDS=600"}
+
 func newRunner(settings []string) (*runner, error) {
 	output, err := os.CreateTemp("", "trefoil-generated")
 	if err != nil {
 		return nil, err
 	}
-	env := slices.Concat([]string{"TREFOIL_CACHE_MB=0", "TREFOIL_LOG=error"}, settings)
-	r := &runner{worker.Process{Env: env, Limit: 2 * time.Minute, Output: output}, settings}
+	if *audit {
+		settings = audited(settings)
+	}
+	env := slices.Concat(workerSettings, settings)
+	if *hot {
+		env = append(env, "TREFOIL_LOG=info")
+	}
+	r := &runner{Process: worker.Process{Env: env, Limit: *limit, Output: output}, settings: settings}
 	return r, errors.Join(os.Remove(output.Name()), r.Start())
 }
 
@@ -58,26 +82,68 @@ func (r *runner) close() {
 	r.Output.Close()
 }
 
-// run runs a case twice, since a second launch may get other code than the first.
+const (
+	auditPrefix = "trefoil: audit:"
+	hotMessage  = "is now specialized"
+)
+
+// run runs a case, and looks at what the runtime has printed meanwhile.
 func (r *runner) run(c model.Case) *failure {
 	start, _ := r.Output.Seek(0, io.SeekEnd)
-	_, err := r.Load(c.Job)
-	if err == nil {
-		err = r.check(c)
+	logged := func() string {
+		// A failure to read the log only makes the report shorter: a false conclusion fails its event too.
+		text, _ := io.ReadAll(io.NewSectionReader(r.Output, start, 1<<16))
+		return string(text)
 	}
-	if err == nil {
-		_, err = r.Time(worker.Timing{Batch: 1})
-	}
-	if err == nil {
-		err = r.check(c)
+	err := r.launch(c, logged)
+	log := logged()
+	if _, finding, found := strings.Cut(log, auditPrefix); found {
+		finding, _, _ = strings.Cut(finding, "\n")
+		return &failure{r.settings, auditPrefix, auditPrefix + finding}
 	}
 	if err == nil {
 		return nil
 	}
-	// The log only adds to the report, so a failure to read it does not matter.
-	logged, _ := io.ReadAll(io.NewSectionReader(r.Output, start, 1500))
 	kind, _, _ := strings.Cut(err.Error(), ":")
-	return &failure{r.settings, kind, strings.TrimSpace(err.Error() + "\n" + string(logged))}
+	return &failure{r.settings, kind, strings.TrimSpace(err.Error() + "\n" + log[:min(len(log), 1500)])}
+}
+
+// launch runs a case at least twice, since a second launch may get other code than the first.
+func (r *runner) launch(c model.Case, logged func() string) error {
+	if _, err := r.Load(c.Job); err != nil {
+		return err
+	}
+	if err := r.check(c); err != nil {
+		return err
+	}
+	if *hot {
+		if err := r.heat(c, logged); err != nil {
+			return err
+		}
+	}
+	return r.again(c, 0)
+}
+
+// heat repeats a case until its kernel is specialized. It gives up in time, as one that no argument steers never is.
+func (r *runner) heat(c model.Case, logged func() string) error {
+	for start := time.Now(); time.Since(start) < 5*time.Second; {
+		if strings.Contains(logged(), hotMessage) {
+			r.specialized++
+			return r.again(c, 10*time.Millisecond) // the message comes just before the new code is used
+		}
+		if err := r.again(c, 20*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// again repeats the loaded case for some time, and at least once, and checks its last results.
+func (r *runner) again(c model.Case, budget time.Duration) error {
+	if _, err := r.Time(worker.Timing{Batch: 1, Budget: budget}); err != nil {
+		return err
+	}
+	return r.check(c)
 }
 
 func (r *runner) check(c model.Case) error {
