@@ -21,6 +21,7 @@ usage: ./build.sh                          build Trefoil into build/
        ./build.sh run [PROGRAM ARGS...]    run PROGRAM, or an example, on Trefoil alone
        ./build.sh test [CTEST OPTIONS...]  run every test and linter
        ./build.sh test AREA/NAME [CASE...] build and run tests/AREA/NAME.c, or some of its cases
+       ./build.sh mutants [REGEX]          break each condition of a pass's legality, and expect a test to fail
        ./build.sh bench [OPTIONS...]       time Trefoil beside other runtimes; -h lists the options
        ./build.sh install [PREFIX]         install under PREFIX, by default /usr/local
        ./build.sh package                  make a .deb in build/
@@ -111,6 +112,11 @@ case $command in
 build) build all ;;
 run) run_program "$@" ;;
 test) run_tests "$@" ;;
+mutants)
+    need "${build_packages[@]}" "${test_packages[@]}"
+    build all tests
+    exec "$root/tests/mutants/run.sh" "$out" "$@"
+    ;;
 bench)
     need "${build_packages[@]}"
     build all benchmark

@@ -70,7 +70,21 @@ type Code struct {
 	Steering []int
 
 	Checks Checks // of checked code
+	// Conclusions are those that audited code tests. Its argument block has a SizeSlot for each argument.
+	Conclusions []Conclusion
 }
+
+// Conclusion is something that the compiler has taken to be true of a kernel.
+type Conclusion struct {
+	Site
+	Pass, Statement string
+}
+
+// The words before the scratch block, for the handler of faults.
+const (
+	GroupOffset      = -8  // the number of the work-group that is running
+	ConclusionOffset = -16 // one more than the index of a Conclusion that is false, in 32 bits; the code then traps
+)
 
 // Footprint bounds the accesses through one argument. Those of the first work-item end within so many
 // bytes, and the bound rises by a step with each global id.

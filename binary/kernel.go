@@ -20,6 +20,9 @@ type Kernel struct {
 	Uses Uses
 }
 
+// SizeSlot returns the offset, past the argument block, at which audited code finds the size of a buffer.
+func (k *Kernel) SizeSlot(arg int) uint64 { return uint64(k.ArgsSize) + 8*uint64(arg) }
+
 // Uses is the set of facilities that a kernel, or a function that it calls, refers to.
 type Uses uint32
 

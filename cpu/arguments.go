@@ -34,7 +34,19 @@ func packArguments(k *binary.Kernel, args *core.Arguments, code *binary.Code) ar
 			b.put(arg, uint64(address(m)))
 		}
 	}
+	if len(code.Conclusions) > 0 {
+		b.appendSizes(k, args)
+	}
 	return b
+}
+
+func (b *argumentBlock) appendSizes(k *binary.Kernel, args *core.Arguments) {
+	b.slots = append(b.slots, make([]byte, k.SizeSlot(len(k.Args))-uint64(len(b.slots)))...)
+	for i, m := range args.Mems {
+		if m != nil {
+			bytes.NativeEndian.PutUint64(b.slots[k.SizeSlot(i):], m.Size)
+		}
+	}
 }
 
 func (b *argumentBlock) put(arg *binary.Arg, word uint64) {

@@ -21,6 +21,7 @@ type fault struct {
 	address    uintptr
 	local      uintptr // the local memory of the thread
 	unit       uint64
+	conclusion int // one more than the index of one that an audit has found false, or zero
 }
 
 // isAccess reports whether the job touched memory that it may not, at a known address.
@@ -48,6 +49,9 @@ func (l *launch) explain(f *fault) error {
 	if f.noMemory {
 		return cl.OutOfResources.Because("kernel %s %v", l.kernel.Name, f)
 	}
+	if tested := l.variant.compiled.Load().Conclusions; f.conclusion > 0 && f.conclusion <= len(tested) {
+		return l.refute(tested[f.conclusion-1])
+	}
 	where, f := l.locate(f)
 	reason, given := fmt.Sprintf("kernel %s, %s: %v", l.kernel.Name, where, f), l
 	if l.founder != nil {
@@ -56,6 +60,13 @@ func (l *launch) explain(f *fault) error {
 	if f.isAccess() {
 		reason += "; " + given.nearestBuffer(f)
 	}
+	settings.Warnf("%s", reason)
+	return cl.OutOfResources.Because("%s", reason)
+}
+
+// refute reports a conclusion of the compiler's that an audit has found false.
+func (l *launch) refute(c binary.Conclusion) error {
+	reason := fmt.Sprintf("audit: %v: kernel %s: pass %s wrongly concluded that %s", c.Site, l.kernel.Name, c.Pass, c.Statement)
 	settings.Warnf("%s", reason)
 	return cl.OutOfResources.Because("%s", reason)
 }

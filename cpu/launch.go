@@ -179,7 +179,7 @@ func (l *launch) bind(f *function) error {
 
 // isHarmless reports whether the launch is sure not to fault. The application's own memory may be protected.
 func (l *launch) isHarmless(code *binary.Code) bool {
-	return code.Confined && !slices.ContainsFunc(code.Footprints, func(f binary.Footprint) bool {
+	return code.Confined && len(code.Conclusions) == 0 && !slices.ContainsFunc(code.Footprints, func(f binary.Footprint) bool {
 		m := l.args.Mems[f.Arg]
 		return m == nil || m.HostPtr != nil || !isPointer(&l.kernel.Args[f.Arg]) || !f.Fits(l.asked.Global, m.Size)
 	})

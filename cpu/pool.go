@@ -137,6 +137,7 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 		noMemory: outcome.failure == C.NO_MEMORY, overflow: outcome.failure == C.STACK_OVERFLOW,
 		signal: syscall.Signal(outcome.signal), hasAddress: bool(outcome.has_address),
 		address: uintptr(outcome.address), local: uintptr(outcome.local), unit: uint64(outcome.unit),
+		conclusion: int(outcome.conclusion),
 	}
 }
 

@@ -36,9 +36,10 @@ struct outcome {
     int signal;
     bool has_address; // the processor names none if it is beyond the address space, or misaligned
     uintptr_t address;
-    uintptr_t local;  // the local memory of the thread that failed
-    uint64_t unit;    // that it was running
-    uint64_t busy_ns; // summed over the threads
+    uintptr_t local;     // the local memory of the thread that failed
+    uint64_t unit;       // that it was running
+    uint32_t conclusion; // that audited code has found false, or zero
+    uint64_t busy_ns;    // summed over the threads
 };
 
 struct pool;

@@ -83,6 +83,9 @@ static char *scratch_memory(struct runner *runner) { return runner->scratch.star
 // Compiled code keeps the number of its work-group just before scratch memory.
 static volatile uint64_t *progress(struct runner *runner) { return (uint64_t *)scratch_memory(runner) - 1; }
 
+// Before that, audited code leaves the number of a false conclusion.
+static volatile uint32_t *conclusion(struct runner *runner) { return (uint32_t *)(progress(runner) - 1); }
+
 void runner_run(struct runner *runner, const struct job *job, uint64_t first, uint64_t end) {
     *progress(runner) = first;
     ((entry_point *)job->entry)((void *)job->args, (void *)job->launch, local_memory(runner),
@@ -134,7 +137,9 @@ bool runner_abort(const siginfo_t *info, void *context) {
         .has_address = info->si_code != SI_KERNEL,
         .local = (uintptr_t)local_memory(runner),
         .unit = *progress(runner),
+        .conclusion = info->si_signo == SIGILL ? *conclusion(runner) : 0,
     };
+    *conclusion(runner) = 0;
     escape_to(context, runner->escape);
     return true;
 }

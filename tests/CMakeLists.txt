@@ -21,6 +21,11 @@ foreach(source IN LISTS programs)
     add_test(NAME ${area}/${name} COMMAND ${target})
     set_tests_properties(${area}/${name} PROPERTIES
         LABELS c TIMEOUT 300 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
+    if(area MATCHES "^(legality|vector|barrier)$")
+        add_test(NAME audit/${area}/${name} COMMAND ${target})
+        set_tests_properties(audit/${area}/${name} PROPERTIES
+            LABELS audit TIMEOUT 300 ENVIRONMENT "OCL_ICD_VENDORS=${TREFOIL_VENDORS};TREFOIL_PASSES=audit")
+    endif()
 endforeach()
 
 add_test(NAME builtins/overloads COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/builtins/overloads.py)
@@ -53,6 +58,7 @@ endforeach()
 foreach(name prefix package mpi manual links)
     add_client_test(installed/${name} ${CMAKE_CURRENT_SOURCE_DIR}/installed/${name}.sh ${PROJECT_BINARY_DIR})
 endforeach()
+add_subdirectory(mutants)
 add_subdirectory(stress)
 add_subdirectory(suites)
 

@@ -29,6 +29,14 @@ func (s *Shapes) IsDivergent(l *Loop) bool { return s.divergence.loops[l] != 0 }
 // Joins returns the axes along which work-items may reach a block by different ways.
 func (s *Shapes) Joins(n *Node) Axes { return s.divergence.joins[n] }
 
+// BranchAxes returns the axes along which work-items part anywhere in the function.
+func (s *Shapes) BranchAxes() (all Axes) {
+	for _, axes := range s.divergence.branches {
+		all |= axes
+	}
+	return all
+}
+
 // IsPartial reports whether a block may be reached by some work-items without the others.
 func (s *Shapes) IsPartial(n *Node) bool {
 	for l, step := n.Loop, n.Step; l != nil; l, step = l.Parent, l.Step {

@@ -2,5 +2,5 @@
 // pointers point into, how values differ between work-items, and the order in which a vector of
 // work-items visits blocks.
 //
-// It may import compiler/llvm.
+// It may import compiler/legal and compiler/llvm.
 package analysis

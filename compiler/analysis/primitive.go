@@ -24,6 +24,7 @@ const (
 	PrivateSpace  = 0
 	ConstantSpace = 2
 	LocalSpace    = 3
+	GenericSpace  = 4
 )
 
 // The conversions from floating point to integers that saturate, and give zero for a NaN.

@@ -119,7 +119,8 @@ func (s Shape) axis(which Axes) Axis {
 	return s.Parts
 }
 
-func (s Shape) differsOn() (axes Axes) {
+// DiffersOn returns the axes along which the value is not uniform.
+func (s Shape) DiffersOn() (axes Axes) {
 	if !s.Lanes.Uniform() {
 		axes |= AcrossLanes
 	}

@@ -81,7 +81,7 @@ func (s *Shapes) solve() {
 				changed = s.update(n, inst) && !first || changed
 			}
 			if condition := n.Block.Condition(); !condition.IsNil() {
-				changed = s.divergence.branch(n.Loop, n.Step, s.Of(condition).differsOn()) || changed
+				changed = s.divergence.branch(n.Loop, n.Step, s.Of(condition).DiffersOn()) || changed
 			}
 		}
 	}

@@ -190,8 +190,9 @@ loop:
   br i1 %more, label %loop, label %end
 end:
   ret void`)
-		if got := MaySpin(g); got != want {
-			t.Errorf("with an exit on %s, MaySpin is %t", exit, got)
+		sharing := Sharing{g, FindRoots(g), func(llvm.Value) bool { return false }}
+		if got := len(sharing.FindWaits().Spinning) > 0; got != want {
+			t.Errorf("with an exit on %s, spinning is %t", exit, got)
 		}
 	}
 }

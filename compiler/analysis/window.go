@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
@@ -38,6 +40,16 @@ func (s *Shapes) window(n *Node, phi llvm.Value) *Window {
 		return nil
 	}
 	return w
+}
+
+// GuardedWindow returns the window whose counter a phi is, if a guard or a period rests on it.
+func (s *Shapes) GuardedWindow(phi llvm.Value) *Window {
+	w := s.slides[phi].Window
+	if slices.ContainsFunc(s.Guards, func(g Guard) bool { return g.Window == w }) ||
+		slices.ContainsFunc(s.Periods, func(p Period) bool { return p.Window == w }) {
+		return w
+	}
+	return nil
 }
 
 func (s *Shapes) isFixed(v llvm.Value) bool { return s.isEarly(v) && s.Of(v).Uniform() }

@@ -1,7 +1,7 @@
 // Package backend turns a kernel into machine code that runs whole work-groups on vectors. It holds the
 // table of passes, chooses how work-items are put into vectors, and wraps the code in loops over them.
 //
-// It may import binary, and of the compiler analysis, check, transform, widen and llvm.
+// It may import binary, and of the compiler analysis, audit, check, legal, transform, widen and llvm.
 package backend
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/pkg/errors"
 
 	"trefoil/binary"
+	"trefoil/compiler/audit"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
@@ -57,6 +58,8 @@ type compilation struct {
 	skipped  llvm.MachinePasses
 
 	debugging *transform.Debugging // or nil, without -g
+	audit     *audit.Log           // or nil
+	hasLines  bool                 // the passes do not keep line tables in a form that can be verified
 }
 
 var configure = sync.OnceFunc(func() {
@@ -106,7 +109,7 @@ func (c *compilation) apply(p pass) error {
 	if c.AfterPass != nil {
 		c.AfterPass(p.name, c.module)
 	}
-	if c.Passes.Verify && c.Remark == nil && c.debugging == nil {
+	if c.Passes.Verify && !c.hasLines {
 		return c.module.Verify()
 	}
 	return nil

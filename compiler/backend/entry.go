@@ -35,8 +35,9 @@ type driver struct {
 	// inputs holds the value of each of the item's parameters that is the same in a whole work-group.
 	// For the global ids it holds those of the group's first work-item.
 	inputs []llvm.Value
-	space  []llvm.Value // the size of the range that the groups cut up
-	frames int          // how many vectors run together, at most
+	space  []llvm.Value       // the size of the range that the groups cut up
+	frames int                // how many vectors run together, at most
+	spans  map[int]widen.Span // in an audit, those of the buffers, by argument
 }
 
 func (c *compilation) buildEntry() {
@@ -45,7 +46,9 @@ func (c *compilation) buildEntry() {
 	d.declare()
 	d.readLaunch()
 	d.readArguments()
-	d.space = d.rangeSize()
+	if d.space = d.rangeSize(); c.audit != nil {
+		d.auditVariant()
+	}
 	d.clearTallies()
 	d.forEachGroup(d.runRegions)
 	if len(c.streamed) > 0 {
@@ -74,9 +77,11 @@ func (d *driver) declare() {
 	}
 	variables, body := d.entry.AddBlock(""), d.entry.AddBlock("")
 	d.AtEnd(variables)
-	for _, in := range []transform.Input{transform.Kept, transform.Keeping} {
-		d.inputs[in] = d.Alloca(d.Int(64).Array(d.regions.KeptSize/8 + 1))
+	words := d.keptBytes() / 8
+	if d.inputs[transform.Kept] = d.Alloca(i64.Array(words)); d.audit != nil {
+		words *= 2
 	}
+	d.inputs[transform.Keeping] = d.Alloca(i64.Array(words))
 	d.Br(body)
 	d.AtEnd(body)
 }
@@ -91,11 +96,13 @@ func (d *driver) at(base llvm.Value, offset uint64) llvm.Value {
 	return d.Offset(base, d.Int(64).Const(int64(offset)))
 }
 
+func (d *driver) launchWord(offset uintptr) llvm.Value {
+	return d.Load(d.Int(64), d.at(d.entry.Param(launchParam), uint64(offset)))
+}
+
 func (d *driver) readLaunch() {
 	var launch binary.Launch
-	read := func(offset uintptr) llvm.Value {
-		return d.Resize(d.Load(d.Int(64), d.at(d.entry.Param(launchParam), uint64(offset))), d.item.Index, false)
-	}
+	read := func(offset uintptr) llvm.Value { return d.Resize(d.launchWord(offset), d.item.Index, false) }
 	for dim := range transform.Input(3) {
 		word := uintptr(8 * dim)
 		d.inputs[transform.GlobalOffset+dim] = read(unsafe.Offsetof(launch.GlobalOffset) + word)

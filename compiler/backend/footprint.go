@@ -23,7 +23,7 @@ func (c *compilation) findFootprints() {
 	}
 	var all []binary.Footprint
 	for _, inst := range c.item.Func.Instructions() {
-		if !inst.TouchesMemory() && !inst.HasSideEffects() && inst.Opcode() != llvm.Unreachable {
+		if !inst.TouchesMemory() && !inst.HasSideEffects() && inst.Opcode() != llvm.Unreachable || analysis.IsAssertion(inst) {
 			continue
 		}
 		next, known := c.footprint(inst)

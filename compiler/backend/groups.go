@@ -3,6 +3,7 @@ package backend
 import (
 	"slices"
 
+	"trefoil/binary"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
@@ -17,7 +18,7 @@ func (d *driver) forEachGroup(body func()) {
 	d.CondBr(d.Compare(llvm.ULT, first, end), header, after)
 	number := d.AtEnd(header).Phi(d.Int(64))
 	// The handler of faults reads the group's number here.
-	d.Store(number, d.Offset(d.entry.Param(scratchParam), d.Int(64).Const(-8))).MakeVolatile()
+	d.Store(number, d.Offset(d.entry.Param(scratchParam), d.Int(64).Const(binary.GroupOffset))).MakeVolatile()
 	count := d.index(1)
 	if d.item.Merged {
 		inRow := d.Sub(d.inputs[transform.NumGroups], d.Load(d.item.Index, ids[0]))
@@ -118,6 +119,9 @@ func (d *driver) runRegions() {
 
 func (d *driver) runRegion(region transform.Region) {
 	d.Store(d.Int(32).Const(transform.Done), d.inputs[transform.Keeping])
+	if d.audit != nil {
+		d.clearKeptFlags()
+	}
 	d.sweep(d.schedule(region.Func))
 	for _, slot := range region.Writes {
 		value := d.Load(slot.Type, d.at(d.inputs[transform.Keeping], uint64(slot.Offset)))

@@ -38,7 +38,7 @@ var passes = []pass{
 	{name: "check", run: (*compilation).addChecks},
 	{name: "features", run: onTarget(transform.AnswerFeatures)},
 	{name: "contract", run: onTarget(transform.DecideContraction)},
-	{name: "item", run: always(func(c *compilation) { c.item = transform.NewItem(c.module, c.Kernel, c.Variant, c.Target) })},
+	{name: "item", run: always((*compilation).makeItem)},
 	{name: "retarget", run: onTarget(transform.Retarget)},
 	{name: "inline", run: pipeline("function(" + promote + "),always-inline,globaldce,function(lower-constant-intrinsics)")},
 	{name: "phases", run: onCode(transform.CountBarriers)},
@@ -89,6 +89,7 @@ var passes = []pass{
 	})},
 	{name: "finish", run: pipeline("globaldce,function(" + finish + ")")},
 	{name: "runs", optional: true, run: (*compilation).vectorizeRuns},
+	{name: "assertions", run: always((*compilation).finishAudit)},
 	{name: "denormals", run: always(func(c *compilation) {
 		if c.Kernel.FlushesDenormals {
 			transform.FlushDenormals(c.entry)

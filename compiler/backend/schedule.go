@@ -70,14 +70,16 @@ func (c *compilation) limits(g *analysis.Graph, dim int) ([]analysis.Limit, bool
 	}
 	param := func(in transform.Input) llvm.Value { return g.Func.Param(int(in)) }
 	own := append(g.Func.Params()[:transform.GroupID:transform.GroupID], param(transform.Lane), param(transform.VectorFrame))
-	roots := analysis.FindRoots(g)
-	return analysis.Reach{
-		Graph:   g,
-		IsFixed: func(v llvm.Value) bool { return !slices.Contains(own, v) },
-		Acts: func(inst llvm.Value) bool {
-			return inst.HasSideEffects() && (inst.Opcode() != llvm.Store || roots.Of(inst.Operand(1)) != param(transform.Keeping))
-		},
-	}.Limits(param(transform.LocalID + transform.Input(dim)))
+	isFixed := func(v llvm.Value) bool { return !slices.Contains(own, v) }
+	return analysis.Reach{Graph: g, IsFixed: isFixed, Acts: acts(g)}.Limits(param(transform.LocalID + transform.Input(dim)))
+}
+
+// acts returns a test of whether an instruction of a region has an effect that differs between work-items.
+func acts(g *analysis.Graph) func(llvm.Value) bool {
+	roots, keeping := analysis.FindRoots(g), g.Func.Param(int(transform.Keeping))
+	return func(inst llvm.Value) bool {
+		return inst.HasSideEffects() && !analysis.IsAssertion(inst) && (inst.Opcode() != llvm.Store || roots.Of(inst.Operand(1)) != keeping)
+	}
 }
 
 // isShort reports whether only the first vector or two of each row have anything to do.

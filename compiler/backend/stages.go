@@ -12,13 +12,22 @@ import (
 
 func (c *compilation) isolate() error {
 	transform.AllowInlining(c.module)
-	if err := transform.Isolate(c.module, c.Kernel.Name); err != nil || c.Variant.Checked {
+	if err := transform.Isolate(c.module, c.Kernel.Name); err != nil {
 		return err
 	}
-	if c.debugging = transform.MarkVariables(c.module.Function(c.Kernel.Name)); c.debugging == nil && c.Remark == nil {
+	if c.startAudit(); c.Variant.Checked {
+		return nil
+	}
+	c.debugging = transform.MarkVariables(c.module.Function(c.Kernel.Name))
+	if c.hasLines = c.debugging != nil || c.Remark != nil || c.audit != nil; !c.hasLines {
 		c.module.StripDebugInfo()
 	}
 	return nil
+}
+
+func (c *compilation) makeItem() {
+	c.item = transform.NewItem(c.module, c.Kernel, c.Variant, c.Target)
+	c.item.Audit = c.audit
 }
 
 func (c *compilation) initializeVariables() {
@@ -42,6 +51,7 @@ func (c *compilation) describe() {
 		c.debugging.Describe(c.entry)
 	} else {
 		c.module.StripDebugInfo()
+		c.hasLines = false
 	}
 }
 

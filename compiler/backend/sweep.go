@@ -19,6 +19,7 @@ type sweep struct {
 	schedule
 	size    position // of the group
 	end     position // of the work-items that have anything to do
+	reached position // in an audit, what end would be; the others run too
 	streams widen.Streams
 }
 
@@ -37,6 +38,9 @@ func (d *driver) sweep(plan schedule) {
 	}
 	for dim := range s.end {
 		s.end[dim] = s.reach(dim)
+	}
+	if d.audit != nil {
+		s.reached, s.end = s.end, s.size
 	}
 	s.nest(s.tileOrder(), position{})
 }
@@ -169,7 +173,9 @@ func (s sweep) job(shapes *analysis.Shapes, at position) widen.Job {
 		}
 	}
 	job := s.widenJob(shapes)
-	job.Streams = s.streams
+	if job.Streams = s.streams; s.audit != nil {
+		job.Audit = s.auditAt(shapes.Func, at)
+	}
 	job.HandsOver = !s.skips("stragglers") && (s.whole == nil || shapes == s.whole)
 	job.Param = func(param llvm.Value, part int) llvm.Value { return values[part][param] }
 	return job

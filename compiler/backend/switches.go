@@ -11,12 +11,13 @@ import (
 type Switches struct {
 	Off    map[string]bool
 	Verify bool // check the IR after each pass
+	Audit  bool // test each conclusion at run time
 }
 
 // ParseSwitches reads a list such as "-widen,verify". It keeps the valid words of a faulty list.
 func ParseSwitches(list string) (Switches, error) {
 	s := Switches{Off: map[string]bool{}}
-	valid := []string{"verify"}
+	valid := []string{"audit", "verify"}
 	for _, p := range passes {
 		if p.optional {
 			valid = append(valid, "-"+p.name)
@@ -27,6 +28,8 @@ func ParseSwitches(list string) (Switches, error) {
 		switch {
 		case !slices.Contains(valid, word):
 			err = errors.Errorf("ignoring %q in TREFOIL_PASSES: it must be one of %s", word, strings.Join(valid, ", "))
+		case word == "audit":
+			s.Audit = true
 		case word == "verify":
 			s.Verify = true
 		default:

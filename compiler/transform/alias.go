@@ -60,6 +60,11 @@ func (it *Item) aliasClasses() map[llvm.Value]int {
 	return classes
 }
 
+// AreDistinct reports whether two buffer arguments are taken for different objects.
+func (it *Item) AreDistinct(i, j int) bool {
+	return i != j && buffersAreDistinct.Holds(it.Variant.Distinct)
+}
+
 func annotateClasses(c llvm.Context, classes [][]llvm.Value) {
 	domain := c.NewAliasDomain()
 	scopes := make([]llvm.Node, len(classes))

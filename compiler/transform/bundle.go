@@ -35,6 +35,9 @@ func (it *Item) Bundle(s *analysis.Shapes, bounded func(root llvm.Value) bool) {
 		}
 		b.open = nil
 	}
+	if it.Audit != nil {
+		b.auditBundles(it.Audit)
+	}
 	for _, group := range b.all {
 		for _, run := range group.runs() {
 			b.join(group, run)
@@ -77,7 +80,7 @@ type bundler struct {
 
 func (b *bundler) visit(inst llvm.Value) {
 	if !analysis.IsPlain(inst) {
-		if passesNoEffect.Fails(inst.TouchesMemory() || inst.HasSideEffects()) {
+		if passesNoEffect.Fails(inst.TouchesMemory() || inst.HasSideEffects()) && !analysis.IsAssertion(inst) {
 			b.open = nil
 		}
 		return
@@ -163,12 +166,17 @@ func (g *group) runs() (runs [][]member) {
 	return runs
 }
 
-func (b *bundler) join(g *group, run []member) {
+// anchor returns the member at whose place a run is made.
+func (g *group) anchor(run []member) member {
 	byOrder := func(x, y member) int { return x.order - y.order }
-	anchor := slices.MinFunc(run, byOrder)
 	if g.op == llvm.Store {
-		anchor = slices.MaxFunc(run, byOrder)
+		return slices.MaxFunc(run, byOrder)
 	}
+	return slices.MinFunc(run, byOrder)
+}
+
+func (b *bundler) join(g *group, run []member) {
+	anchor := g.anchor(run)
 	start, end := run[0].start, slices.MaxFunc(run, func(x, y member) int { return cmp.Compare(x.end, y.end) }).end
 	element := analysis.AccessedType(anchor.inst).Elem()
 	t := element.Vector(int((end - start) / g.size))

@@ -1,4 +1,4 @@
 // Package transform holds the passes that rewrite the code of one work-item, a file for each.
 //
-// It may import binary, compiler/analysis and compiler/llvm.
+// It may import binary, printf, and of the compiler analysis, audit, legal and llvm.
 package transform

@@ -109,7 +109,9 @@ func (it *Item) Fold(f binary.Fold) {
 	}
 	for _, inst := range code {
 		if simpler := x.simplify(inst); !simpler.IsNil() {
-			inst.ReplaceUses(simpler)
+			if inst.ReplaceUses(simpler); it.Audit != nil {
+				x.auditReplacement(inst, simpler)
+			}
 		}
 	}
 	if !f.ByArg {

@@ -5,6 +5,7 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/audit"
 	"trefoil/compiler/llvm"
 )
 
@@ -67,6 +68,8 @@ type Item struct {
 	// Alignment is the strictest of the local variables and of what the arguments point to in local or private memory.
 	Alignment uint64
 	Tallies   []Tally
+	// Audit, if not nil, takes the tests of what the passes conclude.
+	Audit *audit.Log
 }
 
 // Extent is what an object needs of memory.

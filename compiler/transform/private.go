@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"trefoil/compiler/analysis"
+	"trefoil/compiler/audit"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
@@ -29,7 +30,7 @@ func (it *Item) PlacePrivate(frame *Frame) {
 		}
 	}
 	for _, o := range objects {
-		o.place(b, frame)
+		o.place(b, frame, it.Audit)
 	}
 }
 
@@ -79,7 +80,7 @@ func chooseGranule(m llvm.Module, accesses []llvm.Value) uint64 {
 	return min(best, limit)
 }
 
-func (o privateObject) place(b llvm.Builder, frame *Frame) {
+func (o privateObject) place(b llvm.Builder, frame *Frame, log *audit.Log) {
 	f := o.alloca.Block().Function()
 	offset := frame.reserve(Extent{o.extent.Size, max(o.extent.Align, o.granule)})
 	if b.Before(o.alloca); o.granule == 0 {
@@ -91,7 +92,7 @@ func (o privateObject) place(b llvm.Builder, frame *Frame) {
 	if objectsDiffer.Applies() {
 		origin = b.Offset(origin, b.Int(64).Const(offset))
 	}
-	in := interleaver{b, f.Module(), origin, laneAddress(b, offset, o.granule), o.granule, frame.Lanes}
+	in := interleaver{b, f.Module(), origin, laneAddress(b, offset, o.granule), o.granule, frame.Lanes, log}
 	o.alloca.Replace(in.origin)
 	for _, access := range o.accesses {
 		in.rewrite(access)
@@ -104,12 +105,16 @@ type interleaver struct {
 	origin, copy llvm.Value // of the untranslated pointers, and of the work-item's first element
 	granule      uint64
 	lanes        int
+	audit        *audit.Log
 }
 
 func (in interleaver) rewrite(access llvm.Value) {
 	in.Before(access)
 	t, i64 := analysis.AccessedType(access), in.Int(64)
 	size, offset := in.module.StoreSizeOf(t), offsetFrom(in.Builder, in.origin, analysis.Address(access))
+	if in.audit != nil {
+		in.auditOffset(access, offset, size)
+	}
 	start := in.Offset(in.copy, in.Mul(offset, i64.Const(int64(in.lanes))))
 	if size < in.granule {
 		within := in.And(offset, i64.Const(int64(in.granule-1)))

@@ -60,6 +60,9 @@ func (it *Item) Ungroup() bool {
 	for inst := range linear {
 		inst.DropPoisonFlags()
 	}
+	if it.Audit != nil {
+		it.auditUngrouping(linear, open)
+	}
 	it.forgetGroups()
 	return true
 }

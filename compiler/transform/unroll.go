@@ -83,7 +83,7 @@ func walksAlongRow(s *analysis.Shapes, l *analysis.Loop) bool {
 	}
 	m, found := s.Func.Module(), false
 	for _, inst := range l.Header.Instructions {
-		if inst.Opcode() == llvm.Call && inst.TouchesMemory() {
+		if inst.Opcode() == llvm.Call && inst.TouchesMemory() && !analysis.IsAssertion(inst) {
 			return false
 		}
 		if !isScattered(s, inst) {

@@ -185,10 +185,13 @@ func (x transfer) start() llvm.Value {
 			first = x.unwrapped(first, part)
 		}
 	}
-	if along == 0 {
-		return first
+	if along != 0 {
+		first = x.Offset(first, x.i64(along))
 	}
-	return x.Offset(first, x.i64(along))
+	if x.Audit != nil {
+		x.auditStart(first)
+	}
+	return first
 }
 
 func (x transfer) unwrapped(first llvm.Value, part int) llvm.Value {

@@ -133,6 +133,16 @@ func (w *widener) haveStride(a addresses, stride int64, active llvm.Value) (hold
 	return follow, w.at(a, start)
 }
 
+// number converts addresses to integers. If LLVM 22 compares or subtracts two vectors of addresses that have a
+// common base, it may replace a scalar offset from that base by a vector, for all of its users.
+func (w *widener) number(address llvm.Value) llvm.Value {
+	n := w.Cast(llvm.PtrToInt, address, like(address, w.Int(64)))
+	if n.Type().IsVector() {
+		return w.Hide(n)
+	}
+	return n
+}
+
 // spareMemory returns an address, of the type of another, at which inactive lanes may read and write.
 func (w *widener) spareMemory(t llvm.Type) llvm.Value {
 	if w.spare.IsNil() {

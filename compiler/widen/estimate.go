@@ -11,8 +11,9 @@ import (
 
 // Estimate predicts the time of a function for blocks of any size, from the shapes that it has in one.
 type Estimate struct {
-	cpu  CPU
-	body *loopModel
+	cpu       CPU
+	body      *loopModel
+	auditOnly map[llvm.Value]bool
 	// Mispredictions is the cycles that one work-item alone would lose on branches that depend on it.
 	Mispredictions float64
 	fetched        float64 // the lines of buffers that each work-item reads for itself, outside loops
@@ -50,7 +51,7 @@ const (
 // NewEstimate studies a job, which needs no Param.
 func NewEstimate(job Job) *Estimate {
 	w := &widener{Job: job, module: job.Shapes.Func.Module()}
-	e := &Estimate{cpu: job.CPU}
+	e := &Estimate{cpu: job.CPU, auditOnly: job.Shapes.AuditOnly()}
 	e.body = e.model(w, job.Shapes.Top, 1)
 	return e
 }
@@ -75,6 +76,9 @@ func (e *Estimate) model(w *widener, l *analysis.Loop, runs float64) *loopModel 
 		}
 		share := shares.of(w.Shapes, step)
 		for _, inst := range step.Node.Instructions {
+			if e.auditOnly[inst] {
+				continue
+			}
 			if l.Parent == nil && w.Shapes.Of(inst).Uniform() && inst.IsSpeculatable() && w.Shapes.Lanes > 1 {
 				continue // it leaves the loop over work-items
 			}

@@ -146,8 +146,11 @@ func (w *widener) destination(l *analysis.Loop, step *analysis.Step, target int)
 func (w *widener) emitBlock(step *analysis.Step) {
 	n := step.Node
 	for _, inst := range n.Instructions[:len(n.Instructions)-1] {
-		w.locate(inst)
-		w.instruction(inst)
+		if w.locate(inst); w.Audit != nil {
+			w.audited(inst)
+		} else {
+			w.instruction(inst)
+		}
 	}
 	w.locate(n.Block.Terminator())
 	switch condition, m := n.Block.Condition(), w.mask; {

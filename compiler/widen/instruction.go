@@ -23,6 +23,8 @@ func (w *widener) instruction(inst llvm.Value) {
 		w.Clone(inst)
 	case !analysis.Address(inst).IsNil():
 		w.access(inst)
+	case analysis.IsAssertion(inst):
+		w.repeatAssertion(inst)
 	case op == llvm.Call && !isPure(inst):
 		w.call(inst)
 	case w.isSumOfEachPart(inst):
@@ -71,7 +73,7 @@ func (w *widener) scalar(inst llvm.Value, shape analysis.Shape, part int) llvm.V
 		}
 	}
 	clone := w.CloneWith(inst, operands)
-	if inactiveIsNoPoison.Fails(inferred) {
+	if inactiveIsNoPoison.Fails(inferred) || w.Audit != nil { // an audit also compares values that nothing uses
 		clone.DropPoisonFlags()
 	}
 	return clone
@@ -120,13 +122,15 @@ func (w *widener) hasVectorCall(call llvm.Value) bool {
 // elementwise emits the vector form of an instruction that has one.
 func (w *widener) elementwise(inst llvm.Value, part int) llvm.Value {
 	x := func(i int) llvm.Value { return w.vector(inst.Operand(i), part) }
-	inferred := w.Shapes.Parts > 1 && (isInferred(w.Shapes.Of(inst)) || w.standsForOthers(inst))
+	inferred := w.Audit != nil || w.Shapes.Parts > 1 && (isInferred(w.Shapes.Of(inst)) || w.standsForOthers(inst))
 	var result llvm.Value
 	switch op := inst.Opcode(); {
 	case op == llvm.Or && inst.IsDisjoint() && disjointIsSum.Fails(inferred):
 		return w.Add(x(0), x(1))
 	case op.IsBinary():
 		result = w.Binary(op, x(0), x(1))
+	case op == llvm.ICmp && inst.Operand(0).Type().IsPtr():
+		return w.Compare(inst.Predicate(), w.number(x(0)), w.number(x(1)))
 	case op == llvm.ICmp || op == llvm.FCmp:
 		result = w.Compare(inst.Predicate(), x(0), x(1))
 	case op == llvm.FNeg:
@@ -156,6 +160,8 @@ func (w *widener) rearrange(inst llvm.Value, part int) llvm.Value {
 		return w.blend(x(0), x(1), x(2))
 	case llvm.Freeze:
 		return w.Freeze(x(0))
+	case llvm.PtrToInt:
+		return w.Resize(w.number(x(0)), w.wideType(inst.Type()), false)
 	case llvm.ExtractElement:
 		return w.Member(x(0), index(1))
 	case llvm.InsertElement:

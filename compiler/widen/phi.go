@@ -44,7 +44,16 @@ func (w *widener) variable(slot phiSlot) llvm.Value {
 func (w *widener) resetPhis(n *analysis.Node) {
 	for _, phi := range n.Block.Phis() {
 		for _, variable := range w.slotsOf(phi) {
-			w.Store(variable.AllocatedType().Poison(), variable)
+			if t := variable.AllocatedType(); w.Audit != nil {
+				w.Store(t.Zero(), variable)
+			} else {
+				w.Store(t.Poison(), variable)
+			}
+		}
+		if w.isAudited(phi) {
+			for part := range w.Shapes.Parts {
+				w.Store(w.actualPhi(phi, part).AllocatedType().Poison(), w.actualPhi(phi, part))
+			}
 		}
 	}
 }
@@ -62,6 +71,11 @@ func (w *widener) loadPhi(phi llvm.Value) {
 // setPhis gives the phis of a block their values for the work-items that take an edge. Those that have
 // left a loop do not look at the phis of its header again, so a back edge may overwrite them.
 func (w *widener) setPhis(from, to *analysis.Node, m mask) {
+	for _, phi := range to.Block.Phis() {
+		if w.isAudited(phi) {
+			w.setActualPhi(phi, phi.Incoming(from.Block), m)
+		}
+	}
 	if to == to.Loop.Header || m.occupied && w.Shapes.Joins(to) == 0 {
 		m = mask{}
 	}

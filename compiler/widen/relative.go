@@ -33,7 +33,7 @@ func (w *widener) decompose(p, root llvm.Value, get func(llvm.Value) llvm.Value,
 			}
 		}
 	default:
-		number := func(v llvm.Value) llvm.Value { return narrow(w.Cast(llvm.PtrToInt, v, like(v, w.Int(64)))) }
+		number := func(v llvm.Value) llvm.Value { return narrow(w.number(v)) }
 		s.terms = append(s.terms, term{number(get(p)), 1}, term{number(get(root)), -1})
 	}
 }

@@ -60,7 +60,7 @@ func (w *widener) canRunAlone(l *analysis.Loop) bool {
 	return len(code)*w.Shapes.Parts <= largestCopiedLoop && !slices.ContainsFunc(code, func(inst llvm.Value) bool {
 		switch inst.Opcode() {
 		case llvm.Call:
-			return !isPure(inst) && !analysis.IsShaped(inst)
+			return !isPure(inst) && !analysis.IsShaped(inst) && !analysis.IsAssertion(inst)
 		case llvm.Load:
 			return !analysis.IsPlain(inst) || w.newTransfer(inst).jumps()
 		}

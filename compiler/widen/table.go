@@ -50,6 +50,9 @@ func (x transfer) mayBeVariable() bool {
 // lookUp loads the whole table, unless that could touch a page that no lane does.
 func (x transfer) lookUp() llvm.Value {
 	a, pieces := x.addressesOf(x.address, x.part), x.tablePieces()
+	if x.Audit != nil {
+		x.auditTable(a.index, pieces*x.VectorBytes)
+	}
 	readable := x.Int(1).Const(1)
 	if tableInOnePage.Fails(!x.memory.Unshared) {
 		readable = x.fitsPage(a.base, 0, int64(pieces*x.VectorBytes))

@@ -1,7 +1,7 @@
 // Package widen emits, from the code of one work-item, code that runs a block of them: several vectors
 // of several lanes each. It never fails: what has no vector form is repeated for each lane.
 //
-// It may import compiler/analysis, compiler/transform and compiler/llvm.
+// It may import compiler/analysis, compiler/audit, compiler/legal, compiler/transform and compiler/llvm.
 package widen
 
 import (
@@ -36,6 +36,8 @@ type Job struct {
 	HandsOver bool
 	// KeepLines asks for code that a debugger can follow.
 	KeepLines bool
+	// Audit, if not nil, asks for code that tests its shapes and bounds.
+	Audit *Audit
 }
 
 // A form is one part of a value.
@@ -58,6 +60,7 @@ type widener struct {
 	derived         map[derivation]llvm.Value
 	extrapolated    map[llvm.Value]bool
 	paired          map[llvm.Value]bool // what isPaired has found
+	actual          map[form]llvm.Value // the variables of actualPhi
 
 	flow
 	compact bool // gather instructions are preferred for their size
@@ -75,6 +78,9 @@ func Emit(b llvm.Builder, job Job) {
 	if !job.Mask.IsNil() {
 		start.parts = []llvm.Value{job.Mask}
 	}
+	if w.mask = start; w.Audit != nil {
+		w.auditParams()
+	}
 	w.emitFunction(start)
 	w.dropExtrapolatedFlags()
 }
@@ -84,7 +90,8 @@ func newWidener(b llvm.Builder, job Job) *widener {
 	return &widener{
 		Builder: b, Job: job, module: out.Module(), out: out, locals: b.NewBuilder().Before(out.Entry().First()),
 		firsts: map[form]llvm.Value{}, vectors: map[form]llvm.Value{}, derived: map[derivation]llvm.Value{},
-		extrapolated: map[llvm.Value]bool{}, flow: newFlow(), compact: hasManyGathers(job.Shapes),
+		extrapolated: map[llvm.Value]bool{}, actual: map[form]llvm.Value{},
+		flow: newFlow(), compact: hasManyGathers(job.Shapes),
 	}
 }
 

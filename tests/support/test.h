@@ -51,6 +51,14 @@ extern cl_command_queue queue;
 #define SETTING(name, value)                                                                                 \
     __attribute__((constructor)) static void set_##name(void) { setenv(#name, value, 1); }
 
+// Adds to what the caller has put in TREFOIL_PASSES. "-scalar" makes vectors even where they do not pay.
+#define PASSES(list)                                                                                         \
+    __attribute__((constructor)) static void set_passes(void) {                                              \
+        char all[256];                                                                                       \
+        snprintf(all, sizeof all, "%s,%s", list, getenv("TREFOIL_PASSES") ?: "");                            \
+        setenv("TREFOIL_PASSES", all, 1);                                                                    \
+    }
+
 void set_up(void);
 // Returns a folder that is removed when the program exits. XDG_CACHE_HOME is its subfolder "cache".
 const char *scratch_folder(void);

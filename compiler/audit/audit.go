@@ -1,0 +1,112 @@
+// Package audit turns the compiler's conclusions about a kernel into tests that its code makes as it runs.
+//
+// It may import binary, compiler/analysis and compiler/llvm.
+package audit
+
+import (
+	"slices"
+
+	"trefoil/binary"
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/llvm"
+)
+
+// Log collects the conclusions that the code of one variant tests.
+type Log struct {
+	Conclusions []binary.Conclusion
+
+	kernel  binary.Site // for conclusions that have no line of their own
+	numbers map[binary.Conclusion]int
+}
+
+// NewLog starts the audit of a kernel that still has its line tables.
+func NewLog(kernel llvm.Value) *Log {
+	return &Log{kernel: siteOf(kernel), numbers: map[binary.Conclusion]int{}}
+}
+
+func siteOf(v llvm.Value) binary.Site { return binary.Site{File: v.FileName(), Line: uint32(v.Line())} }
+
+// Assert emits a test of what a pass has concluded about an instruction, or about the launch if that is nil.
+func (l *Log) Assert(b llvm.Builder, holds, about llvm.Value, pass, statement string) {
+	conclusion := binary.Conclusion{Site: l.locate(about), Pass: pass, Statement: statement}
+	number, known := l.numbers[conclusion]
+	if !known {
+		l.Conclusions = append(l.Conclusions, conclusion)
+		number = len(l.Conclusions)
+		l.numbers[conclusion] = number
+	}
+	Repeat(b, holds, b.Int(32).Const(int64(number)))
+}
+
+// Repeat emits a test of the conclusion that an earlier assertion has numbered.
+func Repeat(b llvm.Builder, holds, number llvm.Value) {
+	const inaccessibleMemory = 3 << 2 // LLVM may move the program's accesses past it
+	f := b.Block().Function().Module().Declare(analysis.Assertion, llvm.Signature(b.Void(), b.Int(1), b.Int(32)))
+	f.AddAttributes(llvm.OnFunction, "nounwind", "willreturn")
+	f.AddAttribute(llvm.OnFunction, b.Attribute("memory", inaccessibleMemory))
+	b.Call(f, holds, number)
+}
+
+// locate returns the line of an instruction. A phi, or what has left its loop, has that of a near one.
+func (l *Log) locate(inst llvm.Value) binary.Site {
+	const mostSteps = 64
+	for steps, open := 0, []llvm.Value{inst}; len(open) > 0 && steps < mostSteps; steps, open = steps+1, open[1:] {
+		if v := open[0]; v.IsInstruction() && v.Line() != 0 {
+			return siteOf(v)
+		} else if v.IsInstruction() {
+			open = slices.Concat(open, v.Users(), v.Operands())
+		}
+	}
+	return l.kernel
+}
+
+// Lower replaces the assertions of a finished function by branches. One that fails leaves its number at an
+// address, which report returns, and traps.
+func Lower(f llvm.Value, report func(llvm.Builder) llvm.Value) {
+	b := f.Module().Context().NewBuilder()
+	defer b.Dispose()
+	failure := f.AddBlock("")
+	number := b.AtEnd(failure).Phi(b.Int(32))
+	b.Store(number, report(b)).MakeVolatile()
+	b.Trap()
+	for _, block := range f.Blocks() {
+		for _, run := range slices.Backward(runsOf(block)) {
+			branchOn(b, run, failure, number)
+		}
+	}
+}
+
+// runsOf returns the assertions of a block that can fail, in runs between which nothing touches memory or traps.
+func runsOf(block llvm.Block) (runs [][]llvm.Value) {
+	open := false
+	for _, inst := range block.Instructions() {
+		switch {
+		case !analysis.IsAssertion(inst):
+			open = open && inst.IsSpeculatable()
+		case inst.Operand(0) == inst.Operand(0).Type().Const(1):
+			inst.Erase()
+		case open:
+			runs[len(runs)-1] = append(runs[len(runs)-1], inst)
+		default:
+			runs, open = append(runs, []llvm.Value{inst}), true
+		}
+	}
+	return runs
+}
+
+// branchOn makes one branch of a run, which reports the first that fails.
+func branchOn(b llvm.Builder, run []llvm.Value, failure llvm.Block, number llvm.Value) {
+	last := run[len(run)-1]
+	block, rest := last.Block(), last.SplitBefore()
+	block.Terminator().Erase()
+	b.AtEnd(block)
+	all, first := last.Operand(0), last.Operand(1)
+	for _, assertion := range slices.Backward(run[:len(run)-1]) {
+		all, first = b.And(all, assertion.Operand(0)), b.Select(assertion.Operand(0), first, assertion.Operand(1))
+	}
+	b.CondBr(all, rest, failure).Annotate("prof", b.BranchWeights(1000, 1))
+	number.AddIncoming(first, block)
+	for _, assertion := range run {
+		assertion.Erase()
+	}
+}
