@@ -36,7 +36,7 @@ var passes = []pass{
 	{name: "division", run: onModule(transform.MakeDivisionTotal)},
 	{name: "link", run: func(c *compilation) error { return c.Library.Link(c.module) }},
 	{name: "check", run: (*compilation).addChecks},
-	{name: "features", run: onTarget(transform.AnswerFeatures)},
+	{name: "features", run: always(func(c *compilation) { transform.AnswerFeatures(c.module, c.machine, c.Kernel.FlushesDenormals) })},
 	{name: "contract", run: onTarget(transform.DecideContraction)},
 	{name: "item", run: always((*compilation).makeItem)},
 	{name: "retarget", run: onTarget(transform.Retarget)},

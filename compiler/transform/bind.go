@@ -3,6 +3,7 @@ package transform
 import (
 	"fmt"
 
+	"trefoil/binary"
 	"trefoil/compiler/llvm"
 )
 
@@ -34,6 +35,26 @@ func (it *Item) Bind() {
 		call.Replace(b.Load(call.Type(), b.GEP(call.Type(), it.Param(Launch), call.Operand(0))))
 	}
 	it.bindVariables()
+	it.bindArguments(b)
+}
+
+// bindArguments comes after the built-ins have asked which of their arguments are constant. If pown took a variant's
+// value for a constant, it would round otherwise in that variant.
+func (it *Item) bindArguments(b llvm.Builder) {
+	for i, arg := range it.Kernel.Args {
+		bits, known := it.Variant.Constants.Lookup(i)
+		if t := it.Arg(i).Type(); known && arg.Kind == binary.ArgValue && (t.IsInt() || t.IsFloat()) {
+			it.Arg(i).ReplaceUses(constantOf(b, t, bits))
+		}
+	}
+}
+
+func constantOf(b llvm.Builder, t llvm.Type, bits uint64) llvm.Value {
+	number := b.Int(t.Bits()).Const(int64(bits))
+	if t.IsPtr() {
+		return b.Cast(llvm.IntToPtr, number, t)
+	}
+	return b.Cast(llvm.BitCast, number, t)
 }
 
 func (it *Item) primitives(b llvm.Builder) map[string]llvm.Value {

@@ -1,10 +1,6 @@
 package transform
 
-import (
-	"slices"
-
-	"trefoil/compiler/llvm"
-)
+import "trefoil/compiler/llvm"
 
 // The values of x86's MXCSR: that with which the runtime calls a kernel, and the bits that make
 // denormal operands and results zero.
@@ -12,17 +8,6 @@ const (
 	standardControl = 0x1f80
 	flushToZero     = 0x8040
 )
-
-// flushesDenormals is the front end's attribute for a function whose options allow flushing.
-const flushesDenormals = "trefoil-flushes-denormals"
-
-// kernelFlushesDenormals looks at the one function that a module exports. What it calls runs in its mode,
-// whatever options that was compiled with.
-func kernelFlushesDenormals(m llvm.Module) bool {
-	return slices.ContainsFunc(m.Functions(), func(f llvm.Value) bool {
-		return !f.IsLocal() && f.HasTextAttribute(flushesDenormals)
-	})
-}
 
 // FlushDenormals makes the processor treat denormal numbers as zero while a function runs. Some
 // processors take a hundred times as long over one.

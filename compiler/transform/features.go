@@ -11,12 +11,12 @@ var cpuQuestions = map[string]string{
 }
 
 // AnswerFeatures replaces the built-ins' questions about the CPU and its treatment of denormals by
-// constants. The module's kernel must have been isolated.
-func AnswerFeatures(m llvm.Module, machine llvm.Machine) {
+// constants.
+func AnswerFeatures(m llvm.Module, machine llvm.Machine, flushesDenormals bool) {
 	for name, feature := range cpuQuestions {
 		answerQuestion(m.Function(name), machine.Has(feature))
 	}
-	answerQuestion(m.Function("__flushes_denormals"), kernelFlushesDenormals(m))
+	answerQuestion(m.Function("__flushes_denormals"), flushesDenormals)
 }
 
 func answerQuestion(question llvm.Value, yes bool) {

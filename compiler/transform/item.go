@@ -202,26 +202,14 @@ func (it *Item) call(body llvm.Value) {
 	b := it.Index.Context().NewBuilder()
 	defer b.Dispose()
 	b.AtEnd(it.Func.AddBlock(""))
-	args := make([]llvm.Value, len(it.Kernel.Args))
-	for i, arg := range it.Kernel.Args {
-		args[i] = it.Arg(i)
-		if bits, ok := it.Variant.Constants.Lookup(i); ok && (arg.Kind == binary.ArgValue || arg.Kind == binary.ArgSampler) {
-			args[i] = it.constantArg(b, i, bits)
+	args := it.Func.Params()[NumInputs:][:len(it.Kernel.Args)]
+	for i, arg := range it.Kernel.Args { // inlining then leaves out the paths of other samplers
+		if bits, known := it.Variant.Constants.Lookup(i); known && arg.Kind == binary.ArgSampler {
+			args[i] = constantOf(b, args[i].Type(), bits)
 		}
 	}
 	b.Call(body, args...)
 	b.Ret()
-}
-
-func (it *Item) constantArg(b llvm.Builder, i int, bits uint64) llvm.Value {
-	switch t := it.Arg(i).Type(); {
-	case t.Bits() == 0 || !it.ByValue[i].IsNil():
-		return it.Arg(i)
-	case t.IsPtr():
-		return b.Cast(llvm.IntToPtr, b.Int(64).Const(int64(bits)), t)
-	default:
-		return b.Cast(llvm.BitCast, b.Int(t.Bits()).Const(int64(bits)), t)
-	}
 }
 
 // IsOrdered reports whether the work-items must run in the order of their linear ids, and in step.

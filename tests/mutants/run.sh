@@ -22,7 +22,7 @@ conditions() {
 # Prints the file and the name of each test that is marked for a condition.
 tests_of() {
     local file
-    for file in $(grep -rlF --include='*.c' --include='*_test.go' -e "$1" tests compiler | sort); do
+    grep -rlF --include='*.c' --include='*_test.go' -e "$1" tests compiler | sort | while read -r file; do
         awk -v name="$1" '
             /^\/\/ Breaks:/ { for (i = 3; i <= NF; i++) marked = marked || $i == name }
             /^(TEST\(|func Test)/ { split($0, words, /[ ()]/); if (marked) print FILENAME, words[2]; marked = 0 }' "$file"

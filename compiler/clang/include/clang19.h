@@ -1,8 +1,6 @@
 // The operations on elements that Clang has gained since version 19. Every unit begins with this there.
 #include "overloads.h"
 
-#define __builtin_elementwise_minnum __builtin_elementwise_min
-#define __builtin_elementwise_maxnum __builtin_elementwise_max
 #define __builtin_elementwise_popcount(x) each_popcount(x, x)
 #define __builtin_elementwise_clzg each_clz
 #define __builtin_elementwise_ctzg each_ctz
