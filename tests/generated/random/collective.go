@@ -15,8 +15,8 @@ func (g *generator) collectiveOf(value *m.Node) *m.Node {
 // others, decide which work-items take the branch that comes before a collective or an exchange.
 func (g *generator) optionalSteps(s scope) *m.Node {
 	mark, sum, lid := g.variable("mark", m.Int), g.variable("sum", m.UInt), g.local.node.To(m.UInt)
-	statements := []*m.Node{m.Assign.Do(mark, m.Number(m.Int, g.IntN(2))), m.Assign.Do(sum, lid)}
-	for left := g.between(4, 7); left > 0; left-- {
+	statements := []*m.Node{m.Assign.Do(mark, m.Number(m.Int, pick(g, 0, 1, 1, 1))), m.Assign.Do(sum, lid)}
+	for left := pick(g, 4, 4, 4, 5, 6, 7, 8, 8); left > 0; left-- {
 		read := g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(-1)))).To(m.UInt)
 		step := m.Assign.Do(sum, m.Add.Of(sum, read))
 		if left == 1 || g.oneIn(8) {
@@ -26,7 +26,7 @@ func (g *generator) optionalSteps(s scope) *m.Node {
 		if g.oneIn(6) {
 			taken = g.condition(need{true, -1, s.visible})
 		}
-		statements = append(statements, when(taken, g.barrier.Do(), step))
+		statements = append(statements, when(taken, g.barrier.Do().With(kept), step))
 	}
 	marked := m.Assign.Do(g.buffer("marks", m.UInt, g.item.limit+1).At(g.item.node), lid)
 	statements = append(statements, when(mark, pick(g, marked, g.store(s))))

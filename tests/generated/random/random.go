@@ -22,11 +22,16 @@ func Program(seed uint64, without ...string) (m.Program, m.Case) {
 	}
 }
 
+// kept is the value of a barrier that stays even if nothing needs it.
+const kept = 1
+
 // thinBarriers removes some of the barriers that the program can do without.
 func (g *generator) thinBarriers(p m.Program, c m.Case) (m.Program, m.Case) {
 	for range g.IntN(3) {
 		thinner, rate := p, 2+g.IntN(5)
-		thinner.Body = p.Body.Without(func(n *m.Node) bool { return n.Op == g.barrier && g.oneIn(rate) })
+		thinner.Body = p.Body.Without(func(n *m.Node) bool {
+			return n.Op == g.barrier && n.Value != kept && g.oneIn(rate)
+		})
 		if thinner.Body == p.Body {
 			continue
 		}

@@ -55,16 +55,20 @@ func (g *generator) mixedWidths(scope) *m.Node {
 	if sizeOf(loaded) < sizeOf(stored) && !g.oneIn(4) {
 		loaded, stored = stored, loaded
 	}
-	sum, step := g.variable("sum", m.UInt), pick(g, 1, 1, -1)*sizeOf(stored)
+	if g.oneIn(2) {
+		loaded, stored = pick(g, m.UShort, m.UInt, m.Int), pick(g, m.UChar, m.Char)
+	}
+	sum, direction := g.variable("sum", m.UInt), pick(g, 1, 1, -1)
 	statements := []*m.Node{m.Assign.Do(sum, pick(g, g.ids...).node.To(m.UInt))}
-	// The walk starts just before the edge of a loaded number.
-	at := g.IntN(g.record.size)/sizeOf(loaded)*sizeOf(loaded) - max(step, 0)
+	// The walk starts just before the edge between two loaded numbers.
+	step := direction * sizeOf(stored)
+	at := g.between(1, max(g.record.size/sizeOf(loaded)-1, 1))*sizeOf(loaded) - max(step, 0)
 	for range g.between(2, 4) {
 		value := pick(g, spread(sum.To(stored.By(1)), stored), g.constant(stored))
 		statements = append(statements, m.Assign.Do(g.record.near(stored, at), value))
-		for range pick(g, 0, 1, 1, 1, 2) {
+		for range pick(g, 0, 1, 1, 1, 1, 1, 2) {
 			t := pick(g, loaded, loaded, loaded, loaded, pick(g, viewTypes...))
-			read := g.scalarOf(g.record.near(t, at+g.between(-1, 1)*sizeOf(t))).To(m.UInt)
+			read := g.scalarOf(g.record.near(t, at+direction*pick(g, -1, -1, -1, 0, 1, 2)*sizeOf(t))).To(m.UInt)
 			statements = append(statements, m.Assign.Do(sum, m.Add.Of(m.Mul.Of(sum, m.Number(m.UInt, 31)), read)))
 		}
 		at += step
