@@ -49,11 +49,15 @@ add_go_test(compiler ./compiler/... ./cmd/...)
 add_go_test(black-box ./tests/... ./bench/... ./icd/...)
 
 # Generated kernels, in shards that run side by side. Each kernel gets one of the settings in turn.
+# Half run under audit, and half as users would run them.
 go_target(generated-kernels ${CMAKE_CURRENT_BINARY_DIR}/generated tests/generated)
 add_dependencies(tests generated-kernels)
-foreach(seed RANGE 0 300 100)
-    add_client_test(generated/${seed} ${CMAKE_CURRENT_BINARY_DIR}/generated -seed ${seed} -kernels 100 -rotate)
-endforeach()
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_client_test(generated/0 ${generated} -seed 0 -kernels 100 -rotate)
+add_client_test(generated/100 ${generated} -seed 100 -kernels 100 -rotate -audit)
+add_client_test(generated/200 ${generated} -seed 200 -kernels 100 -rotate)
+add_client_test(generated/300 ${generated} -seed 300 -kernels 100 -rotate -audit)
+add_client_test(generated/hot ${generated} -seed 400 -kernels 4 -hot -with TREFOIL_PASSES=verify)
 
 foreach(name prefix package mpi manual links)
     add_client_test(installed/${name} ${CMAKE_CURRENT_SOURCE_DIR}/installed/${name}.sh ${PROJECT_BINARY_DIR})

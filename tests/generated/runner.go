@@ -82,10 +82,10 @@ func (r *runner) close() {
 	r.Output.Close()
 }
 
-const (
-	auditPrefix = "trefoil: audit:"
-	hotMessage  = "is now specialized"
-)
+// alarms start the lines that fail a case whatever its results. With a setting ignored, it would test nothing new.
+var alarms = []string{"trefoil: audit:", "trefoil: ignoring"}
+
+const hotMessage = "is now specialized"
 
 // run runs a case, and looks at what the runtime has printed meanwhile.
 func (r *runner) run(c model.Case) *failure {
@@ -97,9 +97,11 @@ func (r *runner) run(c model.Case) *failure {
 	}
 	err := r.launch(c, logged)
 	log := logged()
-	if _, finding, found := strings.Cut(log, auditPrefix); found {
-		finding, _, _ = strings.Cut(finding, "\n")
-		return &failure{r.settings, auditPrefix, auditPrefix + finding}
+	for _, alarm := range alarms {
+		if _, rest, found := strings.Cut(log, alarm); found {
+			rest, _, _ = strings.Cut(rest, "\n")
+			return &failure{r.settings, alarm, alarm + rest}
+		}
 	}
 	if err == nil {
 		return nil
