@@ -94,7 +94,8 @@ func (g *generator) numberUnderLock(s scope) *m.Node {
 	if s.together {
 		statements = append(statements, g.barrier.Do())
 	}
-	if s.jumps, s.depth = nil, s.depth+1; g.budget > 0 {
+	s.jumps, s.depth = nil, s.depth+1 // each number must reach the sum
+	if g.budget > 0 {
 		statements = append(statements, g.statement(s))
 	}
 	squares := g.buffer("squares", m.UInt, 1).At(zero)
