@@ -35,6 +35,7 @@ type Launch struct {
 	Printf       uint64 // the address of the printf buffer, for a kernel that uses it
 	Checking     uint64 // the address of a Checking, for checked code
 	Outbox       uint64 // the address of the Outbox, for a kernel with UsesEnqueue
+	Yield        uint64 // the address of a function without arguments, by which code that Waits lets other groups run
 }
 
 // Code is one variant of one kernel, compiled for one CPU.

@@ -9,6 +9,10 @@
 void call_on_stack(void (*function)(void *), void *argument, void *stack_top, void **escape);
 // Makes the return from a signal handler a return from call_on_stack.
 void escape_to(ucontext_t *context, void *escape);
+// Returns a stack pointer at which switch_stack calls a function that never returns, with the default modes.
+void *prepare_stack(void *stack_top, void (*function)(void));
+// Saves the caller's registers, modes and stack pointer, and goes on where another stack pointer was saved.
+void switch_stack(void **saved, void *stack_pointer);
 // Tells the processor that this is a loop that waits.
 void relax(void);
 // Copies past the caches. The address to and the size are multiples of 64.

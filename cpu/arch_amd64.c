@@ -1,6 +1,7 @@
 #include "arch.h"
 
 #include <immintrin.h>
+#include <stdint.h>
 
 void return_from_stack(void);
 
@@ -38,6 +39,32 @@ __asm__(".pushsection .text\n"
 void escape_to(ucontext_t *context, void *escape) {
     context->uc_mcontext.gregs[REG_RBP] = (greg_t)escape;
     context->uc_mcontext.gregs[REG_RIP] = (greg_t)return_from_stack;
+}
+
+__asm__(".pushsection .text\n"
+        ".globl switch_stack\n"
+        ".hidden switch_stack\n"
+        ".type switch_stack, @function\n"
+        "switch_stack:\n"
+        "  push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+        "  push $0\n"
+        "  stmxcsr (%rsp)\n"
+        "  mov %rsp, (%rdi)\n"
+        "  mov %rsi, %rsp\n"
+        "  ldmxcsr (%rsp)\n"
+        "  pop %rax\n"
+        "  pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
+        "  ret\n"
+        ".size switch_stack, . - switch_stack\n"
+        ".popsection");
+
+void *prepare_stack(void *stack_top, void (*function)(void)) {
+    struct frame {
+        uintptr_t control, registers[6];
+        void (*function)(void), *caller;
+    } *frame = (struct frame *)stack_top - 1;
+    *frame = (struct frame){.control = 0x1f80, .function = function};
+    return frame;
 }
 
 void relax(void) { _mm_pause(); }

@@ -4,6 +4,7 @@
 // from the caller gives it. So repeated launches find their data in the same core's cache. A thread that
 // has finished its part steals from the others. Whoever takes a seat wakes the workers for two more.
 #include "arch.h"
+#include "coroutine.h"
 #include "runner.h"
 #include "system.h"
 #include "worker.h"
@@ -50,7 +51,7 @@ static void drain(struct shift *shift, struct lane *lane) {
     for (uint64_t first = lane->next; first < lane->end && !slot->failed;) {
         uint64_t end = first + chunk_size(&slot->job, lane->end - first);
         if (atomic_compare_exchange_weak(&lane->next, &first, end)) {
-            runner_run(shift->runner, &slot->job, first, end);
+            blocks_run(&shift->runner->own, &slot->job, first, end);
             shift->units += end - first;
             first = lane->next;
         }
@@ -64,10 +65,19 @@ static void drain_all(void *argument) {
         drain(shift, &slot->lanes[(shift->lane + i) % slot->parts]);
 }
 
+// Returns false after a fault.
+static bool run_units(struct shift *shift) {
+    struct slot *slot = shift->slot;
+    if (!slot->job.most_resident)
+        return runner_guard(shift->runner, drain_all, shift);
+    struct units units = {&slot->lanes->next, slot->lanes->end, &slot->failed};
+    return coroutines_run(shift->runner, &slot->job, units, &shift->units);
+}
+
 // Works until no unit is left to take, and returns the time that it took.
 static uint64_t work(struct shift *shift, uint64_t start) {
     struct slot *slot = shift->slot;
-    if (!runner_guard(shift->runner, drain_all, shift) && !atomic_exchange(&slot->failed, true))
+    if (!run_units(shift) && !atomic_exchange(&slot->failed, true))
         slot->outcome = shift->runner->outcome;
     close_slot(slot);
     return now_ns() - start;
@@ -182,7 +192,7 @@ static struct slot *take_slot(struct pool *pool) {
 static void open_slot(struct pool *pool, struct slot *slot, const struct job *job) {
     slot->job = *job;
     slot->lead = pool_place(pool);
-    slot->parts = job->urgency == ALONE || job->in_order ? 1 : job->threads;
+    slot->parts = job->urgency == ALONE || job->most_resident ? 1 : job->threads;
     uint64_t share = job->units / slot->parts, extra = job->units % slot->parts, first = job->first;
     for (struct lane *lane = slot->lanes; lane < slot->lanes + slot->parts; first = lane++->end) {
         atomic_store_explicit(&lane->next, first, memory_order_relaxed);
@@ -238,12 +248,14 @@ struct solo {
 
 static void run_whole(void *argument) {
     struct solo *solo = argument;
-    runner_run(solo->runner, solo->job, solo->job->first, solo->job->first + solo->job->units);
+    blocks_run(&solo->runner->own, solo->job, solo->job->first, solo->job->first + solo->job->units);
 }
 
 static struct outcome run_solo(const struct job *job, struct runner *runner) {
-    return runner_guard(runner, run_whole, &(struct solo){runner, job}) ? (struct outcome){0}
-                                                                        : runner->outcome;
+    struct units units = {&(_Atomic uint64_t){job->first}, job->first + job->units, &(_Atomic bool){false}};
+    bool succeeded = job->most_resident ? coroutines_run(runner, job, units, &(uint64_t){0})
+                                        : runner_guard(runner, run_whole, &(struct solo){runner, job});
+    return succeeded ? (struct outcome){0} : runner->outcome;
 }
 
 static struct outcome run_timed(struct pool *pool, const struct job *job, struct runner *runner) {

@@ -157,7 +157,7 @@ func (l *launch) bind(f *function) error {
 	l.header = binary.Launch{
 		GlobalOffset: grid.Offset, GlobalSize: grid.Global, LocalSize: grid.Local,
 		NumGroups: groupCounts(extent, grid.Local), WorkDim: uint64(grid.Dims),
-		LocalBytes: l.block.localSize, ScratchBytes: f.ScratchSize(grid.Local),
+		LocalBytes: l.block.localSize, ScratchBytes: f.ScratchSize(grid.Local), Yield: yieldFunction,
 	}
 	if checksKernels() {
 		l.header.LocalBytes = l.historyOffset() + f.Checks.HistorySize(l.historyOffset())
@@ -171,7 +171,7 @@ func (l *launch) bind(f *function) error {
 		name:  l.kernel.Name,
 		entry: f.entry, args: l.block.address(), units: product(l.header.NumGroups),
 		local: l.header.LocalBytes + f.Slack(), scratch: l.header.ScratchBytes + f.Slack(),
-		threadLimit: l.device.threadMemory() / max(need, 1), together: !f.Ungrouped, inOrder: f.Waits,
+		threadLimit: l.device.threadMemory() / max(need, 1), together: !f.Ungrouped, waits: f.Waits,
 		harmless: l.isHarmless(f.Code),
 	}
 	return nil

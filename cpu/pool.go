@@ -94,14 +94,16 @@ type job struct {
 	// together says that the units may wait for each other, if there are no more of them than threads.
 	// OpenCL does not promise that this works, but programs count on it.
 	together bool
-	// inOrder says that a unit may wait for any earlier one. Each thread then takes the first that has not started.
-	inOrder bool
+	// waits says that a unit may wait for any other, however many there are, and calls yieldFunction meanwhile.
+	waits bool
 	// hurried says that the job is too brief to be timed, and follows another on its thread, whose check of
 	// the fault handler holds for both.
 	hurried bool
 	// harmless says that the job cannot fault, and so needs no such check, which takes a system call.
 	harmless bool
 }
+
+var yieldFunction = uint64(uintptr(C.pool_yield))
 
 // What it costs to share work, as times on one thread.
 const (
@@ -116,12 +118,15 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 	c := C.struct_job{
 		entry: C.uintptr_t(j.entry), args: C.uintptr_t(j.args), launch: C.uintptr_t(j.launch),
 		first: C.uint64_t(j.first), units: C.uint64_t(j.units),
-		hurried: C.bool(j.hurried), harmless: C.bool(j.harmless), in_order: C.bool(j.inOrder),
+		hurried: C.bool(j.hurried), harmless: C.bool(j.harmless),
 		local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
 	}
 	share(&c, min(p.size, j.units, j.threadLimit), cost)
-	if most := min(p.size, j.threadLimit); j.inOrder || j.together && j.units <= most {
+	if most := min(p.size, j.threadLimit); j.waits || j.together && j.units <= most {
 		c.threads, c.least_chunk, c.most_chunk = C.uint32_t(min(j.units, most)), 1, 1
+	}
+	if j.waits {
+		c.most_resident = C.uint64_t(j.threadLimit / uint64(c.threads))
 	}
 	if c.urgency != C.WAKE && c.threads > 1 {
 		p.backlog.Watch()

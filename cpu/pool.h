@@ -20,7 +20,8 @@ struct job {
     uint64_t first, units;
     bool hurried;  // whether to share the last job's check of the fault handler, and to go untimed if alone
     bool harmless; // whether it cannot fault, and so needs no check
-    bool in_order; // whether the threads take their units from one range, instead of a part each
+    // If units may wait for each other, how many a thread may have under way. They then start in order.
+    uint64_t most_resident;
     uint64_t local_size, scratch_size; // what each thread needs
 
     uint32_t threads;                 // the most that may take part, with the caller
@@ -54,6 +55,8 @@ int pool_start(struct pool *pool);
 void pool_rouse(struct pool *pool, bool now);
 // Runs a job on the calling thread and on the workers that are free.
 struct outcome pool_run(struct pool *pool, struct job job);
+// Lets the thread's other units run. Compiled code calls this from time to time, if its units may wait.
+void pool_yield(void);
 // Wakes workers for each job that has run alone since the last call.
 void pool_patrol(struct pool *pool);
 // Ends the threads. The other functions can still be called.

@@ -46,11 +46,21 @@ static bool grow(struct block *block, size_t size) {
     return block->start != NULL;
 }
 
+bool blocks_fit(struct blocks *blocks, const struct job *job) {
+    return grow(&blocks->stack, STACK_SIZE) && grow(&blocks->local, job->local_size + 2 * LOCAL_MARGIN) &&
+           grow(&blocks->scratch, job->scratch_size + 2 * SCRATCH_MARGIN);
+}
+
+void blocks_trim(struct blocks *blocks, size_t limit) {
+    struct block *all[] = {&blocks->stack, &blocks->local, &blocks->scratch};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        if (all[i]->size > limit)
+            unmap(all[i]);
+}
+
 static void trim(struct runner *runner, size_t limit) {
-    struct block *blocks[] = {&runner->stack, &runner->local, &runner->scratch};
-    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
-        if (blocks[i]->size > limit)
-            unmap(blocks[i]);
+    blocks_trim(&runner->own, limit);
+    blocks_trim(&runner->spare, limit);
 }
 
 static void destroy(void *runner) {
@@ -65,10 +75,10 @@ struct runner *runner_acquire(const struct job *job) {
     if (!current) {
         if (!(current = calloc(1, sizeof *current)))
             return NULL;
+        current->running = &current->own;
         pthread_setspecific(owner_key, current);
     }
-    if (grow(&current->stack, STACK_SIZE) && grow(&current->local, job->local_size + 2 * LOCAL_MARGIN) &&
-        grow(&current->scratch, job->scratch_size + 2 * SCRATCH_MARGIN))
+    if (blocks_fit(&current->own, job))
         return current;
     runner_release(current);
     return NULL;
@@ -76,20 +86,20 @@ struct runner *runner_acquire(const struct job *job) {
 
 void runner_release(struct runner *runner) { trim(runner, KEPT_SIZE); }
 
-static char *local_memory(struct runner *runner) { return runner->local.start + LOCAL_MARGIN; }
+static char *local_memory(struct blocks *blocks) { return blocks->local.start + LOCAL_MARGIN; }
 
-static char *scratch_memory(struct runner *runner) { return runner->scratch.start + SCRATCH_MARGIN; }
+static char *scratch_memory(struct blocks *blocks) { return blocks->scratch.start + SCRATCH_MARGIN; }
 
 // Compiled code keeps the number of its work-group just before scratch memory.
-static volatile uint64_t *progress(struct runner *runner) { return (uint64_t *)scratch_memory(runner) - 1; }
+static volatile uint64_t *progress(struct blocks *blocks) { return (uint64_t *)scratch_memory(blocks) - 1; }
 
 // Before that, audited code leaves the number of a false conclusion.
-static volatile uint32_t *conclusion(struct runner *runner) { return (uint32_t *)(progress(runner) - 1); }
+static volatile uint32_t *conclusion(struct blocks *blocks) { return (uint32_t *)(progress(blocks) - 1); }
 
-void runner_run(struct runner *runner, const struct job *job, uint64_t first, uint64_t end) {
-    *progress(runner) = first;
-    ((entry_point *)job->entry)((void *)job->args, (void *)job->launch, local_memory(runner),
-                                scratch_memory(runner), first, end);
+void blocks_run(struct blocks *blocks, const struct job *job, uint64_t first, uint64_t end) {
+    *progress(blocks) = first;
+    ((entry_point *)job->entry)((void *)job->args, (void *)job->launch, local_memory(blocks),
+                                scratch_memory(blocks), first, end);
 }
 
 // Each look costs a system call, so launches in quick succession only get the likeliest one.
@@ -117,7 +127,7 @@ bool runner_guard(struct runner *runner, void (*work)(void *), void *argument) {
         pthread_sigmask(SIG_UNBLOCK, &faults, &mask);
     }
     runner->outcome.failure = NO_FAILURE;
-    call_on_stack(work, argument, runner->stack.start + runner->stack.size, (void **)&runner->escape);
+    call_on_stack(work, argument, runner->own.stack.start + runner->own.stack.size, (void **)&runner->escape);
     runner->escape = NULL;
     if (runner->blocks_faults)
         pthread_sigmask(SIG_SETMASK, &mask, NULL);
@@ -128,18 +138,19 @@ bool runner_abort(const siginfo_t *info, void *context) {
     struct runner *runner = current;
     if (!runner || !runner->escape)
         return false;
+    struct blocks *blocks = runner->running;
     uintptr_t address = (uintptr_t)info->si_addr;
-    bool overflow = (uintptr_t)runner->stack.start - address - 1 < GUARD_SIZE;
+    bool overflow = (uintptr_t)blocks->stack.start - address - 1 < GUARD_SIZE;
     runner->outcome = (struct outcome){
         .failure = overflow ? STACK_OVERFLOW : SIGNALED,
         .signal = info->si_signo,
         .address = address,
         .has_address = info->si_code != SI_KERNEL,
-        .local = (uintptr_t)local_memory(runner),
-        .unit = *progress(runner),
-        .conclusion = info->si_signo == SIGILL ? *conclusion(runner) : 0,
+        .local = (uintptr_t)local_memory(blocks),
+        .unit = *progress(blocks),
+        .conclusion = info->si_signo == SIGILL ? *conclusion(blocks) : 0,
     };
-    *conclusion(runner) = 0;
+    *conclusion(blocks) = 0;
     escape_to(context, runner->escape);
     return true;
 }

@@ -11,8 +11,14 @@ struct block {
     size_t size;
 };
 
-struct runner {
+// What one work-group runs in.
+struct blocks {
     struct block stack, local, scratch;
+};
+
+struct runner {
+    struct blocks own, spare; // the second is for a coroutine
+    struct blocks *running;
     void *volatile escape; // not null while a job runs
     struct outcome outcome;
     uint64_t checked_at; // when the signal handlers and mask were last looked at in full
@@ -28,8 +34,12 @@ void runner_release(struct runner *runner);
 void runner_check_signals(struct runner *runner, const struct job *job);
 // Calls work on the runner's stack. Returns false, with the outcome filled in, if it faulted.
 bool runner_guard(struct runner *runner, void (*work)(void *), void *argument);
+// Makes blocks large enough for a job. Returns false for lack of memory.
+bool blocks_fit(struct blocks *blocks, const struct job *job);
+// Unmaps each block that is larger than a limit.
+void blocks_trim(struct blocks *blocks, size_t limit);
 // Runs some of a job's units. Only the work that runner_guard calls may do so.
-void runner_run(struct runner *runner, const struct job *job, uint64_t first, uint64_t end);
+void blocks_run(struct blocks *blocks, const struct job *job, uint64_t first, uint64_t end);
 // Ends the job that the calling thread is running, from a signal handler. Returns false if there is none.
 bool runner_abort(const siginfo_t *info, void *context);
 

@@ -140,6 +140,11 @@ func (b Builder) Call(function Value, args ...Value) Value {
 	return Value{C.LLVMBuildCall2(b.c, function.ValueType().c, function.c, values, n, noName)}
 }
 
+// CallAddress calls the function without arguments or a result at an address.
+func (b Builder) CallAddress(address Value) {
+	C.LLVMBuildCall2(b.c, Signature(b.Void()).c, address.c, nil, 0, noName)
+}
+
 // CallIntrinsic calls the form of an intrinsic that has these argument and result types.
 func (b Builder) CallIntrinsic(id Intrinsic, result Type, args ...Value) Value {
 	values, n := cValues(args)
