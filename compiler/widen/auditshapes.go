@@ -27,6 +27,8 @@ func (w *widener) auditInstruction(inst llvm.Value) {
 		})
 	case guarded, w.Shapes.IsPeriodic(inst):
 		w.auditShape(inst, "tiles", w.operandAxes(inst), func(part int) llvm.Value { return w.recompute(inst, part) })
+	case w.isAffine(inst):
+		w.auditAffine(inst)
 	default:
 		w.auditShape(inst, "loops", w.operandAxes(inst), func(part int) llvm.Value { return w.recompute(inst, part) })
 	}
@@ -92,13 +94,13 @@ func (w *widener) auditShape(v llvm.Value, pass string, axes analysis.Axes, actu
 		return known[part]
 	}
 	if lanes := shape.Lanes; axes&analysis.AcrossLanes != 0 && lanes.Kind <= analysis.Loose {
-		w.assertLanes(v, pass, statement(v, lanes, "the lanes of a vector"), func(part int) llvm.Value {
+		w.assertLanes(v, pass, statement(v, lanes, amongLanes), func(part int) llvm.Value {
 			return w.differIn(lanes.Kind, truth(part), w.ramp(w.asNumber(w.first(v, part)), lanes.Stride))
 		})
 		w.auditAlignment(v, pass)
 	}
 	if parts := shape.Parts; axes&analysis.AcrossParts != 0 && parts.Kind <= analysis.Loose {
-		w.assertLanes(v, pass, statement(v, parts, "the vectors of a tile"), func(part int) llvm.Value {
+		w.assertLanes(v, pass, statement(v, parts, amongParts), func(part int) llvm.Value {
 			implied := w.comparable(v, 0)
 			if parts.Stride != 0 {
 				implied = w.Add(implied, implied.Type().Const(int64(part)*parts.Stride))
@@ -107,6 +109,8 @@ func (w *widener) auditShape(v llvm.Value, pass string, axes analysis.Axes, actu
 		})
 	}
 }
+
+const amongLanes, amongParts = "the lanes of a vector", "the vectors of a tile"
 
 func statement(v llvm.Value, a analysis.Axis, among string) string {
 	subject := "a value"
