@@ -70,6 +70,7 @@ var configure = sync.OnceFunc(func() {
 	}
 	llvm.SetOptions(append(idioms,
 		fmt.Sprint("-pragma-unroll-threshold=", transform.UnrollBudget),
+		fmt.Sprint("-unroll-full-max-count=", transform.MostUnrolledTrips),
 		"-disable-machine-sink",        // it takes apart the interleaved chains of a tile's parts
 		"-dag-maps-huge-region=128",    // the scheduler takes time with the square of this
 		"-indvars-widen-indvars=false", // a vector of 64-bit counters takes twice the registers

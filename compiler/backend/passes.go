@@ -27,6 +27,8 @@ const (
 		"early-cse<memssa>,loop(indvars,loop-deletion)," + combine + ",adce,simplifycfg"
 )
 
+// Each pass that is legal only under some conditions declares those in its file, as constants of type legal.Condition.
+// The others change no result: they lower, annotate, or steer LLVM.
 var passes = []pass{
 	{name: "isolate", run: (*compilation).isolate},
 	{name: "components", run: onModule(transform.NarrowComponentStores)},
@@ -36,7 +38,7 @@ var passes = []pass{
 	{name: "division", run: onModule(transform.MakeDivisionTotal)},
 	{name: "link", run: func(c *compilation) error { return c.Library.Link(c.module) }},
 	{name: "check", run: (*compilation).addChecks},
-	{name: "features", run: always(func(c *compilation) { transform.AnswerFeatures(c.module, c.machine, c.Kernel.FlushesDenormals) })},
+	{name: "features", run: always((*compilation).answerFeatures)},
 	{name: "contract", run: onTarget(transform.DecideContraction)},
 	{name: "item", run: always((*compilation).makeItem)},
 	{name: "retarget", run: onTarget(transform.Retarget)},

@@ -25,6 +25,10 @@ func (c *compilation) isolate() error {
 	return nil
 }
 
+func (c *compilation) answerFeatures() {
+	transform.AnswerFeatures(c.module, c.machine, c.Kernel.FlushesDenormals)
+}
+
 func (c *compilation) makeItem() {
 	c.item = transform.NewItem(c.module, c.Kernel, c.Variant, c.Target)
 	c.item.Audit = c.audit

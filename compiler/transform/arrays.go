@@ -14,6 +14,8 @@ const (
 
 // MarkArrayLoops asks LLVM to unroll in full the loops that keep a short private array out of registers,
 // if their counters alone make its indices. It reports whether there are any.
+//
+// It only gives hints, which LLVM follows where unrolling is legal and within the UnrollBudget.
 func MarkArrayLoops(f llvm.Value) bool {
 	g := analysis.NewGraphIfReducible(f)
 	if len(g.Loops) == 0 {

@@ -9,6 +9,8 @@ import (
 
 // LowerSaturatingCasts spells out the saturating conversions from floating point to integers, which LLVM would
 // make lane by lane.
+//
+// It is always legal: each cast that it makes has an operand in range, or a result that is not chosen.
 func LowerSaturatingCasts(m llvm.Module) {
 	b := m.Context().NewBuilder()
 	defer b.Dispose()

@@ -10,6 +10,8 @@ type side struct {
 
 // ComplementMasks makes the second side of a branch as the lanes that the first has left. With mask
 // registers, LLVM would compare once for each side. No optimization may follow, as that would undo it.
+//
+// It is legal if both sides have the same mask and condition, and the first precedes the second in one block.
 func ComplementMasks(f llvm.Value) {
 	b := f.Module().Context().NewBuilder()
 	defer b.Dispose()

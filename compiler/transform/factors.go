@@ -8,6 +8,8 @@ import (
 
 // FactorSums turns a*b + a into a*(b+1). LLVM would too, unless a is itself a multiple of b: it then takes
 // out b, which leaves an addition between the two products, and lengthens the chain.
+//
+// It is always legal: the identity holds in wrapping arithmetic, and the new instructions have no flags.
 func FactorSums(f llvm.Value) {
 	b := f.Module().Context().NewBuilder()
 	defer b.Dispose()

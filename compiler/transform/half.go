@@ -9,6 +9,8 @@ import (
 
 // LowerHalves computes with halves through floats and integers, on a CPU that cannot convert them. LLVM
 // would call a function for each lane.
+//
+// It is legal for the operations whose result is the same if it is rounded to a float first: those of halfOpcodes.
 func LowerHalves(m llvm.Module, machine llvm.Machine) {
 	if machine.Has("f16c") {
 		return

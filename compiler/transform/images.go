@@ -14,6 +14,8 @@ const anyFormatLimit = 4
 
 // SpecializeImages gives each image's accessors the format that the variant promises, and inlines them,
 // which copies only the paths of that format and sampler.
+//
+// A format is folded only into a call whose image is the argument itself, and not one chosen at run time.
 func (it *Item) SpecializeImages() {
 	for _, name := range imageAccessors {
 		calls := callsOf(it.Func.Module().Function(name))

@@ -8,6 +8,8 @@ import (
 // StretchMasks does the logic on vectors of booleans in integers as wide as the values that were
 // compared, for a CPU without mask registers. LLVM would pack and unpack them at every step. No
 // optimization may follow, as that would undo it.
+//
+// It is always legal, provided that the arm of a choice that is not taken is frozen.
 func StretchMasks(f llvm.Value) {
 	s := stretcher{Builder: f.Module().Context().NewBuilder(), stretched: map[llvm.Value]llvm.Value{}, bits: map[llvm.Value]int{}}
 	defer s.Dispose()

@@ -4,6 +4,8 @@ import "trefoil/compiler/llvm"
 
 // JoinHalves keeps a vector whole where it is cut in halves only to be put together again, also across
 // the phis of a loop.
+//
+// It is always legal, since it only undoes shuffles by their inverses.
 func JoinHalves(f llvm.Value) {
 	b := f.Module().Context().NewBuilder()
 	defer b.Dispose()

@@ -12,6 +12,8 @@ const (
 
 // MarkTableLoops asks LLVM to unroll in full each loop over a short table of integers, such as the
 // offsets of a cell's neighbours. As constants, they give the addresses shapes that can be guarded.
+//
+// It only gives hints, which LLVM follows where unrolling is legal and within the UnrollBudget.
 func MarkTableLoops(f llvm.Value) {
 	g := analysis.NewGraphIfReducible(f)
 	if len(g.Loops) == 0 {

@@ -29,8 +29,11 @@ func MarkRowLoops(s *analysis.Shapes) bool {
 	return marked
 }
 
-// UnrollBudget is the most instructions, as LLVM counts them, that unrolling may make of one loop.
-const UnrollBudget = 6000
+// The budget of unrolling, for one loop.
+const (
+	UnrollBudget      = 6000 // instructions, as LLVM counts them
+	MostUnrolledTrips = 128  // an array that more would index does not fit the registers anyway
+)
 
 // BoundUnrolling replaces the pragmas that LLVM would obey at any cost by one that keeps to the budget. The size of
 // a loop that holds others is not known before those are unrolled.
@@ -44,7 +47,7 @@ func BoundUnrolling(f llvm.Value) {
 		branch := n.Block.Terminator()
 		_, full := branch.LoopHint("llvm.loop.unroll.full")
 		count, _ := branch.LoopHint("llvm.loop.unroll.count")
-		fits := n.Loop != nil && n.Loop.IsInnermost() && uint64(count) <= uint64(UnrollBudget/sizes[n.Loop])
+		fits := n.Loop != nil && n.Loop.IsInnermost() && uint64(count) <= uint64(min(UnrollBudget/sizes[n.Loop], MostUnrolledTrips))
 		if unrollingIsBounded.Fails(full || count != 0 && count != 1 && !fits) {
 			annotateLoop(branch, boundedUnrolling)
 		}

@@ -13,6 +13,8 @@ const deepestIndex = 4
 // RevealIndices takes `volatile` from each private integer that is set once, from the ids. Kernels for GPUs
 // save a register that way, but here it hides a stride. Other volatile variables stay: they may be there to
 // make a loop last, or to keep a rounding.
+//
+// It is legal for any private variable whose address goes nowhere, since nothing else can see its accesses.
 func (it *Item) RevealIndices() {
 	for _, inst := range it.Func.Entry().Instructions() {
 		if inst.Opcode() != llvm.Alloca || !inst.AllocatedType().IsInt() {

@@ -4,6 +4,8 @@ import "trefoil/compiler/llvm"
 
 // HideZeros keeps LLVM from taking a shuffle of 64 bytes with zeros for an extension. If only half of the
 // result is used, LLVM 22 makes an extension for which it has no instruction.
+//
+// It is always legal: an element that was undefined becomes zero.
 func HideZeros(f llvm.Value) {
 	b := f.Module().Context().NewBuilder()
 	defer b.Dispose()

@@ -21,6 +21,7 @@ check() {
     './build.sh package' | 'sudo apt install ./build/trefoil_*.deb') has_test ^installed/package$ ;;
     './build.sh run mpirun '*' build/examples/heat') has_test ^installed/mpi$ ;;
     './build.sh run build/tests/generated '*) has_flags build/tests/generated "${words[@]:3}" ;;
+    './build.sh mutants'*) has_test ^mutants/ ;;
     './build.sh bench '*) has_flags build/bench/bench "${words[@]:2}" ;;
     'cmake --build build --target '*) grep -q "^build ${words[4]}:" "$build/build.ninja" ;;
     'LLVM_VERSION=19 ./build.sh') grep -rq '^//go:build llvm19' "$root/binary" ;;
