@@ -153,7 +153,7 @@ func (c *compilation) dissolveArrays() error {
 
 func (c *compilation) tryEachElement() error {
 	if c.layout.lanes == 1 || !c.hasVariables() ||
-		!transform.TryEachElement(c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), false)) {
+		!transform.TryEachElement(c.shapes(analysis.NewGraph(c.item.Func), c.layout.single(), false), c.audit) {
 		return nil
 	}
 	return c.runOnVariables("adce,sroa,early-cse,instsimplify," + normalize)

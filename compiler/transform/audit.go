@@ -53,6 +53,13 @@ func (in interleaver) auditOffset(access, offset llvm.Value, size uint64) {
 	}
 }
 
+// auditChoice tests that the offset of an access is that of an element.
+func auditChoice(b llvm.Builder, log *audit.Log, access, offset llvm.Value) {
+	t := offset.Type()
+	within := b.And(offset, t.Const(int64(analysis.AccessedType(access).Bits()/8-1)))
+	log.Assert(b, b.Compare(llvm.EQ, within, t.Zero()), access, "choices", "an access is to one whole element")
+}
+
 // A move is an access to memory, and its place among the instructions once the bundles are made.
 type move struct {
 	access llvm.Value
@@ -74,8 +81,9 @@ func (b *bundler) auditBundles(log *audit.Log) {
 			for _, m := range run {
 				anchors[m.inst] = anchor.inst
 				b.Before(later(m.inst, anchor.inst))
-				log.Assert(b.Builder, b.Compare(llvm.EQ, b.addressIn(m.inst, 0), b.addressIn(anchor.inst, m.start-anchor.start)),
-					m.inst, "bundle", "two accesses lie at a constant distance")
+				joined := b.addressIn(anchor.inst, run[0].start-anchor.start+(m.start-run[0].start)/g.size*g.size)
+				log.Assert(b.Builder, b.Compare(llvm.EQ, b.addressIn(m.inst, 0), joined), m.inst, "bundle",
+					"two accesses lie a constant number of elements apart")
 			}
 		}
 	}

@@ -207,6 +207,9 @@ func (x transfer) guessed() llvm.Value {
 	stride, a := x.Shapes.Of(x.address).Lanes.Stride, x.addressesOf(x.address, x.part)
 	holds, first := x.haveStride(a, stride, x.lanes)
 	return x.choose(holds, func() llvm.Value {
+		if x.Audit != nil {
+			x.auditStride(first, "addresses follow the stride that their indices have")
+		}
 		if stride == 0 {
 			return x.broadcast(x.read(x.t, x.orSpare(x.occupancy(x.mask, x.part, x.copies), first), llvm.Value{}))
 		}

@@ -84,17 +84,32 @@ func isChosen(p llvm.Value) bool {
 // auditStart tests that a loose stride is exact among the active lanes of an access.
 func (x transfer) auditStart(first llvm.Value) {
 	shape := x.Shapes.Of(x.address)
-	if shape.Lanes.Kind != analysis.Loose && shape.Parts.Kind != analysis.Loose {
-		return
+	if shape.Lanes.Kind == analysis.Loose || shape.Parts.Kind == analysis.Loose {
+		x.auditStride(first, "an index does not wrap, since its object is bounded")
 	}
-	wrong := x.among(x.lanes, x.differ(x.comparable(x.address, x.part), x.ramp(x.number(first), shape.Lanes.Stride)))
-	x.Audit.Assert(x.Builder, x.Not(x.Freeze(x.any(wrong))), x.inst, "loops", "an index does not wrap, since its object is bounded")
+}
+
+// auditStride tests that the addresses of the active lanes follow from a first one by their stride.
+func (x transfer) auditStride(first llvm.Value, statement string) {
+	implied := x.ramp(x.number(first), x.Shapes.Of(x.address).Lanes.Stride)
+	x.refute(x.differ(x.comparable(x.address, x.part), implied), statement)
+}
+
+// auditPartners tests that the indices of an exchange differ only in the bits that number the lanes.
+func (x transfer) auditPartners(indices llvm.Value) {
+	apart := x.Binary(llvm.Xor, indices, x.broadcast(x.Member(indices, 0)))
+	x.refute(x.Compare(llvm.UGE, apart, apart.Type().Const(int64(x.Shapes.Lanes))), "the partners fill one vector")
+}
+
+// refute fails a conclusion about an access if it is wrong in any active lane.
+func (x transfer) refute(wrong llvm.Value, statement string) {
+	x.Audit.Assert(x.Builder, x.Not(x.Freeze(x.any(x.among(x.lanes, wrong)))), x.inst, "loops", statement)
 }
 
 // auditTable tests that the indices of a lookup lie within the bytes that are loaded.
 func (x transfer) auditTable(indices llvm.Value, bytes int) {
-	wrong := x.among(x.lanes, x.Compare(llvm.UGE, indices, indices.Type().Const(int64(bytes)/x.size)))
-	x.Audit.Assert(x.Builder, x.Not(x.Freeze(x.any(wrong))), x.inst, "loops", "an index lies within the bounds of a short table")
+	outside := x.Compare(llvm.UGE, indices, indices.Type().Const(int64(bytes)/x.size))
+	x.refute(outside, "an index lies within the bounds of a short table")
 }
 
 // keepAudited compares a value that the group keeps once with those of the other lanes, and of earlier vectors.

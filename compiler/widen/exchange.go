@@ -36,6 +36,9 @@ func (w *widener) isPartner(index llvm.Value) bool {
 func (x transfer) exchange() llvm.Value {
 	a := x.addressesOf(x.address, x.part)
 	x.order = x.Freeze(a.index)
+	if x.Audit != nil {
+		x.auditPartners(x.order)
+	}
 	if words := x.order.Type(); !x.lanes.IsNil() {
 		x.lanes = x.Compare(llvm.SLT, x.reordered(x.Resize(x.lanes, words, true)), words.Zero())
 	}
