@@ -116,6 +116,36 @@ func TestShapes(t *testing.T) {
 	}
 }
 
+// Breaks: shapes/atomic-load
+func TestOnlyAPlainLoadIsSharedByTheVectorsOfATile(t *testing.T) {
+	for load, want := range map[string]bool{
+		"load i32, ptr %p":                           true,
+		"load volatile i32, ptr %p":                  false,
+		"load atomic i32, ptr %p monotonic, align 4": false,
+	} {
+		g := parse(t, "%a = "+load+"  ret void")
+		tile := vectorOfIDs(g)
+		tile.Parts = 2
+		if got := FindShapes(g, tile).Of(g.Nodes[0].Instructions[0]).Parts.Uniform(); got != want {
+			t.Errorf("sharing is %t for %s", got, load)
+		}
+	}
+}
+
+// An odd multiple of an id has an exact stride under a mask only if the id is aligned to more than its vector.
+//
+// Breaks: shapes/xor
+func TestFlippedBitsNegateOnlyAStrideThatIsAPowerOfTwo(t *testing.T) {
+	for factor, want := range map[int]Axis{4: {Exact, -4}, 3: Irregular} {
+		g := parse(t, fmt.Sprintf("%%a = mul i32 %%id, %d  %%b = xor i32 %%a, 63  ret void", factor))
+		block := vectorOfIDs(g)
+		block.Params[g.Func.Param(0)] = Shape{Lanes: Axis{Stride: 1}, Align: 8}
+		if got := FindShapes(g, block).Of(g.Nodes[0].Instructions[1]).Lanes; got != want {
+			t.Errorf("a stride of %d becomes %s, want %s", factor, got, want)
+		}
+	}
+}
+
 func guardedShapes(g *Graph) *Shapes {
 	block := vectorOfIDs(g)
 	block.Guardable = map[llvm.Value]bool{g.Func.Param(0): true}

@@ -14,6 +14,7 @@ import (
 
 	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/compiler/widen"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected IR")
@@ -158,6 +159,23 @@ func TestOnlyAFewConstantsLeaveTheirLoop(t *testing.T) {
 		if got := !strings.Contains(inLoop, "(%rip)"); got != want {
 			t.Errorf("with %d constants, hoisting is %t", count, got)
 		}
+	}
+}
+
+// Breaks: loops/struct
+func TestTheCopyOfAStructHasRoomForAWholeTable(t *testing.T) {
+	var entry string
+	compile(t, []byte(`define spir_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, ptr byval([4 x i8]) %s) {
+  %word = load i32, ptr %s
+  store i32 %word, ptr addrspace(1) %out
+  ret void
+}`), Hooks{AfterPass: func(pass string, m llvm.Module) {
+		if pass == "loops" {
+			entry = m.String()
+		}
+	}})
+	if want := fmt.Sprintf("alloca [%d x i8]", 4+widen.LargestTable); !strings.Contains(entry, want) {
+		t.Errorf("there is no %s in\n%s", want, entry)
 	}
 }
 
