@@ -5,3 +5,11 @@ add_custom_target(mutants COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_B
 add_dependencies(mutants mutant-tool build-id)
 add_dependencies(tests mutants)
 file(CONFIGURE OUTPUT ${mutants}/vendors/trefoil.icd CONTENT "${mutants}/lib/libtrefoil.so\n")
+add_dependencies(test-mutants-report mutants)
+
+# The audit must report a false conclusion of each kind: a stride, a moved access, a value in an inactive row, a
+# predicate for a tile, distinct buffers, a bound, a trip count, and a fold.
+set(audited shapes/loose bundle/crossing loops/inactive-parts tiles/wrap distinct/overlap reach/bound
+    tiles/window-step fold/divisor)
+list(JOIN audited | audited)
+add_client_test(mutants/audit ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} --audit "^(${audited})$")
