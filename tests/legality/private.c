@@ -3,7 +3,6 @@
 
 PASSES("-scalar")
 
-// Breaks: loops/struct
 TEST(a_table_in_a_struct_argument_may_be_shorter_than_a_vector) {
     enum { ITEMS = 256 };
     struct {
