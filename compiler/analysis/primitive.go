@@ -8,12 +8,15 @@ import (
 
 // The functions whose calls the backend gives a meaning. See builtins/primitives.h.
 const (
-	Barrier         = "__barrier"
-	Collective      = "__collective"
-	SubGroupBarrier = "__sub_group_barrier"
-	SubGroupShuffle = "__sub_group_shuffle"
-	SubGroupBallot  = "__sub_group_ballot"
+	Barrier          = "__barrier"
+	Collective       = "__collective"
+	SubGroupBarrier  = "__sub_group_barrier"
+	SubGroupConverge = "__sub_group_converge"
+	SubGroupShuffle  = "__sub_group_shuffle"
+	SubGroupBallot   = "__sub_group_ballot"
 
+	// Always returns true, which LLVM does not know.
+	Always = "__always"
 	// ShapedPrefix begins the names of the functions that return their first argument and vouch for its
 	// shape. The others are the kind, the stride and the alignment of its lanes.
 	ShapedPrefix = "__shaped."

@@ -144,6 +144,8 @@ func (s *Shapes) call(inst llvm.Value) Shape {
 	switch name := inst.CalleeName(); {
 	case IsShaped(inst):
 		return Shape{Axis{Kind(number(1)), number(2)}, Irregular, int(number(3))}
+	case name == Always:
+		return Shape{}
 	case name == SubGroupBallot, name == SubGroupShuffle && s.Of(inst.Operand(1)).Lanes.Uniform():
 		return Shape{Parts: Irregular}
 	}

@@ -124,6 +124,15 @@ func (c *compilation) ungroup() error {
 	return nil
 }
 
+// boundUnrolling first gives the loops the form in which their trips can be counted.
+func (c *compilation) boundUnrolling() error {
+	if !transform.HasUnrollingPragmas(c.item.Func) {
+		return nil
+	}
+	defer transform.BoundUnrolling(c.item.Func)
+	return c.machine.RunOnFunction(c.item.Func, "loop(loop-rotate)")
+}
+
 func (c *compilation) findSteering() {
 	for i, arg := range c.Kernel.Args {
 		if arg.IsInteger() && !analysis.IsOnlyData(c.item.Arg(i)) {

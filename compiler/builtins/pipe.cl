@@ -112,6 +112,7 @@ HELPER uint packets_in(ring p) {
         return (reservation)reserve(p, side, count, count);                                                  \
     }                                                                                                        \
     reservation __sub_group_reserve_##verb##_pipe(ring p, uint count, SHAPE) {                               \
+        __sub_group_converge();                                                                              \
         return (reservation)from_lane(reserve_if(get_sub_group_local_id() == 0, p, side, count), 0);         \
     }                                                                                                        \
     reservation __work_group_reserve_##verb##_pipe(ring p, uint count, SHAPE) {                              \
@@ -120,7 +121,7 @@ HELPER uint packets_in(ring p) {
     }                                                                                                        \
     void __commit_##verb##_pipe(ring p, reservation id, SHAPE) { commit(p, side, (ulong)id); }               \
     void __sub_group_commit_##verb##_pipe(ring p, reservation id, SHAPE) {                                   \
-        __sub_group_barrier();                                                                               \
+        sub_group_barrier(CLK_GLOBAL_MEM_FENCE);                                                             \
         if (get_sub_group_local_id() == 0)                                                                   \
             commit(p, side, (ulong)id);                                                                      \
     }                                                                                                        \

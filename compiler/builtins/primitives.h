@@ -21,6 +21,8 @@ void __collective(void);
 // A sub-group is the lanes of one vector.
 CONSTANT_IN_GROUP uint __sub_group_width(void);
 void __sub_group_barrier(void);
+// Marks a function that every lane must reach, for a kernel in which they may overtake each other.
+void __sub_group_converge(void);
 // The value that another lane has. The lane's number wraps around.
 uint __sub_group_shuffle(uint value, uint lane);
 // A bit for each lane that is active and whose predicate is not zero.

@@ -71,9 +71,12 @@ OVERLOAD void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
     __barrier();
 }
 
-OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags) { __sub_group_barrier(); }
+OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags) {
+    __sub_group_converge();
+    __sub_group_barrier();
+}
 
 OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
     fence_beyond_group(scope);
-    __sub_group_barrier();
+    sub_group_barrier(flags);
 }

@@ -118,7 +118,11 @@ func (w *walker) visitBody(f llvm.Value, n *needs) {
 	for _, inst := range f.Instructions() {
 		switch inst.Opcode() {
 		case llvm.Alloca:
-			frame = addSizes(frame, w.module.SizeOf(inst.AllocatedType()))
+			count, constant := inst.Operand(0).Int()
+			if !constant || count < 0 || count > math.MaxInt32 {
+				w.faults.add(inst, "the size of a private object must be a constant below 2^31")
+			}
+			frame = addSizes(frame, w.module.SizeOf(inst.AllocatedType())*uint64(count))
 		case llvm.Call:
 			w.checkCall(inst)
 		}

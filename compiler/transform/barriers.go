@@ -79,7 +79,7 @@ func (it *Item) SplitAtBarriers(group analysis.Block, frame *Frame) Regions {
 	if len(cuts) == 0 {
 		return Regions{List: []Region{{Func: it.Func, Next: []int{Done}}}}
 	}
-	group.Unstable = unstableLoads(it.Sharing(analysis.NewGraph(it.Func)), cuts)
+	group.Unstable = it.unstableLoads(it.Sharing(analysis.NewGraph(it.Func)), cuts)
 	it.addBoundaries(group, cuts, yields)
 	g := analysis.NewGraph(it.Func)
 	s := &splitting{

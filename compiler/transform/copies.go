@@ -4,11 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
 
-const moveReadsFirst legal.Condition = "copies/overlap: a move reads all of its source before it writes"
+const (
+	moveReadsFirst     legal.Condition = "copies/overlap: a move reads all of its source before it writes"
+	copiesStayVolatile legal.Condition = "polls/volatile: the copy of a volatile struct is a volatile access"
+)
 
 // Hints to the optimizer, which have no meaning for a vector of work-items.
 var hints = []string{
@@ -28,13 +32,24 @@ func DropHints(f llvm.Value) {
 
 // ExpandCopies turns memcpy, memmove and memset into loads and stores, which can be widened. Those of
 // a length that is not constant stay calls, as do long moves.
-func ExpandCopies(f llvm.Value) {
+func ExpandCopies(f llvm.Value) { expandCopies(f, func(llvm.Value) bool { return true }) }
+
+// ExpandVolatileCopies does so early for the copies of volatile structs, through which a work-item may poll or signal.
+func ExpandVolatileCopies(f llvm.Value) {
+	if copiesStayVolatile.Applies() {
+		expandCopies(f, isVolatileCopy)
+	}
+}
+
+func isVolatileCopy(call llvm.Value) bool { return !call.Operand(3).IsZero() }
+
+func expandCopies(f llvm.Value, wanted func(call llvm.Value) bool) {
 	b := f.Module().Context().NewBuilder()
 	defer b.Dispose()
 	for _, inst := range f.Instructions() {
 		name := inst.CalleeName()
 		isSet, isMove := strings.HasPrefix(name, "llvm.memset."), strings.HasPrefix(name, "llvm.memmove.")
-		if !isSet && !isMove && !strings.HasPrefix(name, "llvm.memcpy.") {
+		if !isSet && !isMove && !strings.HasPrefix(name, "llvm.memcpy.") || !wanted(inst) {
 			continue
 		}
 		if size, constant := inst.Operand(2).Int(); constant && moveReadsFirst.Holds(!isMove || size <= longestUnrolledCopy) {
@@ -101,9 +116,7 @@ func (c copier) loop(size int64) {
 
 func (c copier) read(t llvm.Type, offset llvm.Value) llvm.Value {
 	if !c.isSet {
-		load := c.Load(t, c.Offset(c.call.Operand(1), offset))
-		load.SetAlignment(1)
-		return load
+		return c.finish(c.Load(t, c.Offset(c.call.Operand(1), offset)))
 	}
 	word := c.Mul(c.Resize(c.call.Operand(1), t.Elem(), false), t.Elem().Const(0x01010101))
 	if t.IsVector() {
@@ -113,5 +126,13 @@ func (c copier) read(t llvm.Type, offset llvm.Value) llvm.Value {
 }
 
 func (c copier) write(value, offset llvm.Value) {
-	c.Store(value, c.Offset(c.call.Operand(0), offset)).SetAlignment(1)
+	c.finish(c.Store(value, c.Offset(c.call.Operand(0), offset)))
+}
+
+func (c copier) finish(access llvm.Value) llvm.Value {
+	access.SetAlignment(1)
+	if isVolatileCopy(c.call) && analysis.Address(access).Type().AddressSpace() != analysis.PrivateSpace {
+		access.MakeVolatile()
+	}
+	return access
 }

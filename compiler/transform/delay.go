@@ -45,8 +45,7 @@ func (it *Item) publishes(roots analysis.Roots, inst llvm.Value) bool {
 // isReduction reports whether an object is a buffer that the kernel combines values into, and never reads. Nothing
 // else may read it before the launch ends, since a distinct buffer is not shared virtual memory.
 func (it *Item) isReduction(roots analysis.Roots, object llvm.Value) bool {
-	arg := slices.Index(it.Func.Params(), object) - int(NumInputs)
-	if arg < 0 || arg >= len(it.Kernel.Args) || it.Kernel.Args[arg].Kind != binary.ArgGlobal {
+	if arg := it.argumentOf(object); arg == nil || arg.Kind != binary.ArgGlobal {
 		return false
 	}
 	accesses, complete := roots.Accesses(object)

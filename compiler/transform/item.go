@@ -2,6 +2,7 @@ package transform
 
 import (
 	"fmt"
+	"slices"
 
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
@@ -80,6 +81,14 @@ func (it *Item) Param(in Input) llvm.Value { return it.Func.Param(int(in)) }
 
 // Arg returns the parameter of one of the kernel's arguments.
 func (it *Item) Arg(i int) llvm.Value { return it.Func.Param(int(NumInputs) + i) }
+
+// argumentOf returns the kernel's argument that a value is, or nil.
+func (it *Item) argumentOf(v llvm.Value) *binary.Arg {
+	if i := slices.Index(it.Func.Params(), v) - int(NumInputs); i >= 0 && i < len(it.Kernel.Args) {
+		return &it.Kernel.Args[i]
+	}
+	return nil
+}
 
 // Variable returns the parameter of a local variable.
 func (it *Item) Variable(i int) llvm.Value { return it.Arg(len(it.Kernel.Args) + i) }

@@ -11,7 +11,8 @@ import (
 const restrictIsDropped legal.Condition = "retarget/restrict: restrict keeps no value across a barrier"
 
 var convergent = []string{
-	analysis.Barrier, analysis.Collective, analysis.SubGroupBarrier, analysis.SubGroupShuffle, analysis.SubGroupBallot,
+	analysis.Barrier, analysis.Collective,
+	analysis.SubGroupConverge, analysis.SubGroupBarrier, analysis.SubGroupShuffle, analysis.SubGroupBallot,
 }
 
 // Retarget moves a module from spir64 to the machine, and marks its functions for inlining. Those of the

@@ -2,11 +2,8 @@ package transform
 
 import (
 	"trefoil/compiler/analysis"
-	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 )
-
-const unrollingIsBounded legal.Condition = "pragmas/budget: no pragma unrolls a loop past the budget"
 
 const (
 	rowPiece           = 8  // iterations
@@ -23,47 +20,10 @@ func MarkRowLoops(s *analysis.Shapes) bool {
 			l.Latch().Block.Terminator().Annotate("llvm.loop", c.LoopHints(count))
 			marked = true
 		} else {
-			setLoopHint(l, "llvm.loop.unroll.disable")
+			setLoopHint(l, noUnrolling)
 		}
 	}
 	return marked
-}
-
-// The budget of unrolling, for one loop.
-const (
-	UnrollBudget      = 6000 // instructions, as LLVM counts them
-	MostUnrolledTrips = 128  // an array that more would index does not fit the registers anyway
-)
-
-// BoundUnrolling replaces the pragmas that LLVM would obey at any cost by one that keeps to the budget. The size of
-// a loop that holds others is not known before those are unrolled.
-func BoundUnrolling(f llvm.Value) {
-	g := analysis.NewGraphIfReducible(f)
-	sizes := map[*analysis.Loop]int64{}
-	for _, n := range g.Nodes {
-		sizes[n.Loop] += int64(len(n.Instructions))
-	}
-	for _, n := range g.Nodes {
-		branch := n.Block.Terminator()
-		_, full := branch.LoopHint("llvm.loop.unroll.full")
-		count, _ := branch.LoopHint("llvm.loop.unroll.count")
-		fits := n.Loop != nil && n.Loop.IsInnermost() && uint64(count) <= uint64(min(UnrollBudget/sizes[n.Loop], MostUnrolledTrips))
-		if unrollingIsBounded.Fails(full || count != 0 && count != 1 && !fits) {
-			annotateLoop(branch, boundedUnrolling)
-		}
-	}
-}
-
-// boundedUnrolling asks for a loop to be unrolled in full, if that is within the budget.
-const boundedUnrolling = "llvm.loop.unroll.enable"
-
-func markForFullUnrolling(l *analysis.Loop) { setLoopHint(l, boundedUnrolling) }
-
-func setLoopHint(l *analysis.Loop, hint string) { annotateLoop(l.Latch().Block.Terminator(), hint) }
-
-func annotateLoop(branch llvm.Value, hint string) {
-	c := branch.Type().Context()
-	branch.Annotate("llvm.loop", c.LoopHints(c.NodeOf(c.TextNode(hint))))
 }
 
 // MarkAllButRuns tells LLVM's vectorizer to leave the loops that are no runs, and reports whether any is.

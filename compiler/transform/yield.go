@@ -10,8 +10,6 @@ import (
 
 const (
 	spinsYield       legal.Condition = "barriers/yield: a work-item that spins lets the others of its group run"
-	lanesReconverge  legal.Condition = "barriers/reconverge: lanes that yields have parted meet before a sub-group function"
-	iterationsMeet   legal.Condition = "barriers/iterations: and none starts the next iteration of a loop around one alone"
 	collectivesOrder legal.Condition = "waits/collective: work-items that yields have reordered enter a collective in order"
 )
 
@@ -28,8 +26,8 @@ var (
 	vectorPatience = patience{1, 1}
 )
 
-// OrderCollectives removes the marks at the starts of the work-group collectives. If work-items yield, each
-// becomes a barrier: a collective counts on their arriving in order.
+// OrderCollectives removes the marks at the starts of the collectives, unless work-items yield. That of a work-group
+// collective then becomes a barrier: it counts on their arriving in order.
 func (it *Item) OrderCollectives() {
 	m := it.Func.Module()
 	b := m.Context().NewBuilder()
@@ -39,6 +37,11 @@ func (it *Item) OrderCollectives() {
 			b.Before(mark).Call(m.Function(analysis.Barrier))
 		}
 		mark.Erase()
+	}
+	for _, mark := range callsOf(m.Function(analysis.SubGroupConverge)) {
+		if !it.Yields {
+			mark.Erase()
+		}
 	}
 }
 
@@ -81,27 +84,4 @@ func (it *Item) addYield(b llvm.Builder, l *analysis.Loop, limits patience) llvm
 	left.AddIncoming(start, preheader)
 	left.AddIncoming(next, backEdge.Block())
 	return resume
-}
-
-// addReconvergence starts a region before the sub-group functions that a work-item may reach after a yield, and at
-// the end of each loop around them.
-func addReconvergence(g *analysis.Graph, cuts boundaries) {
-	yields := slices.DeleteFunc(slices.Clone(g.Nodes), func(n *analysis.Node) bool { return cuts[n.Block] != yieldBoundary })
-	parted := cuts.around(yields, false)
-	var points []llvm.Value
-	for _, n := range g.Nodes {
-		first := slices.IndexFunc(n.Instructions, analysis.IsSubGroupPrimitive)
-		if !parted[n] || first < 0 || !lanesReconverge.Applies() {
-			continue
-		}
-		points = append(points, n.Instructions[first])
-		for l := n.Loop; l != g.Top && iterationsMeet.Applies(); l = l.Parent {
-			if end := l.Latch().Block.Terminator(); parted[l.Latch()] && !slices.Contains(points, end) {
-				points = append(points, end)
-			}
-		}
-	}
-	for _, point := range points {
-		cuts[point.SplitBefore()] = subGroupBoundary
-	}
 }

@@ -11,6 +11,7 @@ import (
 const (
 	looseNeedsBound     legal.Condition = "loops/bounded: a loose stride is exact only within an object of less than 2 GiB"
 	loosePartsAreActive legal.Condition = "loops/loose-parts: and only between parts that are active"
+	farPartsUnwrap      legal.Condition = "loops/far-part: an inactive part may lie too far from the object to be unwrapped"
 	looseStartUnwraps   legal.Condition = "loops/loose-start: the index of an inactive first lane may have wrapped"
 	transposedIsFull    legal.Condition = "loops/transpose: the parts of a lane are moved together only if all are active"
 	maskedLoadStays     legal.Condition = "loops/masked-load: a masked load passes no store"
@@ -175,7 +176,8 @@ func (x transfer) lastValue() llvm.Value {
 // are not that far apart, so it is exact among the active lanes. The first may be inactive, though.
 func (x transfer) start() llvm.Value {
 	shape, part, along := x.Shapes.Of(x.address), x.part, int64(0)
-	if shape.Parts.Kind == analysis.Exact || x.isExact(shape.Parts) && loosePartsAreActive.Holds(x.mask.isFull()) {
+	isLoose := shape.Parts.Kind == analysis.Loose || farPartsUnwrap.Fails(shape.Lanes.Kind == analysis.Loose)
+	if x.isExact(shape.Parts) && (!isLoose || loosePartsAreActive.Holds(x.mask.isFull())) {
 		part, along = 0, int64(part)*shape.Parts.Stride
 	}
 	first := x.first(x.address, part)

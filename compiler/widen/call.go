@@ -11,7 +11,7 @@ func (w *widener) call(call llvm.Value) {
 	for part := range n {
 		f, active := form{call, part}, w.active(w.mask, part, n)
 		switch {
-		case name == analysis.SubGroupBarrier:
+		case name == analysis.SubGroupBarrier, name == analysis.SubGroupConverge:
 		case w.Shapes.Lanes == 1 && analysis.IsShaped(call):
 			w.firsts[f] = w.first(call.Operand(0), part)
 		case w.Shapes.Lanes == 1:

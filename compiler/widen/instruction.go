@@ -38,7 +38,7 @@ func (w *widener) instruction(inst llvm.Value) {
 
 func isPure(call llvm.Value) bool {
 	return call.Intrinsic() != 0 && !call.TouchesMemory() && !call.HasSideEffects() ||
-		analysis.IsElementwiseName(call.CalleeName())
+		analysis.IsElementwiseName(call.CalleeName()) || call.CalleeName() == analysis.Always
 }
 
 // compute emits an instruction that depends on its operands alone.

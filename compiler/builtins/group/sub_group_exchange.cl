@@ -1,10 +1,10 @@
 // Sub-group votes, ballots, broadcasts and shuffles.
 #include "lanes.h"
 
-OVERLOAD int sub_group_any(int predicate) { return __sub_group_ballot(predicate != 0) != 0; }
-OVERLOAD int sub_group_all(int predicate) { return __sub_group_ballot(predicate == 0) == 0; }
-OVERLOAD int sub_group_non_uniform_any(int predicate) { return sub_group_any(predicate); }
-OVERLOAD int sub_group_non_uniform_all(int predicate) { return sub_group_all(predicate); }
+OVERLOAD int sub_group_non_uniform_any(int predicate) { return __sub_group_ballot(predicate != 0) != 0; }
+OVERLOAD int sub_group_non_uniform_all(int predicate) { return __sub_group_ballot(predicate == 0) == 0; }
+OVERLOAD int sub_group_any(int p) { return __sub_group_converge(), sub_group_non_uniform_any(p); }
+OVERLOAD int sub_group_all(int p) { return __sub_group_converge(), sub_group_non_uniform_all(p); }
 OVERLOAD int sub_group_elect(void) { return this_lane() == lowest_lane(active_lanes()); }
 
 HELPER uint4 as_ballot(uint lanes) { return (uint4)(lanes, 0, 0, 0); }
@@ -46,8 +46,13 @@ FOR_TYPES(FROM_ANY_LANE)
 
 #define ELEMENT_FROM_LANE(x, element) from_any_lane(x element, lane)
 #define BROADCASTS(T, N)                                                                                     \
-    OVERLOAD T##N sub_group_broadcast(T##N x, uint lane) { return (T##N)(EACH(N, ELEMENT_FROM_LANE, x)); }   \
-    OVERLOAD T##N sub_group_non_uniform_broadcast(T##N x, uint lane) { return sub_group_broadcast(x, lane); }
+    OVERLOAD T##N sub_group_non_uniform_broadcast(T##N x, uint lane) {                                       \
+        return (T##N)(EACH(N, ELEMENT_FROM_LANE, x));                                                        \
+    }                                                                                                        \
+    OVERLOAD T##N sub_group_broadcast(T##N x, uint lane) {                                                   \
+        __sub_group_converge();                                                                              \
+        return sub_group_non_uniform_broadcast(x, lane);                                                     \
+    }
 FOR_TYPES(FOR_LENGTHS, BROADCASTS)
 
 // The size of a work-group's only sub-group need not be a power of two.
@@ -59,7 +64,7 @@ HELPER uint rotated_lane(int delta) {
 #define SHUFFLES(T)                                                                                          \
     OVERLOAD T sub_group_broadcast_first(T x) { return from_lane(x, lowest_lane(active_lanes())); }          \
     OVERLOAD int sub_group_non_uniform_all_equal(T x) {                                                      \
-        return sub_group_all(x == sub_group_broadcast_first(x));                                             \
+        return sub_group_non_uniform_all(x == sub_group_broadcast_first(x));                                 \
     }                                                                                                        \
     OVERLOAD T sub_group_shuffle(T x, uint lane) { return from_any_lane(x, lane); }                          \
     OVERLOAD T sub_group_shuffle_xor(T x, uint bits) { return from_any_lane(x, this_lane() ^ bits); }        \

@@ -7,6 +7,7 @@
 // Every lane is active, so its predecessors are known.
 #define UNIFORM(op, T)                                                                                       \
     OVERLOAD T sub_group_scan_inclusive_##op(T x) {                                                          \
+        __sub_group_converge();                                                                              \
         FOR_EACH_REACH {                                                                                     \
             T joined = APPLY_##op(from_lane(x, this_lane() - reach), x);                                     \
             x = this_lane() >= reach ? joined : x;                                                           \
