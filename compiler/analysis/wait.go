@@ -51,16 +51,22 @@ func HasAtomics(f llvm.Value) bool {
 // Waits sorts the loops that are not proved to end whatever other work-items do. Outer loops come first.
 type Waits struct {
 	Retrying  []*Loop // repeat a compare-exchange, and go on only because another has succeeded
-	AtBarrier []*Loop // may wait for another group, but let their own run in each iteration
+	AtBarrier []*Loop // may wait, but let their own group run in each iteration
 	Spinning  []*Loop // may wait for any work-item
+	// AcrossGroups says that one of the last two kinds synchronizes through more than local memory.
+	AcrossGroups bool
 }
 
 // FindWaits studies a function whose loops have one latch.
 func (s Sharing) FindWaits() (w Waits) {
-	synchronizing := map[*Loop]bool{}
+	synchronizing, beyondGroup := map[*Loop]bool{}, map[*Loop]bool{}
 	for n, inst := range s.Instructions() {
-		for l := n.Loop; l != nil && !synchronizing[l] && s.Roots.Synchronizes(inst); l = l.Parent {
-			synchronizing[l] = true
+		if !s.Roots.Synchronizes(inst) {
+			continue
+		}
+		isLocal := !Address(inst).IsNil() && s.Roots.SpaceOf(Address(inst)) == LocalSpace
+		for l := n.Loop; l != nil; l = l.Parent {
+			synchronizing[l], beyondGroup[l] = true, beyondGroup[l] || !isLocal
 		}
 	}
 	for _, l := range s.Loops {
@@ -74,6 +80,7 @@ func (s Sharing) FindWaits() (w Waits) {
 			w.Spinning = append(w.Spinning, l)
 		}
 	}
+	w.AcrossGroups = slices.ContainsFunc(slices.Concat(w.AtBarrier, w.Spinning), func(l *Loop) bool { return beyondGroup[l] })
 	return w
 }
 

@@ -49,7 +49,7 @@ type compilation struct {
 	item     *transform.Item
 	layout   layout
 	retries  bool         // whether a loop repeats a compare-exchange until it succeeds
-	waits    bool         // whether a loop may wait for another work-item
+	waits    bool         // whether a loop may wait for another group
 	streamed map[int]bool // the arguments that are written past the caches
 	frame    transform.Frame
 	regions  transform.Regions

@@ -97,12 +97,14 @@ func (d *driver) runRegions() {
 	if d.regions.Resumable > 0 {
 		d.Store(d.Int(32).Zero(), d.at(d.inputs[transform.Kept], transform.YieldFlag))
 	}
+	beforeRegion := d.groupTurns()
 	d.Br(blocks[0])
 	anywhere := d.entry.AddBlock("")
 	d.AtEnd(anywhere)
 	d.proceed(slices.Delete(all, 1, 2), blocks)
 	for number, region := range d.regions.List {
 		d.AtEnd(blocks[number])
+		beforeRegion()
 		d.runRegion(region)
 		switch last := d.regions.Resumable; {
 		case number >= 1 && number <= last && regionsTakeTurns.Applies():

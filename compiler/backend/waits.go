@@ -1,15 +1,19 @@
 package backend
 
 import (
+	"unsafe"
+
 	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
+	"trefoil/compiler/llvm"
 )
 
 const (
 	waitingGroupsStay legal.Condition = "waits/merge: groups that may wait for each other do not run as one"
 	waitingKeepsCut   legal.Condition = "waits/cut: nor does the runtime cut their range as it likes"
 	groupsStartInTurn legal.Condition = "waits/order: no group starts before an earlier one"
+	groupsTakeTurns   legal.Condition = "waits/coroutines: a group that waits lets its thread start and run others"
 )
 
 // findWaits looks for the loops that are not proved to end by themselves. With one of those, the kernel keeps its
@@ -24,10 +28,30 @@ func (c *compilation) findWaits() error {
 	}
 	found := c.item.Sharing(analysis.NewGraph(c.item.Func)).FindWaits()
 	c.retries, c.item.Yields = len(found.Retrying) > 0, len(found.Spinning) > 0
-	c.waits = c.item.Yields || len(found.AtBarrier) > 0
+	c.waits = found.AcrossGroups
 	if c.code.Waits = groupsStartInTurn.Fails(c.waits); waitingKeepsCut.Fails(c.waits) {
 		c.item.SetUses(c.Kernel.Uses | binary.UsesGroups)
 		c.Kernel = c.item.Kernel
 	}
 	return nil
+}
+
+// regionsInTurn is how many regions a group that may wait runs before it lets other groups have a turn.
+const regionsInTurn = 16
+
+// groupTurns returns what is to be emitted before each region of a group.
+func (d *driver) groupTurns() (beforeRegion func()) {
+	if !d.code.Waits || !groupsTakeTurns.Applies() {
+		return func() {}
+	}
+	i32 := d.Int(32)
+	count := d.variable(i32)
+	d.Store(i32.Zero(), count)
+	return func() {
+		next := d.Add(d.Load(i32, count), i32.Const(1))
+		d.Store(next, count)
+		d.unlessZero(d.Compare(llvm.EQ, d.Binary(llvm.URem, next, i32.Const(regionsInTurn)), i32.Zero()), func() {
+			d.CallAddress(d.Cast(llvm.IntToPtr, d.launchWord(unsafe.Offsetof(binary.Launch{}.Yield)), d.Ptr(0)))
+		})
+	}
 }

@@ -97,6 +97,16 @@ TEST(the_index_of_an_inactive_first_row_may_have_wrapped) {
     );
 }
 
+// Breaks: loops/far-part
+TEST(an_inactive_first_row_may_lie_gigabytes_from_the_buffer) {
+    EXPECT_AS_ON_HOST((.n = 1),
+        uint sum = product(in, x, y, w);
+        if (y == 3 + ((global const uchar *)in)[y] / (255 + n))
+            sum += in[(y - 3L) * (1L << 30) + (x + n)];
+        out[i] = sum;
+    );
+}
+
 // Breaks: loops/inactive-parts
 TEST(a_cursor_moves_in_a_row_below_an_inactive_one) {
     EXPECT_AS_ON_HOST((.n = 16),
