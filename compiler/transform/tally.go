@@ -10,9 +10,8 @@ import (
 	"trefoil/compiler/llvm"
 )
 
-// Those of CanDelay hold too.
+// Those of CanDelay hold too. It takes an update whose result is used for a release.
 const (
-	tallyIsUnread   legal.Condition = "tally/unused: the result of no update is used"
 	tallyHasOneType legal.Condition = "tally/type: all updates have one type"
 	tallyOnlyAdds   legal.Condition = "tally/sum: each adds or subtracts"
 )
@@ -53,7 +52,7 @@ func (it *Item) KeepTallies() {
 
 func canTally(updates []llvm.Value) bool {
 	return len(updates) > 0 && !slices.ContainsFunc(updates, func(u llvm.Value) bool {
-		return u.Opcode() != llvm.AtomicRMW || tallyIsUnread.Fails(u.IsUsed()) || tallyHasOneType.Fails(u.Type() != updates[0].Type()) ||
+		return u.Opcode() != llvm.AtomicRMW || tallyHasOneType.Fails(u.Type() != updates[0].Type()) ||
 			tallyOnlyAdds.Fails(u.Update() != llvm.UpdateAdd && u.Update() != llvm.UpdateSub)
 	})
 }
