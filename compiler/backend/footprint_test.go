@@ -22,6 +22,7 @@ define spir_kernel void @k(ptr addrspace(1) %%out, ptr addrspace(1) %%in, i32 %%
   ret void
 }`
 
+// Breaks: footprints/all
 func TestFootprints(t *testing.T) {
 	for name, c := range map[string]struct {
 		code string
