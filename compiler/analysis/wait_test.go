@@ -56,7 +56,8 @@ func expectLoop(t *testing.T, want, body string) {
 	}
 	g := NewGraph(m.Function("f"))
 	found := Sharing{g, FindRoots(g), func(root llvm.Value) bool { return root == g.Func.Param(0) }}.FindWaits()
-	got, kinds := ends, map[string][]*Loop{isLockFree: found.Retrying, waitsAtBarrier: found.AtBarrier, spins: found.Spinning}
+	got := ends
+	kinds := map[string][]*Loop{isLockFree: found.Retrying, waitsAtBarrier: found.AtBarrier, spins: found.Spinning}
 	for kind, loops := range kinds {
 		if slices.ContainsFunc(loops, func(l *Loop) bool { return l.Parent == g.Top }) {
 			got = kind

@@ -51,7 +51,9 @@ func compileKernelBody(t *testing.T, body string, edits ...func(*Job)) compiledB
 		Kernel: &binary.Kernel{Name: "k", Uses: binary.UsesGroups, Args: []binary.Arg{
 			{Kind: binary.ArgGlobal, Size: 8}, {Kind: binary.ArgGlobal, Offset: 8, Size: 8}, {Offset: 16, Size: 4},
 		}},
-		Variant: binary.Variant{LocalSize: [3]uint32{64, 1, 1}, Small: true, Bounded: true, Distinct: true, Streams: true},
+		Variant: binary.Variant{
+			LocalSize: [3]uint32{64, 1, 1}, Small: true, Bounded: true, Distinct: true, Streams: true,
+		},
 		Target:  binary.Target{CPU: "x86-64-v3", VectorBytes: 32},
 		Library: noLibrary{}, Passes: Switches{Off: map[string]bool{"scalar": true}},
 		Hooks: Hooks{
@@ -165,7 +167,8 @@ func TestOnlySumsHaveATally(t *testing.T) {
 // Breaks: loops/atomic
 func TestAnUpdateOfGlobalMemoryLocksItsLine(t *testing.T) {
 	for _, address := range []string{"%in", "%from"} {
-		body := "%old = atomicrmw add ptr addrspace(1) " + address + ", i32 1 monotonic  store i32 %old, ptr addrspace(1) %to"
+		body := "%old = atomicrmw add ptr addrspace(1) " + address + ", i32 1 monotonic\n" +
+			"store i32 %old, ptr addrspace(1) %to"
 		if !strings.Contains(compileKernelBody(t, body).assembly, "lock") {
 			t.Errorf("the update of %s has no lock prefix", address)
 		}

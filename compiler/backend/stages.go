@@ -146,7 +146,9 @@ func (c *compilation) findSteering() {
 func (c *compilation) mergeGroups() error {
 	size, lanes := c.Variant.LocalSize, c.Target.SubGroupSize()
 	readsIDs := c.item.Param(transform.LocalID).IsUsed() || c.item.Param(transform.GroupID).IsUsed()
-	if !c.item.CanMergeGroups() || waitingGroupsStay.Fails(c.waits) || size[0] >= 4*lanes || readsIDs && max(size[0], size[1], size[2]) >= lanes/2 {
+	isSmallEnough := size[0] < 4*lanes && (!readsIDs || max(size[0], size[1], size[2]) < lanes/2)
+	// Groups that may wait are started one at a time, so there would be none to merge.
+	if !c.item.CanMergeGroups() || c.waits || !isSmallEnough {
 		return nil
 	}
 	c.item.MergeGroups()

@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	waitingGroupsStay legal.Condition = "waits/merge: groups that may wait for each other do not run as one"
-	waitingKeepsCut   legal.Condition = "waits/cut: nor does the runtime cut their range as it likes"
+	waitingKeepsCut   legal.Condition = "waits/cut: the runtime does not cut the range of a kernel that may wait"
 	groupsStartInTurn legal.Condition = "waits/order: no group starts before an earlier one"
 	groupsTakeTurns   legal.Condition = "waits/coroutines: a group that waits lets its thread start and run others"
 )

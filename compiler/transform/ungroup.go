@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	ungroupedCannotWait legal.Condition = "ungroup/waits: no work-item can see the progress of another"
 	onlyGlobalIDs       legal.Condition = "ungroup/uses: a value that depends on the cut has only linear uses"
 	ratioIsGroupSize    legal.Condition = "ungroup/ratio: a sum is independent of the cut if its ids are as in the global id"
 	extensionsAreLinear legal.Condition = "ungroup/extension: an extension is linear only if its operand cannot wrap"
@@ -34,7 +33,8 @@ func (b blend) plus(other blend, times int64) blend {
 // Ungroup finds out whether the kernel uses its group's id and its local id only to compute the global id,
 // as kernels that come from CUDA do. If so, it makes the kernel use that, and forget its groups.
 func (it *Item) Ungroup() bool {
-	if ungroupedCannotWait.Fails(it.Synchronizes()) {
+	// A kernel that turns out to wait would get its groups back, but no longer know their size.
+	if it.Synchronizes() {
 		return false
 	}
 	open := map[llvm.Value]blend{} // the values that depend on how the range is cut

@@ -87,7 +87,6 @@ TEST(a_chain_runs_through_all_groups) {
     check_chain("get_group_id(0)", 1, (size_t[]){2048}, (size_t[]){8}, 256);
 }
 
-// Breaks: waits/merge ungroup/waits
 TEST(a_chain_runs_through_the_smallest_groups) {
     check_chain("get_group_id(0)", 1, (size_t[]){4096}, (size_t[]){1}, 4096);
     check_chain("get_group_id(0) * 2 + get_local_id(0)", 1, (size_t[]){4096}, (size_t[]){2}, 4096);
