@@ -36,6 +36,25 @@ TEST(the_result_of_an_attempt_may_pass_through_memory) {
                    "FENCE; v = far[1]++; UNLOCK(far);");
 }
 
+TEST(a_lock_may_resemble_a_lock_free_update) {
+    EXPECT_TICKETS(
+        "int old; do old = atomic_or(far, 0) & ~1; while (atomic_cmpxchg(far, old, old | 1) != old);"
+        "FENCE; v = far[1]++ + LANE / LANES; FENCE; atomic_inc(far);");
+    EXPECT_TICKETS("int old; do old = atomic_or(far, 0); while (old || atomic_cmpxchg(far, old, 1) != old);"
+                   "FENCE; v = far[1]++ + LANE / LANES; UNLOCK(far);");
+}
+
+TEST(the_loop_of_a_lock_may_have_two_entries) {
+    EXPECT_TICKETS(
+        "if (l % 2) goto attempt; again: if (zero) out[id]++; attempt: if (atomic_xchg(far, 1)) goto again;"
+        "FENCE; v = far[1]++ + LANE / LANES; UNLOCK(far);");
+}
+
+TEST(a_group_holds_a_lock_across_its_barriers) {
+    EXPECT_TICKETS(
+        "if (l == 0) LOCK(far); SYNC; v = far[1] + l; SYNC; if (l == 0) { far[1] += n; UNLOCK(far); }");
+}
+
 TEST(locks_nest) {
     EXPECT_TICKETS("LOCK(near); LOCK(far); v = far[1]++; UNLOCK(far); UNLOCK(near);");
     EXPECT_RESULTS(n, "LOCK(near + l % 2); LOCK(far); near[2]++; UNLOCK(far); UNLOCK(near + l % 2);"

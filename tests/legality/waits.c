@@ -22,6 +22,18 @@ TEST(a_counter_serves_as_a_barrier) {
                                 "FENCE; v = far[g * n + (l + 1) % n];");
 }
 
+TEST(a_sub_group_waits_for_the_one_after) {
+    EXPECT_RESULTS(0, "int s = get_sub_group_id();"
+                      "if (s + 1 < get_num_sub_groups()) while (!sub_group_all(atomic_or(near + s + 1, 0)));"
+                      "v = LANES - ACTIVE; if (LANE == 0) atomic_xchg(near + s, 1);");
+}
+
+TEST(a_private_array_outlives_a_wait) {
+    EXPECT_RESULTS(l * (l % 8), "int a[100]; for (int i = 0; i < 97 + three; i++) a[i] = l * i;"
+                                "if (l < n - 1) AWAIT(near + l + 1);"
+                                "atomic_xchg(near + l, 1 + LANE); v = a[l % 8 + zero];");
+}
+
 TEST(plain_loads_poll_between_fences) {
     EXPECT_RESULTS(7, "if (l == n - 1) { near[0] = 7; FENCE; } do FENCE; while (!(v = near[0]));");
 }
