@@ -38,7 +38,7 @@ TEST(a_value_that_others_overwrite_is_kept_for_each_work_item) {
 
 // Breaks: barriers/acquire
 TEST(a_value_read_after_an_atomic_is_kept_for_each_work_item) {
-    EXPECT_RESULTS(0, "near[l] = atomic_inc(alias); int seen = far[0]; out[id] = seen;"
+    EXPECT_RESULTS(0, "near[l] = atomic_inc(far); int seen = alias[0]; out[id] = seen;"
                       "SYNC; v = seen - out[id + zero];");
 }
 

@@ -23,7 +23,7 @@ static const char body_frame[] =
     "#define LANE ((int)get_sub_group_local_id())\n"
     "#define LANES ((int)get_sub_group_size())\n"
     "#define ACTIVE ((int)popcount(sub_group_ballot(1).x))\n"
-    "kernel void f(global int *out, global int *far, global int *alias, int zero, int three) {\n"
+    "kernel void f(global int *out, global int *far, const global int *alias, int zero, int three) {\n"
     "    local int near[64];\n"
     "    int id = get_global_id(0), l = get_local_id(0), n = get_local_size(0), g = get_group_id(0), v = 0;\n"
     "    near[l] = 0;\n"

@@ -63,7 +63,7 @@ TEST(locks_nest) {
 
 TEST(what_was_read_under_a_lock_is_kept_across_a_barrier) {
     EXPECT_GROUP_TICKETS("LOCK(near); v = near[1]; near[1] = v + 1; UNLOCK(near); SYNC; PASS;");
-    EXPECT_TICKETS("LOCK(far); v = far[1]; alias[1] = v + 1; UNLOCK(far); SYNC;");
+    EXPECT_TICKETS("LOCK(far); v = alias[1]; far[1] = v + 1; UNLOCK(far); SYNC;");
 }
 
 // Breaks: barriers/yield

@@ -117,7 +117,7 @@ TEST(lanes_that_hold_different_locks_meet_where_all_must) {
         locks[id] = id % 3;
         while (atomic_dec(locks + id) > 0) // each gets its lock after another number of tries
             ;
-        out[id] = sub_group_reduce_add(1) - get_sub_group_size() + 7;
+        out[id] = sub_group_reduce_add(-locks[id]) - get_sub_group_size() + 7;
         atomic_xchg(locks + id, 0);
     });
     int want[ITEMS];

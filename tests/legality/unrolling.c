@@ -1,7 +1,7 @@
 // No pragma makes the code of a short kernel long, whatever its trip count.
 #include "support/test.h"
 
-enum { TRIPS = 40000, ITEMS = 20, MOST_LINES = 30000 };
+enum { TRIPS = 40000, ITEMS = 20, MOST_LINES = 10000 };
 
 // Counts the lines of IR that code generation starts from. The tool is that of the library under test.
 static int lines_of(const char *source) {
@@ -67,4 +67,16 @@ TEST(nested_loops_share_the_budget) {
     check_loops(LOOP("#pragma unroll 200", 200) LOOP("#pragma unroll 200", 200));
     check_loops(LOOP("#pragma unroll", 100) LOOP("#pragma clang loop unroll(full)", 20)
                     LOOP("#pragma unroll 20", 20));
+}
+
+// The CPU has no such division of vectors, so each one becomes many instructions.
+// Breaks: pragmas/widening
+TEST(a_loop_of_long_divisions_is_judged_by_its_size_in_vectors) {
+    int lines = lines_of("kernel void f(global ulong4 *words) {\n"
+                         "    ulong4 v = words[get_global_id(0)], sum = 0;\n"
+                         "#pragma unroll\n"
+                         "    for (int k = 0; k < 120; k++) sum += (sum ^ k) / (v + k);\n"
+                         "    words[get_global_id(0)] = sum;\n"
+                         "}\n");
+    EXPECTF(lines > 0 && lines < MOST_LINES, "there are %d lines", lines);
 }
