@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	waitingKeepsCut   legal.Condition = "waits/cut: the runtime does not cut the range of a kernel that may wait"
-	groupsStartInTurn legal.Condition = "waits/order: no group starts before an earlier one"
-	groupsTakeTurns   legal.Condition = "waits/coroutines: a group that waits lets its thread start and run others"
+	waitingKeepsCut     legal.Condition = "waits/cut: the runtime does not cut the range of a kernel that may wait"
+	runtimeKnowsOfWaits legal.Condition = "waits/order: the runtime is told to start the groups in order, as coroutines"
+	groupsTakeTurns     legal.Condition = "waits/coroutines: a group that waits lets its thread start and run others"
 )
 
 // findWaits looks for the loops that are not proved to end by themselves. With one of those, the kernel keeps its
@@ -28,7 +28,7 @@ func (c *compilation) findWaits() error {
 	found := c.item.Sharing(analysis.NewGraph(c.item.Func)).FindWaits()
 	c.retries, c.item.Yields = len(found.Retrying) > 0, len(found.Spinning) > 0
 	c.waits = found.AcrossGroups
-	if c.code.Waits = groupsStartInTurn.Fails(c.waits); waitingKeepsCut.Fails(c.waits) {
+	if c.code.Waits = runtimeKnowsOfWaits.Fails(c.waits); waitingKeepsCut.Fails(c.waits) {
 		c.item.SetUses(c.Kernel.Uses | binary.UsesGroups)
 		c.Kernel = c.item.Kernel
 	}

@@ -19,6 +19,7 @@ func TestWhatCannotRunFailsTheBuild(t *testing.T) {
 		"int g(int); int f(int x) { return g(x); } int g(int x) { return f(x); }": "'f' calls 'g' calls 'f'",
 		"kernel void k(int n) { if (n) k(n - 1); }":                               "'k' calls 'k'",
 		`kernel void k(void) { __asm__("nop"); }`:                                 "inline assembly",
+		"kernel void k(int n) { __builtin_alloca(n); }":                           "must be a constant",
 	} {
 		fails(t, build(t, source, ""), reason)
 	}
