@@ -43,7 +43,7 @@ static void expect_one_warning(void) {
     compute(1);
     compute(2);
     const char *text = end_capture(errors);
-    EXPECT_CONTAINS(text, "trefoil: ignoring \"-wide\" in TREFOIL_PASSES: it must be one of verify, ");
+    EXPECT_CONTAINS(text, "trefoil: ignoring \"-wide\" in TREFOIL_PASSES: it must be one of audit, verify, ");
     EXPECT(strchr(text, '\n') == strrchr(text, '\n'));
 }
 
