@@ -23,7 +23,7 @@ type record struct {
 
 // describe returns a comment that says how a program is built and launched.
 func describe(p model.Program) string {
-	text := fmt.Sprintf("// options: %q\n", p.Options)
+	text := fmt.Sprintf("// options: %q\n", p.Options())
 	for _, l := range p.Launches {
 		var values []string
 		for o, value := range l.Values {

@@ -39,6 +39,8 @@ type Arg struct {
 	LocalBytes int
 	Memory     int
 	Origin     int // where its sub-buffer starts, in bytes; zero for the memory itself
+
+	Query opencl.Query // if it is set, the value is a uint that gets the host's answer for this launch
 }
 
 // Step is an operation to time.

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"encoding/binary"
 	"errors"
 	"log"
 	"net"
@@ -98,7 +99,11 @@ func (s *Server) build() error {
 		if err != nil {
 			return err
 		}
-		s.launches = append(s.launches, opencl.Launch{Kernel: kernel, Range: new(launch.Range)})
+		ready := opencl.Launch{Kernel: kernel, Range: new(launch.Range)}
+		if err := s.answerQueries(ready, launch.Args); err != nil {
+			return err
+		}
+		s.launches = append(s.launches, ready)
 	}
 	if s.job.Recorded {
 		s.replay, err = s.session.Record(s.launches)
@@ -120,6 +125,23 @@ func (s *Server) setArg(kernel opencl.Kernel, index int, arg Arg) error {
 		return err
 	}
 	return kernel.SetMemory(index, part)
+}
+
+// answerQueries comes after setArg, since a runtime suggests a local size only when all arguments are set.
+func (s *Server) answerQueries(launch opencl.Launch, args []Arg) error {
+	for i, arg := range args {
+		if arg.Query == 0 {
+			continue
+		}
+		answer, err := s.session.Ask(launch, arg.Query)
+		if err != nil {
+			return err
+		}
+		if err := launch.SetValue(i, binary.LittleEndian.AppendUint32(nil, uint32(answer))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Server) run() error {

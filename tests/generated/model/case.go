@@ -38,7 +38,10 @@ func (p Program) caseInOrder(backward bool) (Case, error) {
 	if err != nil {
 		return Case{}, err
 	}
-	b := caseBuilder{final: final, Case: Case{Job: worker.Job{Source: p.Source(), Options: p.Options}}}
+	b := caseBuilder{final: final, Case: Case{Job: worker.Job{Source: p.Source(), Options: p.Options()}}}
+	if p.Setup != nil {
+		b.Job.Launches = []worker.Launch{{Kernel: setupName, Range: setupRange}}
+	}
 	arguments := slices.DeleteFunc(p.Body.freeObjects(), func(o *Object) bool { return !o.Argument })
 	for _, l := range p.Launches {
 		launch := worker.Launch{Kernel: KernelName, Range: l.Range}
@@ -62,7 +65,7 @@ func (b *caseBuilder) argument(l Launch, o *Object) worker.Arg {
 	case o.Space == Private && o.Length > 0:
 		return worker.Arg{Value: slices.Concat(make([]byte, size), encode(o, o.Data).Data)}
 	case o.Space == Private:
-		return worker.Arg{Value: encode(o, []uint64{l.Values[o]}).Data}
+		return worker.Arg{Value: encode(o, []uint64{l.Values[o]}).Data, Query: o.Query}
 	case o.Space == Local:
 		return worker.Arg{LocalBytes: o.Length * size}
 	case o.Host != nil && l.Overlap:

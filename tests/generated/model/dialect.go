@@ -26,3 +26,22 @@ func own(name string) *Op {
 	}
 	return op
 }
+
+// Overloads are built-in functions that the program overloads for a structure. Each takes and gives an int.
+var Overloads = []*Op{overload("clamp"), overload("min"), overload("popcount"), overload("fabs")}
+
+var boxed = Struct("Boxed", []Type{Int})
+
+func overload(name string) *Op {
+	op := function(name+"((Boxed){$0})", func(_ Type, a, _ uint64) uint64 { return ^a }, nil)
+	op.print = func(p *printer, n *Node) string {
+		if !p.own[name] {
+			p.own[name] = true
+			p.define(boxed)
+			head := "__attribute__((overloadable)) int " + name
+			p.definitions.WriteString(definition(head, []string{"Boxed b"}, "return ~b.f0;\n"))
+		}
+		return p.expand(op.format, n)
+	}
+	return op
+}

@@ -49,6 +49,31 @@ func TestExchangeGivesTheNeighborsValue(t *testing.T) {
 	}
 }
 
+func TestDenormalsAreRefusedOnlyWhereTheyMayBeFlushed(t *testing.T) {
+	number := func(x float64) *Node { return Literal(Float, Float.Round(x)) }
+	for name, value := range map[string]*Node{
+		"operand": Mul.Of(number(0x1p-130), number(0x1p20)),
+		"result":  Mul.Of(number(0x1p-110), number(0x1p-20)),
+	} {
+		p := twoGroups(Assign.Do(result, value.To(Int)))
+		if _, err := p.Case(); err != nil {
+			t.Errorf("a denormal %s gave %v", name, err)
+		}
+		p.Flushes = true
+		if _, err := p.Case(); err == nil || !strings.Contains(err.Error(), "denormal") {
+			t.Errorf("a denormal %s that may be flushed gave %v", name, err)
+		}
+	}
+}
+
+func TestFusedMultiplyAddRoundsOnce(t *testing.T) {
+	// The product lies halfway between two floats, and a double cannot hold the addend beside it.
+	x := [3]float64{1 + 0x1p-12, 1 + 0x1p-12, 0x1p-100}
+	if got := float32(fusedMultiplyAdd(Float, x)); got != 1+0x1p-11+0x1p-23 {
+		t.Errorf("got %x", got)
+	}
+}
+
 func TestOpenResultsAreRefused(t *testing.T) {
 	barrier := LocalBarrier.Do()
 	for name, c := range map[string]struct {

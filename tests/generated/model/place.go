@@ -4,10 +4,11 @@ import "fmt"
 
 // The places, and the operations that take one.
 var (
-	variable = &Op{format: "$N", run: runVariable, locate: func(w *workItem, n *Node) place { return w.start(n.Object) }}
-	element  = placeOp("$N[$0]", locateElement)
-	field    = partOp("$0.f$V", func(n *Node) int { return cellsOf(n.Kids[0].Type.Fields()[:n.Value]) })
-	lane     = partOp("$0.s$V", func(n *Node) int { return int(n.Value) })
+	variable       = &Op{format: "$N", run: runVariable, locate: locateVariable}
+	sharedVariable = placeOp("$N", locateVariable)
+	element        = placeOp("$N[$0]", locateElement)
+	field          = partOp("$0.f$V", func(n *Node) int { return cellsOf(n.Kids[0].Type.Fields()[:n.Value]) })
+	lane           = partOp("$0.s$V", func(n *Node) int { return int(n.Value) })
 
 	// Assign takes a place and a value of its type. With the value 1, it is a compound assignment where it can be.
 	Assign = &Op{print: printAssign, takesPlace: true, run: runAssign}
@@ -22,8 +23,13 @@ var (
 	}
 )
 
-// Place returns a private variable as a place.
-func (o *Object) Place() *Node { return variable.New(o.Type).On(o) }
+// Place returns a variable as a place.
+func (o *Object) Place() *Node {
+	if o.Space != Private {
+		return sharedVariable.New(o.Type).On(o)
+	}
+	return variable.New(o.Type).On(o)
+}
 
 // At returns an element of an array.
 func (o *Object) At(index *Node) *Node { return o.Through(o.Type, index) }
@@ -45,7 +51,9 @@ func placeOp(format string, locate func(*workItem, *Node) place) *Op {
 	}}
 }
 
-// runVariable is most of what the model does. Variables are private, so they cannot race.
+func locateVariable(w *workItem, n *Node) place { return w.start(n.Object) }
+
+// runVariable is most of what the model does. These variables are private, so they cannot race.
 func runVariable(w *workItem, n *Node, lane int) uint64 {
 	s := w.private.get(n.Object)
 	require(s.defined[lane], "a read of an undefined value")

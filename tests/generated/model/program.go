@@ -5,6 +5,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"trefoil/tests/opencl"
 )
@@ -12,9 +13,34 @@ import (
 // Program is a kernel with its launches, which run one after another on the same memory.
 type Program struct {
 	Body     *Node
-	Options  string
-	Inline   bool // the kernel has that specifier
+	Setup    *Node  // if it is set, the body of a kernel without arguments, of which one work-item runs first
+	Standard string // the value of -cl-std, if it has one
+	Flushes  bool   // it is built with -cl-denorms-are-zero
+	Inline   bool   // the kernel has that specifier
 	Launches []Launch
+}
+
+// setupRange is the index space of the setup kernel.
+var setupRange = opencl.Range{Dimensions: 1, Global: [3]uint64{1}}
+
+// Options returns the options with which the program is built.
+func (p Program) Options() string {
+	options := p.Body.macroOptions()
+	if p.Standard != "" {
+		options = append(options, "-cl-std="+p.Standard)
+	}
+	if p.Flushes {
+		options = append(options, "-cl-denorms-are-zero")
+	}
+	return strings.Join(options, " ")
+}
+
+// freeObjects returns those of both kernels.
+func (p Program) freeObjects() []*Object {
+	if p.Setup == nil {
+		return p.Body.freeObjects()
+	}
+	return Block.Do(p.Setup, p.Body).freeObjects()
 }
 
 // Launch is an index space, and the values of the arguments.
@@ -54,6 +80,12 @@ type Object struct {
 	Scoped   bool    // a Scope declares it
 	Host     *Object // the buffer that it may overlap
 	Origin   int     // the element of Host at which it then starts
+
+	Query opencl.Query // for an argument that holds the host's answer to one
+}
+
+func (o *Object) hasProgramScope() bool {
+	return !o.Argument && (o.Space == Constant || o.Space == Global)
 }
 
 func (o *Object) cells() int { return max(o.Length, 1) * o.Type.Cells() }

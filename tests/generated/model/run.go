@@ -2,6 +2,7 @@ package model
 
 import (
 	"errors"
+	"math"
 	"slices"
 )
 
@@ -40,6 +41,7 @@ type machine struct {
 	body                           *Node
 	backward                       bool // work-items run from the last to the first
 	groupsBackward                 bool
+	flushes                        bool
 	subGroupSize                   int
 	yields                         bool // the work-items of a group must take turns
 	coroutines                     []*coroutine
@@ -73,7 +75,11 @@ type workItem struct {
 
 func (w *workItem) eval(n *Node, lane int) uint64 {
 	w.steps++
-	return n.Op.run(w, n, lane)
+	value := n.Op.run(w, n, lane)
+	if w.flushes && n.Type.Kind == Floating {
+		w.refuseDenormal(n.Type, math.Float64frombits(value))
+	}
+	return value
 }
 
 func (w *workItem) holds(condition *Node) bool { return w.eval(condition, 0) != 0 }
@@ -120,8 +126,8 @@ func (g *group) run() {
 	g.epoch++
 }
 
-func (m *machine) launch(l Launch) {
-	m.Launch, m.launchEpoch = l, m.epoch
+func (m *machine) launch(body *Node, l Launch) {
+	m.body, m.Launch, m.launchEpoch = body, l, m.epoch
 	for d := range m.counts {
 		m.Global[d], m.Local[d] = max(m.Global[d], 1), max(m.Local[d], 1)
 		m.counts[d] = (m.Global[d] + m.Local[d] - 1) / m.Local[d]
@@ -138,7 +144,7 @@ func (m *machine) launch(l Launch) {
 
 // run runs the launches, and returns the buffers.
 func (p Program) run(backward bool) (shelf, error) {
-	m := &machine{body: p.Body, backward: backward, pointees: map[int]*Object{}, epoch: 1}
+	m := &machine{flushes: p.Flushes, backward: backward, pointees: map[int]*Object{}, epoch: 1}
 	m.yields = p.Body.has(func(n *Node) bool { return n.Op.yields })
 	// A group may wait for earlier ones, so those must run first.
 	m.groupsBackward = backward && !p.Body.has(func(n *Node) bool { return n.Op == Await })
@@ -148,8 +154,11 @@ func (p Program) run(backward bool) (shelf, error) {
 		require(p.Body.jumpsFit(nil), "a jump that has nowhere to go")
 		isScoped := func(o *Object) bool { return o.Scoped }
 		require(!slices.ContainsFunc(p.Body.freeObjects(), isScoped), "a name outside its scope")
+		if p.Setup != nil {
+			m.launch(p.Setup, Launch{Range: setupRange})
+		}
 		for _, l := range p.Launches {
-			m.launch(l)
+			m.launch(p.Body, l)
 		}
 	})
 	return m.global, err

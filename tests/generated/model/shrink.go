@@ -10,6 +10,11 @@ func (p Program) Shrink(fails func(Program) bool) Program {
 	for before := ""; before != p.Source(); {
 		before = p.Source()
 		p = p.shrinkLaunches(fails)
+		withoutSetup := p
+		withoutSetup.Setup = nil
+		if p.Setup != nil && fails(withoutSetup) {
+			p = withoutSetup
+		}
 		p.Body = p.Body.shrink(func(body *Node) bool {
 			smaller := p
 			smaller.Body = body

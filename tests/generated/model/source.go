@@ -11,6 +11,8 @@ import (
 // KernelName is the name of every program's kernel.
 const KernelName = "generated"
 
+const setupName = "setup"
+
 const prelude = `#pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
@@ -22,7 +24,7 @@ type printer struct {
 	definitions strings.Builder // of structures and functions, each before its first use
 	structs     map[Type]bool
 	functions   map[*Node]string
-	own         map[string]bool // the functions with names from C's library that it has defined
+	own         map[string]bool // the functions with names of built-ins or from C's library that it has defined
 	inHelper    bool
 	indirect    map[*Object]bool // the variables that the current function reaches through pointers
 }
@@ -32,17 +34,20 @@ func (p Program) Source() string {
 	pr := &printer{structs: map[Type]bool{}, functions: map[*Node]string{}, own: map[string]bool{}}
 	var parameters []string
 	var declarations string
-	for _, o := range p.Body.freeObjects() {
+	for _, o := range p.freeObjects() {
 		switch {
 		case o.isPassedInStruct():
 			parameters = append(parameters, pr.structParameter(o))
 		case o.Argument:
 			parameters = append(parameters, pr.parameter(o, o.Length > 0))
-		case o.Space == Constant:
+		case o.hasProgramScope():
 			pr.definitions.WriteString("\n" + pr.declaration(o))
 		default:
 			declarations += pr.declaration(o)
 		}
+	}
+	if p.Setup != nil {
+		pr.definitions.WriteString(definition("kernel void "+setupName, nil, pr.print(p.Setup)))
 	}
 	head := "kernel void " + KernelName
 	if p.Inline {
@@ -129,7 +134,7 @@ func (p *printer) parameter(o *Object, byPointer bool) string {
 	case !byPointer:
 		return fmt.Sprintf("%v %s", o.Type, o.Name)
 	case o.Type.Kind == Pointer:
-		return fmt.Sprintf("%vprivate *%s", o.Type, o.Name)
+		return fmt.Sprintf("%v%s *%s", o.Type, o.Space, o.Name)
 	case o.Restrict:
 		return fmt.Sprintf("%vrestrict %s", PointerInto(o), o.Name)
 	}
@@ -138,7 +143,13 @@ func (p *printer) parameter(o *Object, byPointer bool) string {
 
 func (p *printer) declaration(o *Object) string {
 	text := p.parameter(o, false)
-	if o.Space != Private {
+	switch {
+	case o.Space == Private:
+	case o.Type.Kind == Pointer:
+		text = fmt.Sprintf("%v%s %s", o.Type, o.Space, o.Name)
+	case o.Space == Global && o.ReadOnly:
+		text = "global const " + text
+	default:
 		text = string(o.Space) + " " + text
 	}
 	if o.Length > 0 {

@@ -11,7 +11,9 @@ var (
 	Casts = []*Op{convert, cast}
 	// CastOfBits casts the float that has the bits of a uint. A NaN gives zero.
 	CastOfBits = &Op{format: "($T)as_float($0)", infix: true, run: func(w *workItem, n *Node, _ int) uint64 {
-		return truncate(n.Type, float64(math.Float32frombits(uint32(w.eval(n.Kids[0], 0)))))
+		x := float64(math.Float32frombits(uint32(w.eval(n.Kids[0], 0))))
+		w.refuseDenormal(Float, x)
+		return truncate(n.Type, x)
 	}}
 	// TotalDiv and TotalRem take any integers. Where there is no quotient, the remainder is zero.
 	TotalDiv = total(Div, func(t Type, a, b uint64) uint64 { return choose(t.Kind == Signed && b == 0, 0, a) })
@@ -42,7 +44,7 @@ func (n *Node) mayBeFolded() bool {
 	case n.Op.locate != nil:
 		return n.root().Space == Constant
 	case len(n.Kids) == 0:
-		return n.Op == literal
+		return n.Op == literal || n.isMacro()
 	case n.Op == Conditional || n.Op == Both || n.Op == Either:
 		return slices.ContainsFunc(n.Kids, (*Node).mayBeFolded)
 	}

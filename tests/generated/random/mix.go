@@ -10,7 +10,8 @@ import (
 // the first three.
 var Optional = []string{
 	"unspecified", "wait", "mixed widths", "lock", "components", "optional steps", "sub-groups", "aligned",
-	"compared pointers", "long loop", "unroll", "dialect",
+	"compared pointers", "long loop", "unroll", "dialect", "program scope", "denormals", "queries", "macros",
+	"version guard",
 }
 
 // budgets are the numbers of statements in kernels that are not plain. The time to compile grows with them, so
@@ -21,7 +22,8 @@ var budgets = slices.Concat(slices.Repeat([]int{1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4,
 type focus struct {
 	name            string
 	grouped, modern bool
-	budget          int // the least
+	relaunched      bool // it has a second launch more often than not
+	budget          int  // the least
 }
 
 var foci = []focus{
@@ -30,6 +32,8 @@ var foci = []focus{
 	{name: "collective", grouped: true, modern: true}, {name: "atomic", grouped: true},
 	{name: "components"}, {name: "mixed widths"}, {name: "unspecified"}, {name: "table loop"}, {name: "table loop"},
 	{name: "compared pointers"}, {name: "release"}, {name: "benign race"}, {name: "idiom"},
+	{name: "program scope", modern: true, relaunched: true}, {name: "denormals"}, {name: "queries", modern: true},
+	{name: "macros"},
 	{name: "loop", budget: 4}, {name: "loop", grouped: true, budget: 4}, {name: "if", budget: 4},
 	{name: "call", budget: 3}, {name: "switch", budget: 2}, {name: "uneven loop", grouped: true, budget: 3},
 }

@@ -55,6 +55,9 @@ type generator struct {
 	prologue []*m.Node
 	fills    map[*m.Node]*m.Object
 	helpers  []helper
+	setup    []*m.Node // the statements of a kernel that runs first
+	macros   map[*m.Op]*m.Node
+	flushes  bool // it is built with -cl-denorms-are-zero
 	plain    bool // it is short and made mostly of idioms, as the kernels are that the compiler does most for
 	focus    focus
 	budget   int // of statements
@@ -89,7 +92,7 @@ func (g *generator) define(name string, value *m.Node) *m.Node {
 }
 
 func (g *generator) program() m.Program {
-	g.fills = map[*m.Node]*m.Object{}
+	g.fills, g.macros = map[*m.Node]*m.Object{}, map[*m.Op]*m.Node{}
 	g.chooseMix()
 	g.chooseShape()
 	g.chooseTypes()
@@ -97,10 +100,14 @@ func (g *generator) program() m.Program {
 	g.defineObjects()
 	body := g.body()
 	p := m.Program{Body: m.Block.Do(g.withPrologue(body)...), Launches: g.launches, Inline: g.sometimes("dialect", 40)}
+	p.Flushes = g.flushes
+	if g.setup != nil {
+		p.Setup = m.Block.Do(g.setup...)
+	}
 	if g.latest {
-		p.Options = "-cl-std=CL3.0"
+		p.Standard = "CL3.0"
 	} else if g.modern {
-		p.Options = pick(g, "-cl-std=CL2.0", "-cl-std=CL3.0")
+		p.Standard = pick(g, "CL2.0", "CL3.0")
 	}
 	return p
 }

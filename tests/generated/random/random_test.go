@@ -17,7 +17,7 @@ func TestSeedFixesTheKernel(t *testing.T) {
 	}
 }
 
-// features are patterns that show each feature in a kernel's source.
+// features are patterns that show each feature in a kernel's options and source.
 var features = strings.Fields(`barrier break continue after inside switch while return helper noinline k1 mine shared
 	tally tickets alias Record vload constant gap common work_group_ atom_ double char float4
 	vectors\d \.(lo|hi|even|odd) \]\[ \.[xyzw]+\s.?= \s[-+*^]=\s
@@ -25,7 +25,10 @@ var features = strings.Fields(`barrier break continue after inside switch while 
 	lock\d local\s.*lock\d which\d number\d ticket\s atomic_flag volatile\suint\sheld cmpxchg\(.*old
 	ready\d carry\d posted\d mark\d sub_group_ bytes\d written\d counts\d same\d
 	packed\d cursor\d &in\d.*\s-\s&in twin\d placed\d Table\d stirred\d round\d+\s<\s\d{3} #pragma\sunroll\n
-	#pragma\sunroll\s\d inline\svoid inline\skernel \.5L float\s[a-z]+f\(`)
+	#pragma\sunroll\s\d inline\svoid inline\skernel \.5L float\s[a-z]+f\(
+	constant.*\*global\skept global.*\*global\skept moves\d denorms-are-zero fmod\( remainder\( fdim\( ldexp\( fma\(
+	host\d get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups \(get_enqueued_local_size\(.\)\)
+	-D[a-z]+= (?s)-D[a-z]+=.*overloadable CL_VERSION_3_1`)
 
 // A form that the model nearly always refuses would drop out of the tests unnoticed.
 func TestKernelsAreRarelyRefusedAndUseEveryFeature(t *testing.T) {
@@ -37,7 +40,7 @@ func TestKernelsAreRarelyRefusedAndUseEveryFeature(t *testing.T) {
 		if c, err := g.program().Case(); err != nil {
 			refusals[err.Error()]++
 		} else {
-			sources = append(sources, c.Job.Source)
+			sources = append(sources, c.Job.Options+"\n"+c.Job.Source)
 		}
 	}
 	t.Log(refusals)
@@ -67,7 +70,8 @@ func TestResultsDoNotDependOnOrder(t *testing.T) {
 
 func TestFeaturesCanBeLeftOut(t *testing.T) {
 	pattern := regexp.MustCompile(
-		`(edge|unset|ready|posted|bytes|lock|vectors|mark|placed|twin)\d|sub_group|unroll|\.5L`)
+		`(edge|unset|ready|posted|bytes|lock|vectors|mark|placed|twin|kept|exact|host)\d|sub_group|unroll|\.5L|` +
+			`overloadable|CL_VERSION`)
 	for seed := range uint64(60) {
 		if _, c := Program(seed, Optional...); pattern.MatchString(c.Job.Source) {
 			t.Errorf("seed %d has %s", seed, pattern.FindString(c.Job.Source))

@@ -32,7 +32,11 @@ func (g *generator) chooseShape() {
 		g.mostItems = pick(g, 300, 700, 2000)
 	}
 	g.barrier = pick(g, m.LocalBarrier, m.FullBarrier)
-	for range pick(g, 1, 1, 1, 1, 1, 1, 1, 2) {
+	launches := pick(g, 1, 1, 1, 1, 1, 1, 1, 2)
+	if g.focus.relaunched && g.oneIn(2) {
+		launches = 2
+	}
+	for range launches {
 		g.launches = append(g.launches, m.Launch{Range: g.indexSpace(), Values: map[*m.Object]uint64{}, Overlap: !g.oneIn(4)})
 	}
 	if len(g.launches) > 1 && g.oneIn(2) {

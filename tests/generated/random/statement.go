@@ -102,6 +102,11 @@ func (g *generator) statement(s scope) *m.Node {
 		form{"compared pointers", 1, provided(s.loops < 2, g.comparedPointers)},
 		form{"aligned", 1, provided(true, g.alignedArray)},
 		form{"table loop", 1, provided(s.loops < 2, g.tableLoop)},
+		form{"program scope", 1, provided(g.modern, g.keptPointer)},
+		form{"denormals", 1, provided(s.loops == 0, g.extremeMath)},
+		form{"queries", 1, provided(g.modern, g.hostQueries)},
+		form{"macros", 1, provided(true, g.macroUse)},
+		form{"version guard", 1, provided(true, g.versionGuard)},
 	)
 }
 
