@@ -11,7 +11,7 @@ import (
 // auditInstruction tests the shape of an instruction's result. It computes every lane from the operands, whose
 // shapes have been tested before, so the first conclusion that is false is the one to fail.
 func (w *widener) auditInstruction(inst llvm.Value) {
-	if !isScalar(inst.Type()) || w.Shapes.Lanes*w.Shapes.Parts == 1 {
+	if !isScalar(inst.Type()) || w.Shapes.Lanes*w.Shapes.Parts == 1 || w.mayBeUndefined(inst) {
 		return
 	}
 	same, guarded := w.Shapes.Guarded(inst)
@@ -145,7 +145,29 @@ func (w *widener) auditParams() {
 // isAudited reports whether a phi has a shape to test, and a value on every edge.
 func (w *widener) isAudited(phi llvm.Value) bool {
 	return w.Audit != nil && isScalar(phi.Type()) && w.Shapes.Lanes*w.Shapes.Parts > 1 && w.phiAxes(phi) != 0 &&
-		!slices.ContainsFunc(phi.Operands(), llvm.Value.IsUndef)
+		!w.mayBeUndefined(phi)
+}
+
+// mayBeUndefined reports whether a value comes from a phi that gets none on some edge, as in a loop with two entries.
+// It is not used on that way, and its shape says nothing of it there. What is loaded is defined again.
+func (w *widener) mayBeUndefined(v llvm.Value) bool {
+	if w.undefined != nil {
+		return w.undefined[v]
+	}
+	w.undefined = map[llvm.Value]bool{}
+	var work []llvm.Value
+	for _, inst := range w.Shapes.Instructions() {
+		if inst.Opcode() == llvm.Phi && slices.ContainsFunc(inst.Operands(), llvm.Value.IsUndef) {
+			work = append(work, inst)
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		if inst := work[0]; !w.undefined[inst] && analysis.Address(inst).IsNil() {
+			w.undefined[inst] = true
+			work = append(work, inst.Users()...)
+		}
+	}
+	return w.undefined[v]
 }
 
 // phiAxes returns the axes along which a phi has a stride that its work-items could break: by their operands, or

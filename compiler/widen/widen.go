@@ -61,6 +61,7 @@ type widener struct {
 	extrapolated    map[llvm.Value]bool
 	paired          map[llvm.Value]bool // what isPaired has found
 	actual          map[form]llvm.Value // the variables of actualPhi
+	undefined       map[llvm.Value]bool // what mayBeUndefined has found, or nil
 
 	flow
 	compact bool // gather instructions are preferred for their size

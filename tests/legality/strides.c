@@ -116,3 +116,26 @@ TEST(pointers_with_a_common_base_are_compared_and_subtracted_in_each_lane) {
             out[HALF + i] += *p * (uint)(p - row);
     );
 }
+
+// The index is extended on one way into the loop alone, and the audit must not test it on the other.
+TEST(an_index_that_is_undefined_at_one_entry_of_a_loop) {
+    enum { ITEMS = 43, FIELDS = 31 };
+    cl_kernel kernel = build_kernel("typedef struct { int a, b[30]; } record;"
+                                    "kernel void f(global record *out, global const int *in, int n) {"
+                                    "    uint u = 1 + (int)get_local_id(0);"
+                                    "    if (in[n] == 1) goto inside;"
+                                    "    again: out[u].b[3] = 5;"
+                                    "    inside: out[u].a = 7;"
+                                    "    if (n % 6) goto again;"
+                                    "}",
+                                    "");
+    for (int skips = 0; skips < 2; skips++) {
+        int records[(ITEMS + 1) * FIELDS] = {skips};
+        cl_mem buffer = BUFFER_OF(records);
+        SET_ARGS(kernel, buffer, buffer, 0);
+        run_1d(kernel, ITEMS, ITEMS);
+        for (int u = 1; u <= ITEMS; u++)
+            records[u * FIELDS] = 7, records[u * FIELDS + 4] = skips ? 0 : 5;
+        EXPECT_BUFFER(buffer, records);
+    }
+}
