@@ -26,7 +26,7 @@ linters:
           files: ["!$test", "${base-path}/{binary,cl,compiler}/**"]
           deny: [{ pkg: trefoil/core, desc: imports point down }]
         leaf:
-          files: ["!$test", "${base-path}/{cl,printf,settings}/**"]
+          files: ["!$test", "${base-path}/{cl,cpuid,printf,settings}/**"]
           deny: [{ pkg: trefoil/, desc: these import nothing of Trefoil's }]
         services:
           files: ["!$test", "${base-path}/{headroom,trace}/**"]

@@ -22,18 +22,28 @@ set(TREFOIL_BUILD_ID ${PROJECT_BINARY_DIR}/lib/trefoil/build-id)
 set(TREFOIL_TOOL ${PROJECT_BINARY_DIR}/bin/trefoil)
 set(TREFOIL_VENDORS ${PROJECT_BINARY_DIR}/vendors)
 
+# Go programs and libraries are built with changes to Go's runtime.
+set(go_runtime ${PROJECT_BINARY_DIR}/go-runtime)
+add_custom_target(go-runtime
+    COMMAND ${CMAKE_COMMAND} -DGO=${GO} -DFOLDER=${go_runtime} -P cmake/go-runtime/overlay.cmake
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
+set(go_environment CGO_ENABLED=1 GOROOT=${go_runtime}/go
+    "GOFLAGS=-trimpath -buildvcs=false ${GO_TAGS} '-overlay=${go_runtime}/program.json'")
+
 # go_target(NAME OUTPUT PACKAGE [FLAG...] [ENVIRONMENT NAME=VALUE...]) builds a Go package. The command
 # always runs, because only Go knows what the package depends on; it does not relink an output that is up
 # to date.
 function(go_target name output package)
     cmake_parse_arguments(PARSE_ARGV 3 go "" "" ENVIRONMENT)
     add_custom_target(${name}
-        COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=1 ${go_ENVIRONMENT}
-            ${GO} build -trimpath -buildvcs=false ${GO_TAGS} ${go_UNPARSED_ARGUMENTS} -o ${output} ./${package}
+        COMMAND ${CMAKE_COMMAND} -E env ${go_environment} ${go_ENVIRONMENT}
+            ${GO} build ${go_UNPARSED_ARGUMENTS} -o ${output} ./${package}
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
         BYPRODUCTS ${output}
         COMMENT "go build ./${package}"
         VERBATIM)
+    add_dependencies(${name} go-runtime)
 endfunction()
 
 # The id is a digest of the finished parts, kept beside them, so a change to one relinks no other.
@@ -47,7 +57,7 @@ add_custom_target(build-id ALL
 set(platform_answers ${PROJECT_BINARY_DIR}/generated/platform_answers.h)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
 add_custom_command(OUTPUT ${platform_answers}
-    COMMAND ${GO} run -trimpath ./icd/generate ${platform_answers}
+    COMMAND ${CMAKE_COMMAND} -E env ${go_environment} ${GO} run ./icd/generate ${platform_answers}
     DEPENDS icd/generate/main.go api/platform.go cl/features.go
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     VERBATIM)
@@ -61,22 +71,19 @@ target_include_directories(front PRIVATE include ${PROJECT_BINARY_DIR}/generated
 target_compile_definitions(front PRIVATE _GNU_SOURCE)
 target_link_libraries(front PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(front PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)
+add_dependencies(front go-runtime)
 add_dependencies(build-id front)
 file(CONFIGURE OUTPUT ${TREFOIL_VENDORS}/trefoil.icd CONTENT "${TREFOIL_FRONT}\n")
 
 # Go must not send SIGURG inside the host, and cannot be unloaded from it. Its debug information would
 # only draw warnings from gdb and Valgrind in those who debug their own programs.
 # It must not check pointers: the user_data of a callback may hold any bits.
-set(guest ${PROJECT_BINARY_DIR}/guest-runtime)
-add_custom_target(guest-runtime
-    COMMAND ${CMAKE_COMMAND} -DGO=${GO} -DFOLDER=${guest} -P cmake/guest-runtime.cmake
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    VERBATIM)
+# The first of the C flags is for cgo, which then writes the calls that tsan.h describes; the second undoes it for cc.
 set(core_debug_settings asyncpreemptoff=1,cgocheck=0,invalidptr=0)
-go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${guest}/overlay.json
+set(core_c_flags "-fsanitize=thread -fno-sanitize=all -O2 -g -include '${PROJECT_SOURCE_DIR}/cmake/go-runtime/tsan.h'")
+go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${go_runtime}/library.json
     "-ldflags=-w -X=runtime.godebugDefault=${core_debug_settings} -extldflags=-Wl,-Bsymbolic,-z,nodelete"
-    ENVIRONMENT GOROOT=${guest}/go)
-add_dependencies(core guest-runtime)
+    ENVIRONMENT "CGO_CFLAGS=${core_c_flags}")
 add_dependencies(build-id core)
 
 go_target(tool ${TREFOIL_TOOL} cmd/trefoil)

@@ -12,7 +12,8 @@ llvm=${llvm:-${LLVM_VERSION:-22}}
 build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev "llvm-$llvm-dev" "libclang-$llvm-dev"
     "libclang-cpp$llvm-dev" ocl-icd-opencl-dev libsleef-dev)
 test_packages=(clinfo libmpfr-dev clang-22 clang-15 llvm-spirv-15 spirv-tools opencl-clhpp-headers python3-pyopencl
-    default-jdk-headless gdb valgrind linux-perf libopenmpi-dev openmpi-bin clang-format-22 shellcheck flake8 mypy)
+    default-jdk-headless gdb valgrind linux-perf libopenmpi-dev openmpi-bin qemu-user clang-format-22 shellcheck
+    flake8 mypy)
 deb_packages=(dpkg-dev file)
 
 usage() {

@@ -3,6 +3,7 @@ package api
 import (
 	bytes "encoding/binary"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"trefoil/binary"
@@ -192,9 +193,9 @@ func SetKernelArgSVMPointer(k *core.Kernel, index uint32, p unsafe.Pointer) erro
 	return nil
 }
 
-// SetKernelExecInfo implements clSetKernelExecInfo. There is nothing to keep, because every kernel can
-// reach all the process's memory.
-func SetKernelExecInfo(name uint32, size uint64, value unsafe.Pointer) error {
+// SetKernelExecInfo implements clSetKernelExecInfo. Every kernel can reach all the process's memory, so it
+// only matters to a blocking free, which then waits for the kernel.
+func SetKernelExecInfo(k *core.Kernel, name uint32, size uint64, value unsafe.Pointer) error {
 	var valid bool
 	switch name {
 	case cl.KernelExecInfoSVMPtrs, cl.KernelExecInfoUSMPtrsIntel:
@@ -208,5 +209,11 @@ func SetKernelExecInfo(name uint32, size uint64, value unsafe.Pointer) error {
 	if !valid {
 		return cl.InvalidValue.Because("%s cannot have a value of %d bytes", cl.Name(uint64(name)), size)
 	}
-	return notNull("param_value", value != nil || size == 0)
+	if err := notNull("param_value", value != nil || size == 0); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(unsafe.Slice((*byte)(value), size), func(b byte) bool { return b != 0 }) {
+		k.AllowIndirectAccess()
+	}
+	return nil
 }

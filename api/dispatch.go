@@ -112,7 +112,7 @@ func (u Update) set(k *core.Kernel) (err error) {
 		err = firstError(err, SetKernelArgSVMPointer(k, s.Key, s.Data))
 	}
 	for _, s := range u.ExecInfo {
-		err = firstError(err, SetKernelExecInfo(s.Key, s.Size, s.Data))
+		err = firstError(err, SetKernelExecInfo(k, s.Key, s.Size, s.Data))
 	}
 	return err
 }

@@ -46,19 +46,22 @@ func usmFlags(usm core.USM) error {
 	return nil
 }
 
-// MemFree implements clMemFreeINTEL and clMemBlockingFreeINTEL. Any kernel may reach any allocation, so
-// the blocking call waits for all that has been enqueued in the context.
+// MemFree implements clMemFreeINTEL and clMemBlockingFreeINTEL.
 func MemFree(c *core.Context, p unsafe.Pointer, blocking bool) error {
 	if p == nil {
 		return nil
 	}
-	if a, _ := c.FindSVM(p); a.Start != p || a.Type == 0 {
+	a, _ := c.FindSVM(p)
+	if a.Start != p || a.Type == 0 {
 		return cl.InvalidValue.Because("%p is not the start of a unified shared memory allocation of the context's", p)
 	}
-	if blocking {
-		c.Drain()
+	if !blocking {
+		return SVMFree(c, p)
 	}
-	return SVMFree(c, p)
+	if !c.FreeWhenUnused(a) {
+		return cl.InvalidValue.Because("another thread freed %p during this call", p)
+	}
+	return nil
 }
 
 // GetMemAllocInfo implements clGetMemAllocInfoINTEL.

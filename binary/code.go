@@ -60,6 +60,8 @@ type Code struct {
 	Tile, Granule [3]uint32
 	Fold          Fold
 
+	// Merged code runs the work-groups of a row as one, and keeps only the number of the first.
+	Merged bool
 	// Waits says that a work-item may wait for one of another group. The groups must start in order.
 	Waits bool
 

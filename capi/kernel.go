@@ -64,8 +64,7 @@ func clSetKernelArgSVMPointer(kernel C.cl_kernel, index C.cl_uint, value *C.cvoi
 //export clSetKernelExecInfo
 func clSetKernelExecInfo(kernel C.cl_kernel, name C.cl_kernel_exec_info, size C.size_t, value *C.cvoid) C.cl_int {
 	return call(kernel, func() error {
-		kernels.get(kernel)
-		return api.SetKernelExecInfo(uint32(name), uint64(size), unsafe.Pointer(value))
+		return api.SetKernelExecInfo(kernels.get(kernel), uint32(name), uint64(size), unsafe.Pointer(value))
 	})
 }
 

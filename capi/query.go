@@ -93,6 +93,6 @@ var lastingTexts sync.Map
 
 // lasting returns the address of a C string that is never freed, and is made once for each text.
 func lasting(text string) uint64 {
-	made, _ := lastingTexts.LoadOrStore(text, sync.OnceValue(func() *C.char { return C.CString(text) }))
-	return uint64(address(made.(func() *C.char)()))
+	made, _ := lastingTexts.LoadOrStore(text, &[]byte(text + "\x00")[0])
+	return uint64(address(made.(*byte)))
 }

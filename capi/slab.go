@@ -9,15 +9,12 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/headroom"
 )
 
 const (
 	slotSize  = unsafe.Sizeof(uintptr(0))
 	chunkSize = 4096
 	capacity  = 1 << 23
-	// objectSize is a generous guess at the Go memory behind a handle.
-	objectSize = 1024
 	// quarantine is how many more objects of a type must die before a dead one's handle is reused.
 	quarantine = 8192
 )
@@ -25,45 +22,68 @@ const (
 // dispatch is the address of the ICD dispatch table, which the loader expects to find in each handle.
 var dispatch uintptr
 
+// segmentEnds cuts the slots into segments, which are mapped at first need. Most programs need only the first.
+var segmentEnds = [...]uint32{1 << 15, 1 << 19, capacity}
+
 // slab gives handles to the objects of one type. A handle is the address of a slot in memory that is
-// never unmapped, so the loader can always read a stale one. Each type has a range of addresses to
-// itself, so that one comparison refuses wrong types and wild pointers, without reading through them.
+// never unmapped, so the loader can always read a stale one. Each type has ranges of addresses to
+// itself, so that a comparison refuses wrong types and wild pointers, without reading through them.
 // Looking up a handle takes no lock.
 type slab struct {
-	store atomic.Pointer[store] // made at first need
+	segments [len(segmentEnds)]atomic.Pointer[segment]
 
 	mutex sync.Mutex
 	used  uint32   // slots that have ever held an object
 	free  []uint32 // oldest first
 }
 
-type store struct {
+type segment struct {
+	first  uint32 // the index of its first slot in the slab
 	slots  []uintptr
 	chunks []atomic.Pointer[[chunkSize]atomic.Pointer[core.Object]]
 }
 
-func (s *store) handle(index uint32) uintptr { return uintptr(unsafe.Pointer(&s.slots[index])) }
+func (s *segment) handle(index uint32) uintptr {
+	return uintptr(unsafe.Pointer(&s.slots[index-s.first]))
+}
 
-func (s *store) entry(index uint32) *atomic.Pointer[core.Object] {
-	return &s.chunks[index/chunkSize].Load()[index%chunkSize]
+func (s *segment) chunk(index uint32) *atomic.Pointer[[chunkSize]atomic.Pointer[core.Object]] {
+	return &s.chunks[(index-s.first)/chunkSize]
+}
+
+func (s *segment) entry(index uint32) *atomic.Pointer[core.Object] {
+	return &s.chunk(index).Load()[index%chunkSize]
+}
+
+func segmentOf(index uint32) (number int) {
+	for index >= segmentEnds[number] {
+		number++
+	}
+	return number
+}
+
+// find returns the segment and the index of the slot at an address, or nil.
+func (s *slab) find(handle uintptr) (*segment, uint32) {
+	for i := range s.segments {
+		segment := s.segments[i].Load()
+		if segment == nil {
+			break
+		}
+		offset := handle - segment.handle(segment.first)
+		if offset%slotSize == 0 && offset/slotSize < uintptr(len(segment.slots)) {
+			return segment, segment.first + uint32(offset/slotSize)
+		}
+	}
+	return nil, 0
 }
 
 // lookup returns the object that has a handle, or nil.
 func (s *slab) lookup(handle uintptr) *core.Object {
-	store := s.store.Load()
-	if store == nil {
+	segment, index := s.find(handle)
+	if segment == nil || segment.chunk(index).Load() == nil {
 		return nil
 	}
-	offset := handle - store.handle(0)
-	index := offset / slotSize
-	if offset%slotSize != 0 || index >= uintptr(len(store.slots)) {
-		return nil
-	}
-	chunk := store.chunks[index/chunkSize].Load()
-	if chunk == nil {
-		return nil
-	}
-	return chunk[index%chunkSize].Load()
+	return segment.entry(index).Load()
 }
 
 // add gives an object a handle, unless it has one.
@@ -90,18 +110,19 @@ func (s *slab) reserve() (uint32, error) {
 
 // fill gives a slot's handle to an object that has none.
 func (s *slab) fill(index uint32, object *core.Object) {
-	store := s.store.Load()
-	store.entry(index).Store(object)
-	object.Handle.Store(store.handle(index))
+	segment := s.segments[segmentOf(index)].Load()
+	segment.entry(index).Store(object)
+	object.Handle.Store(segment.handle(index))
 }
 
 // remove ends the life of a handle that lookup knows.
 func (s *slab) remove(handle uintptr) {
-	s.vacate(uint32((handle - s.store.Load().handle(0)) / slotSize))
+	_, index := s.find(handle)
+	s.vacate(index)
 }
 
 func (s *slab) vacate(index uint32) {
-	s.store.Load().entry(index).Store(nil)
+	s.segments[segmentOf(index)].Load().entry(index).Store(nil)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.free = append(s.free, index)
@@ -126,26 +147,32 @@ func (s *slab) takeSlot() (uint32, error) {
 
 // prepare readies a slot for its first use.
 func (s *slab) prepare(index uint32) error {
-	if s.store.Load() == nil {
-		memory, err := unix.Mmap(-1, 0, int(capacity*slotSize), unix.PROT_READ|unix.PROT_WRITE,
-			unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	number := segmentOf(index)
+	if s.segments[number].Load() == nil {
+		segment, err := newSegment(index, segmentEnds[number]-index)
 		if err != nil {
-			return cl.OutOfHostMemory.Because("cannot map memory for handles: %v", err)
-		}
-		// A huge page would make two megabytes resident for the first handle. Not every kernel has them.
-		_ = unix.Madvise(memory, unix.MADV_NOHUGEPAGE)
-		s.store.Store(&store{
-			slots:  unsafe.Slice((*uintptr)(unsafe.Pointer(&memory[0])), capacity),
-			chunks: make([]atomic.Pointer[[chunkSize]atomic.Pointer[core.Object]], capacity/chunkSize),
-		})
-	}
-	store := s.store.Load()
-	if index%chunkSize == 0 {
-		if err := headroom.Take(chunkSize * objectSize); err != nil {
 			return err
 		}
-		store.chunks[index/chunkSize].Store(new([chunkSize]atomic.Pointer[core.Object]))
+		s.segments[number].Store(segment)
 	}
-	store.slots[index] = dispatch
+	segment := s.segments[number].Load()
+	if index%chunkSize == 0 {
+		segment.chunk(index).Store(new([chunkSize]atomic.Pointer[core.Object]))
+	}
+	segment.slots[index-segment.first] = dispatch
 	return nil
+}
+
+func newSegment(first, count uint32) (*segment, error) {
+	memory, err := unix.Mmap(-1, 0, int(uintptr(count)*slotSize), unix.PROT_READ|unix.PROT_WRITE,
+		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	if err != nil {
+		return nil, cl.OutOfHostMemory.Because("cannot map memory for handles: %v", err)
+	}
+	// A huge page would make two megabytes resident for the first handle. Not every kernel has them.
+	_ = unix.Madvise(memory, unix.MADV_NOHUGEPAGE)
+	return &segment{
+		first: first, slots: unsafe.Slice((*uintptr)(unsafe.Pointer(&memory[0])), count),
+		chunks: make([]atomic.Pointer[[chunkSize]atomic.Pointer[core.Object]], count/chunkSize),
+	}, nil
 }

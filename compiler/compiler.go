@@ -7,6 +7,7 @@ package compiler
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 
@@ -26,9 +27,24 @@ type Compiler struct {
 	recent   recent
 }
 
+// Executable returns the path of the running program, also where /proc is not mounted.
+func Executable() (string, error) {
+	program, err := os.Executable()
+	if err == nil {
+		return program, nil
+	}
+	if program, err = exec.LookPath(os.Args[0]); err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(program)
+}
+
 // New returns a compiler with the built-ins that are installed beside the running program.
 func New() (*Compiler, error) {
-	program, err := os.Executable()
+	program, err := Executable()
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}

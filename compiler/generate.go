@@ -48,7 +48,7 @@ func generateData(executable *frontend.Executable, context llvm.Context, target 
 	if err != nil {
 		return nil, err
 	}
-	machine, err := llvm.NewMachine(target.CPU, "")
+	machine, err := backend.NewMachine(target)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"trefoil/headroom"
 )
 
 type callback struct {
@@ -103,7 +105,7 @@ func (s *serial) post(function func()) {
 	defer s.mu.Unlock()
 	s.waiting = append(s.waiting, function)
 	if !s.busy.Swap(true) {
-		go s.drain()
+		headroom.GoBlocking(s.drain)
 	}
 }
 

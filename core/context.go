@@ -39,16 +39,6 @@ func NewContext(devices []Device, properties []int64, notify func(reason string)
 // Has reports whether d is one of the context's devices.
 func (c *Context) Has(d Device) bool { return slices.Contains(c.Devices, d) }
 
-// Drain returns when all the commands enqueued so far in the context have ended, well or not.
-func (c *Context) Drain() {
-	for q := range c.queues.Range {
-		if marker, err := q.(*Queue).EnqueueMarker(Command{Type: cl.CommandMarker, WantEvent: true}); err == nil {
-			marker.await(true)
-			marker.Release()
-		}
-	}
-}
-
 // Destroy implements Destroyer.
 func (c *Context) Destroy() {
 	c.svm.freeAll()

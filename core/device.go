@@ -25,8 +25,9 @@ type Device interface {
 	// Load makes an executable program binary ready to launch.
 	Load(*binary.Program) (Executable, error)
 
-	// Allocate returns storage that every device with the same root can use.
-	Allocate(size, alignment uint64) (Storage, error)
+	// Allocate returns storage that every device with the same root can use. Unless it is zeroed, the caller must
+	// write all of it before the application can read any.
+	Allocate(size, alignment uint64, zeroed bool) (Storage, error)
 	// Adopt returns storage that mirrors the application's own memory.
 	Adopt(host unsafe.Pointer, size uint64) (Storage, error)
 
@@ -96,9 +97,3 @@ type Follower interface {
 // TimingInterval says of how many brief works in a row one is run in full, so that its Cost stays true.
 // It is a prime, so that each work of a repeated sequence gets its turn.
 const TimingInterval = 31
-
-// Preparer is Work with a slow first step, such as compilation. The step runs apart from the device's
-// threads as soon as the command is enqueued, and before its profiled start.
-type Preparer interface {
-	Prepare() error
-}

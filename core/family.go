@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"trefoil/binary"
+	"trefoil/headroom"
 )
 
 // Parent is Work that may have asked for children.
@@ -74,6 +75,9 @@ func (f *Family) rest() {
 // Adopt enqueues a child on one of the family's queues: a marker, if work is nil. The child cannot start
 // before Spawn has returned.
 func (e *Event) Adopt(q *Queue, c Command, name string, work Work) (*Event, error) {
+	if err := headroom.Take(0); err != nil {
+		return nil, err
+	}
 	child, err := q.newEvent(c, task{work: work, name: name})
 	if err != nil {
 		return nil, err

@@ -32,11 +32,11 @@ func (e *Event) link(wait []*Event) {
 		}
 	}
 	if preparer, ok := e.work.(Preparer); ok {
-		e.pending.Add(uint64(ordered))
-		go e.prepare(preparer)
+		preparer.Preparations().add(e, preparer)
 	}
 	e.mu.Lock()
 	e.Queue.order(e)
+	e.Queue.noteSVMUse(e, e.user)
 	e.mu.Unlock()
 }
 
@@ -89,17 +89,4 @@ func (e *Event) satisfy(kind edge) bool {
 
 func (pending edge) clear() bool {
 	return pending == 0 || pending&^(ordered-1) == failedEdge
-}
-
-func (e *Event) prepare(p Preparer) {
-	if err := p.Prepare(); err != nil {
-		e.report(err)
-	}
-	if e.satisfy(ordered) {
-		if e.submit() {
-			e.Queue.offer(e, true)
-		} else {
-			e.finish(false)
-		}
-	}
 }

@@ -31,7 +31,8 @@ type Arguments struct {
 	// Mems has an entry for each argument: its memory object, or nil.
 	Mems []*Mem
 
-	set []bool
+	set      []bool
+	indirect bool // whether the kernel may use unified shared memory that its arguments do not point to
 }
 
 // Word returns the content of an argument's 8-byte slot.
@@ -95,11 +96,26 @@ func (k *Kernel) set(index int, value []byte, m *Mem) {
 		return // Many programs set every argument before every launch.
 	}
 	if k.captured {
-		a = &Arguments{slices.Clone(a.Block), slices.Clone(a.Mems), slices.Clone(a.set)}
-		k.args, k.captured = a, false
+		a = k.copyArguments()
 	}
 	copy(a.Block[offset:], value)
 	a.Mems[index], a.set[index] = m, true
+}
+
+// AllowIndirectAccess says that later launches may use pointers that they load from memory.
+func (k *Kernel) AllowIndirectAccess() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !k.args.indirect {
+		k.copyArguments().indirect = true
+	}
+}
+
+// copyArguments gives the kernel arguments that no one shares. The caller holds mu.
+func (k *Kernel) copyArguments() *Arguments {
+	a := k.args
+	k.args, k.captured = &Arguments{slices.Clone(a.Block), slices.Clone(a.Mems), slices.Clone(a.set), a.indirect}, false
+	return k.args
 }
 
 func (k *Kernel) capture() *Arguments {

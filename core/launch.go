@@ -41,7 +41,7 @@ func (q *Queue) EnqueueKernel(c Command, k *Kernel, grid Grid) (*Event, error) {
 		k.Drop()
 		return nil, err
 	}
-	t := task{work: work, uses: args.Mems, held: k, name: k.Info.Name}
+	t := task{work: work, user: args, uses: args.Mems, held: k, name: k.Info.Name}
 	if enqueues {
 		t.founded = newFamily(q, work.(Founder))
 	}

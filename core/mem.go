@@ -61,7 +61,9 @@ func (m *Mem) allocate(host unsafe.Pointer) (err error) {
 		m.HostPtr = host
 		m.storage, err = device.Adopt(host, m.Size)
 	} else {
-		m.storage, err = device.Allocate(m.Size, BaseAlignment)
+		// Programs written for GPUs, such as FFmpeg's tone mapping, count on zeros in buffers of counters.
+		isCopy := m.Flags&cl.MemCopyHostPtr != 0 && host != nil
+		m.storage, err = device.Allocate(m.Size, BaseAlignment, !isCopy)
 	}
 	return err
 }

@@ -1,6 +1,10 @@
 package core
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"trefoil/headroom"
+)
 
 // Destroyed, if set, is called with each object once nothing refers to it, after its destructor
 // callbacks. Its handle is valid until then.
@@ -86,6 +90,7 @@ func (o *Object) destroyAt(counts uint64) {
 		return
 	}
 	o.owner.Destroy()
+	headroom.Freed()
 	if Destroyed != nil {
 		Destroyed(o)
 	}

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"trefoil/cl"
+	"trefoil/headroom"
 )
 
 // Queue is a command-queue, of the host or on a device.
@@ -28,6 +29,7 @@ type Queue struct {
 	mu      sync.Mutex
 	open    []*Event // unfinished commands that no marker or barrier waits for
 	barrier *Event   // the unfinished command that every later one waits for, or nil
+	svmUses map[*Event]svmUse
 	readyList
 }
 
@@ -101,15 +103,25 @@ func markerScope(c Command) scope {
 func (q *Queue) EnqueueCall(c Command, function func() error, uses ...*Mem) (*Event, error) {
 	t := task{uses: uses}
 	if function != nil {
-		t.work = call(function)
+		t.work, t.user = call(function), call(function)
 	}
 	return q.enqueue(c, t)
 }
 
 func (q *Queue) enqueue(c Command, t task) (*Event, error) {
+	if err := headroom.Take(0); err != nil {
+		t.uses = nil
+		t.drop()
+		return nil, err
+	}
 	if c.Into != nil {
 		return nil, c.Into.record(t)
 	}
+	return q.add(c, t)
+}
+
+// add is enqueue for a command that cannot be refused for lack of memory.
+func (q *Queue) add(c Command, t task) (*Event, error) {
 	e, err := q.newEvent(c, t)
 	if err != nil {
 		return nil, err
@@ -154,6 +166,7 @@ func (q *Queue) order(e *Event) {
 
 // retire takes a finished command out of the order. The caller holds mu.
 func (q *Queue) retire(e *Event) {
+	q.endSVMUse(e)
 	if q.barrier == e {
 		q.barrier = nil
 	}

@@ -35,13 +35,14 @@ func (q *Queue) EnqueueReplay(c Command, b *CommandBuffer) (*Event, error) {
 	r := b.replay
 	r.Hold()
 	b.mu.Unlock()
-	return q.enqueue(c, task{work: r, held: r})
+	return q.enqueue(c, task{work: r, user: r, held: r})
 }
 
 // replay is the work of a command-buffer's steps as they were at one moment.
 type replay struct {
 	Object
 	tasks []task
+	users []svmUser // those of the tasks, which outlive them
 	runs  atomic.Uint64
 }
 
@@ -50,7 +51,7 @@ func newReplay(steps []*Step) *replay {
 	r.Init(r)
 	for _, s := range steps {
 		if s.work != nil {
-			r.tasks = append(r.tasks, s.share())
+			r.tasks, r.users = append(r.tasks, s.share()), append(r.users, s.user)
 		}
 	}
 	return r

@@ -2,6 +2,7 @@ package core
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/tidwall/btree"
@@ -9,8 +10,9 @@ import (
 
 // svmTable is a context's shared virtual memory.
 type svmTable struct {
-	mu     sync.RWMutex
-	blocks btree.Map[uintptr, svmBlock] // by address
+	mu      sync.RWMutex
+	blocks  btree.Map[uintptr, svmBlock] // by address
+	unified atomic.Bool                  // whether any has been unified shared memory
 }
 
 type svmBlock struct {
@@ -34,27 +36,35 @@ type USM struct {
 
 // AllocSVM returns shared virtual memory. The alignment is a power of two, or zero for the default.
 func (c *Context) AllocSVM(size, alignment uint64, usm USM) (unsafe.Pointer, error) {
-	storage, err := c.Devices[0].Allocate(size, max(alignment, BaseAlignment))
+	storage, err := c.Devices[0].Allocate(size, max(alignment, BaseAlignment), true)
 	if err != nil {
 		return nil, err
 	}
 	t := &c.svm
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if usm.Type != 0 {
+		t.unified.Store(true)
+	}
 	t.blocks.Set(uintptr(storage.Host()), svmBlock{storage, Allocation{storage.Host(), size, usm}})
 	return storage.Host(), nil
 }
 
 // FreeSVM frees the allocation that starts at p, and reports whether there was one.
 func (c *Context) FreeSVM(p unsafe.Pointer) bool {
+	storage := c.takeSVM(p)
+	if storage != nil {
+		storage.Free()
+	}
+	return storage != nil
+}
+
+func (c *Context) takeSVM(p unsafe.Pointer) Storage {
 	t := &c.svm
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	block, found := t.blocks.Delete(uintptr(p))
-	if found {
-		block.Free()
-	}
-	return found
+	block, _ := t.blocks.Delete(uintptr(p))
+	return block.Storage
 }
 
 // FindSVM returns the allocation that p points into.

@@ -14,6 +14,7 @@ type task struct {
 	work    Work    // nil for a command that only takes its place in the order
 	uses    []*Mem  // may have nil entries
 	held    Counted // a kernel or a replay that is held already, or nil
+	user    svmUser // or nil
 	name    string  // of the kernel, if it is one
 	founded *Family // or nil
 	bounded bool    // whether the work's cost is certain
@@ -45,7 +46,7 @@ func (t *task) drop() {
 	if t.held != nil {
 		t.held.Header().Drop()
 	}
-	t.work, t.uses, t.held, t.founded = nil, nil, nil, nil
+	t.work, t.uses, t.held, t.user, t.founded = nil, nil, nil, nil, nil
 }
 
 // share returns a copy, with references of its own, of a task that holds its objects.

@@ -43,14 +43,14 @@ type Fill struct {
 // EnqueueCopy enqueues a copy.
 func (q *Queue) EnqueueCopy(c Command, transfer Copy) (*Event, error) {
 	work := &copyWork{q.Device, transfer, [...]*Mem{transfer.To.Mem, transfer.From.Mem}}
-	return q.enqueue(c, task{work: work, uses: work.uses[:], bounded: true})
+	return q.enqueue(c, task{work: work, user: work, uses: work.uses[:], bounded: true})
 }
 
 // EnqueueFill enqueues a fill. It keeps a copy of the pattern.
 func (q *Queue) EnqueueFill(c Command, fill Fill) (*Event, error) {
 	fill.Pattern = slices.Clone(fill.Pattern)
 	work := &fillWork{q.Device, fill, [...]*Mem{fill.To.Mem}}
-	return q.enqueue(c, task{work: work, uses: work.uses[:], bounded: true})
+	return q.enqueue(c, task{work: work, user: work, uses: work.uses[:], bounded: true})
 }
 
 type copyWork struct {

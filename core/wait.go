@@ -34,7 +34,7 @@ func (q *Queue) Finish() error {
 	q.mu.Unlock()
 	if open > 1 {
 		var err error
-		if last, err = q.EnqueueMarker(Command{Type: cl.CommandMarker, WantEvent: true}); err != nil {
+		if last, err = q.add(Command{Type: cl.CommandMarker, WantEvent: true}, task{scope: afterEarlier}); err != nil {
 			return err
 		}
 		last.Release()

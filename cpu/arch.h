@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 #include <ucontext.h>
 
 // Calls function on another stack, with IEEE 754's default modes, and restores the caller's modes after.
@@ -9,6 +10,8 @@
 void call_on_stack(void (*function)(void *), void *argument, void *stack_top, void **escape);
 // Makes the return from a signal handler a return from call_on_stack.
 void escape_to(ucontext_t *context, void *escape);
+// Returns the stack pointer of the code that a signal has interrupted.
+uintptr_t stack_pointer_of(const ucontext_t *context);
 // Returns a stack pointer at which switch_stack calls a function that never returns, with the default modes.
 void *prepare_stack(void *stack_top, void (*function)(void));
 // Saves the caller's registers, modes and stack pointer, and goes on where another stack pointer was saved.

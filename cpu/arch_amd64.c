@@ -41,6 +41,8 @@ void escape_to(ucontext_t *context, void *escape) {
     context->uc_mcontext.gregs[REG_RIP] = (greg_t)return_from_stack;
 }
 
+uintptr_t stack_pointer_of(const ucontext_t *context) { return context->uc_mcontext.gregs[REG_RSP]; }
+
 __asm__(".pushsection .text\n"
         ".globl switch_stack\n"
         ".hidden switch_stack\n"

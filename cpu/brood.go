@@ -108,6 +108,7 @@ func (b *brood) Cost() time.Duration { return b.cost }
 func (b *brood) Run() (err error) {
 	for generation := 1; ; generation++ {
 		b.leaveQueues()
+		err = b.family.checkTime()
 		for i := 0; i < len(b.members) && err == nil; i++ {
 			err = b.runMember(&b.members[i])
 		}

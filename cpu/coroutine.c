@@ -123,6 +123,9 @@ static void schedule(void *argument) {
             }
         } else if (resume(ring)) {
             stalled_since = 0;
+        } else if (deadline_passed(&ring->runner->deadline)) {
+            ring->runner->outcome = blocks_time_out(&ring->last->blocks);
+            return;
         } else if (stalled_since == 0) {
             stalled_since = now_ns();
         } else if (now_ns() - stalled_since > STALL_TIME) {
@@ -136,7 +139,9 @@ static void schedule(void *argument) {
 bool coroutines_run(struct runner *runner, const struct job *job, struct units units, uint64_t *done) {
     struct ring ring = {runner, job, units, done};
     active = &ring;
-    bool succeeded = runner_guard(runner, schedule, &ring);
+    runner->has_coroutines = true;
+    bool succeeded = runner_guard(runner, job, schedule, &ring);
+    runner->has_coroutines = false;
     active = NULL;
     runner->running = &runner->own;
     while (ring.count > 0)

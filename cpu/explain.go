@@ -3,7 +3,6 @@ package cpu
 import (
 	"fmt"
 	"math"
-	"runtime"
 	"strings"
 	"syscall"
 
@@ -14,14 +13,14 @@ import (
 
 // fault is why a job failed.
 type fault struct {
-	noMemory, overflow bool
+	noMemory, overflow, late bool
 
 	signal     syscall.Signal
 	hasAddress bool
 	address    uintptr
 	local      uintptr // the local memory of the thread
-	unit       uint64
-	conclusion int // one more than the index of one that an audit has found false, or zero
+	unit, end  uint64  // the unit that the thread had last begun, and the end of those that it had taken
+	conclusion int     // one more than the index of one that an audit has found false, or zero
 }
 
 // isAccess reports whether the job touched memory that it may not, at a known address.
@@ -34,6 +33,8 @@ func (f *fault) String() string {
 	switch {
 	case f.noMemory:
 		return "found no memory for its stack and its local and private variables"
+	case f.late:
+		return pastTimeLimit()
 	case f.overflow:
 		return fmt.Sprintf("overflowed its stack at address %#x", f.address)
 	case f.isAccess():
@@ -52,8 +53,7 @@ func (l *launch) explain(f *fault) error {
 	if tested := l.variant.compiled.Load().Conclusions; f.conclusion > 0 && f.conclusion <= len(tested) {
 		return l.refute(tested[f.conclusion-1])
 	}
-	where, f := l.locate(f)
-	reason, given := fmt.Sprintf("kernel %s, %s: %v", l.kernel.Name, where, f), l
+	reason, given := fmt.Sprintf("kernel %s, %s: %v", l.kernel.Name, l.locate(f), f), l
 	if l.founder != nil {
 		reason, given = fmt.Sprintf("a descendant of kernel %s: %s", l.founder.kernel.Name, reason), l.founder
 	}
@@ -71,76 +71,44 @@ func (l *launch) refute(c binary.Conclusion) error {
 	return cl.OutOfResources.Because("%s", reason)
 }
 
-// locate names the work-group that faulted, in the application's terms.
-func (l *launch) locate(f *fault) (string, *fault) {
-	code := l.variant.compiled.Load()
-	if code.Fold != (binary.Fold{}) {
-		return l.replayUnfolded(f)
+// locate names the work-group that was running, in the application's terms. Code that runs several as one does not
+// know which of them it was.
+func (l *launch) locate(f *fault) string {
+	first, last := l.itemsAt(f)
+	size := l.grid.Local
+	if size[0] == 0 {
+		size = l.header.LocalSize
 	}
-	id, size := groupID(f.unit, l.header.NumGroups), l.header.LocalSize
-	if code.Ungrouped && l.grid.Local[0] != 0 {
-		return l.replay(f, id)
+	var firstGroup, lastGroup [3]uint64
+	for dim := range first {
+		firstGroup[dim], lastGroup[dim] = first[dim]/size[dim], last[dim]/size[dim]
+		first[dim] += l.asked.Offset[dim]
+		last[dim] += l.asked.Offset[dim]
 	}
-	return l.nameGroup(id, size), f
+	groups := "work-group " + l.tuple(firstGroup)
+	if firstGroup != lastGroup {
+		groups = fmt.Sprintf("a work-group from %s to %s", l.tuple(firstGroup), l.tuple(lastGroup))
+	}
+	return fmt.Sprintf("%s (global ids %s to %s)", groups, l.tuple(first), l.tuple(last))
 }
 
-// replay finds which of the application's work-groups is at fault in a tile, by running those that
-// overlap it one at a time. What a failed command leaves in memory is undefined in any case.
-func (l *launch) replay(f *fault, tile [3]uint64) (string, *fault) {
-	var first, last, counts [3]uint64
+// itemsAt returns the bounds of the work-items that were running, without the global offset.
+func (l *launch) itemsAt(f *fault) (first, last [3]uint64) {
+	code, counts := l.variant.compiled.Load(), l.header.NumGroups
+	extent, _ := l.extent(code)
+	firstID := groupID(f.unit, counts)
+	lastID := firstID
+	if code.Merged {
+		lastID[0] = min(firstID[0]+f.end-f.unit, counts[0]) - 1
+	}
 	for dim, size := range l.header.LocalSize {
-		first[dim] = tile[dim] * size / l.grid.Local[dim]
-		last[dim] = (min((tile[dim]+1)*size, l.asked.Global[dim]) - 1) / l.grid.Local[dim]
-		counts[dim] = last[dim] - first[dim] + 1
+		first[dim], last[dim] = firstID[dim]*size, min((lastID[dim]+1)*size, extent[dim])-1
 	}
-	for n := uint64(0); n < product(counts) && l.canReplay(); n++ {
-		id := groupID(n, counts)
-		for dim := range id {
-			id[dim] += first[dim]
-		}
-		if again := l.runGroup(id); again != nil {
-			return l.nameGroup(id, l.grid.Local), again
-		}
+	if code.Fold != (binary.Fold{}) {
+		row := extent[0]
+		return [3]uint64{first[1]*row + first[0]}, [3]uint64{min(last[1]*row+last[0], l.asked.Global[0]-1)}
 	}
-	return fmt.Sprintf("a work-group from %s to %s", l.tuple(first), l.tuple(last)), f
-}
-
-// replayUnfolded runs the launch again with code whose tiles are runs of global ids.
-func (l *launch) replayUnfolded(f *fault) (string, *fault) {
-	flat := *l
-	defer runtime.KeepAlive(&flat)
-	if flat.chooseUnfolded(); (&pendingLaunch{&flat}).Prepare() == nil {
-		flat.job.launch = heapAddress(&flat.header)
-		if _, again := l.device.pool.run(&flat.job, 0); again != nil {
-			return flat.locate(again)
-		}
-	}
-	return "one of its work-groups", f
-}
-
-// canReplay is false for code that would print or enqueue twice, or that needs a Checking.
-func (l *launch) canReplay() bool {
-	return l.kernel.Uses&(binary.UsesPrintf|binary.UsesEnqueue) == 0 && !checksKernels()
-}
-
-// runGroup runs one of the application's work-groups.
-func (l *launch) runGroup(id [3]uint64) *fault {
-	header, j := l.header, l.job
-	header.LocalSize, header.NumGroups = l.grid.Local, groupCounts(l.asked.Global, l.grid.Local)
-	j.launch, j.units = heapAddress(&header), 1
-	j.first = id[0] + header.NumGroups[0]*(id[1]+header.NumGroups[1]*id[2])
-	_, f := l.device.pool.run(&j, 0)
-	runtime.KeepAlive(&header)
-	return f
-}
-
-func (l *launch) nameGroup(id, size [3]uint64) string {
-	var first, last [3]uint64
-	for dim := range id {
-		first[dim] = l.asked.Offset[dim] + id[dim]*size[dim]
-		last[dim] = first[dim] + min(size[dim], l.asked.Global[dim]-id[dim]*size[dim]) - 1
-	}
-	return fmt.Sprintf("work-group %s (global ids %s to %s)", l.tuple(id), l.tuple(first), l.tuple(last))
+	return first, last
 }
 
 func (l *launch) tuple(v [3]uint64) string {

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -18,6 +19,9 @@ type family struct {
 	plans  []atomic.Pointer[launch] // the last of each block
 	queues *core.Family
 	shared *binary.Family
+
+	start        uint64 // when its first kernel began, if there is a time limit
+	reportedLate sync.Once
 
 	mu     sync.Mutex
 	events map[uint64]namedEvent // by the index of the slot
@@ -160,4 +164,22 @@ func (f *family) event(name uint64) (*core.Event, error) {
 		e.Drop()
 	}
 	return e.Event, nil
+}
+
+// checkTime fails a family that has passed the time limit, though each of its kernels may have been brief.
+// Its first call comes before the family has more than one command.
+func (f *family) checkTime() error {
+	limit := uint64(kernelTimeLimit())
+	if limit == 0 {
+		return nil
+	}
+	if f.start == 0 {
+		f.start = core.Now()
+	}
+	if core.Now()-f.start <= limit {
+		return nil
+	}
+	reason := fmt.Sprintf("kernel %s, with its descendants, %s", f.first.kernel.Name, pastTimeLimit())
+	f.reportedLate.Do(func() { settings.Warnf("%s", reason) })
+	return cl.OutOfResources.Because("%s", reason)
 }

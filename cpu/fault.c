@@ -54,7 +54,9 @@ static void pass_on(struct sigaction *covered, int number, siginfo_t *info, void
 }
 
 static void handle(int layer, int number, siginfo_t *info, void *context) {
-    if (!is_fault(info) || !runner_abort(info, context))
+    if (is_deadline_signal(info))
+        runner_interrupt(context);
+    else if (!is_fault(info) || !runner_abort(info, context))
         pass_on(&chain_of(number)->covered[layer], number, info, context);
 }
 

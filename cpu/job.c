@@ -69,7 +69,7 @@ static void drain_all(void *argument) {
 static bool run_units(struct shift *shift) {
     struct slot *slot = shift->slot;
     if (!slot->job.most_resident)
-        return runner_guard(shift->runner, drain_all, shift);
+        return runner_guard(shift->runner, &slot->job, drain_all, shift);
     struct units units = {&slot->lanes->next, slot->lanes->end, &slot->failed};
     return coroutines_run(shift->runner, &slot->job, units, &shift->units);
 }
@@ -87,7 +87,9 @@ static void help(struct slot *slot, uint32_t lane) {
     struct shift shift = {slot, runner_acquire(&slot->job), lane};
     if (!shift.runner)
         return;
+    tsan_acquire(slot);
     uint64_t start = now_ns(), busy = work(&shift, start);
+    tsan_release(slot);
     slot->busy_ns += busy;
     if (slot->job.logs && shift.units)
         ((struct shift_log *)slot->job.logs)[lane] =
@@ -228,6 +230,7 @@ static struct outcome free_slot(struct pool *pool, struct slot *slot) {
 
 static struct outcome run_shared(struct pool *pool, struct slot *slot, const struct job *job,
                                  struct runner *runner, uint64_t start) {
+    tsan_release(slot);
     open_slot(pool, slot, job);
     if (job->urgency != ALONE) {
         invite(pool, slot, job->urgency == WAKE || start - pool->last_job_end < pool->spin_ns);
@@ -235,6 +238,7 @@ static struct outcome run_shared(struct pool *pool, struct slot *slot, const str
     }
     uint64_t busy = work(&(struct shift){slot, runner, lane_of(pool, slot, 0)}, start);
     await_members(pool, slot, start + busy);
+    tsan_acquire(slot);
     atomic_store_explicit(&pool->last_job_end, start + busy, memory_order_relaxed);
     struct outcome outcome = free_slot(pool, slot);
     outcome.busy_ns += busy;
@@ -254,7 +258,7 @@ static void run_whole(void *argument) {
 static struct outcome run_solo(const struct job *job, struct runner *runner) {
     struct units units = {&(_Atomic uint64_t){job->first}, job->first + job->units, &(_Atomic bool){false}};
     bool succeeded = job->most_resident ? coroutines_run(runner, job, units, &(uint64_t){0})
-                                        : runner_guard(runner, run_whole, &(struct solo){runner, job});
+                                        : runner_guard(runner, job, run_whole, &(struct solo){runner, job});
     return succeeded ? (struct outcome){0} : runner->outcome;
 }
 

@@ -22,17 +22,15 @@ type launch struct {
 	asked      core.Grid
 	grid       core.Grid // the same, with a local size if the kernel needs one
 	variant    *variant
-	base       *variant    // the same, or the one of which variant is a special form
-	specials   *[]*special // those that base had
+	base       *variant       // the same, or the one of which variant is a special form
+	specials   *[]*special    // those that base had
+	pending    *pendingLaunch // if its code was not there as it was made
 
 	// The rest is set when the code is there.
 	block  argumentBlock
 	header binary.Launch
 	job    job
 }
-
-// pendingLaunch is a launch whose code has yet to be compiled or loaded.
-type pendingLaunch struct{ *launch }
 
 // Launch implements core.Device.
 func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
@@ -45,22 +43,27 @@ func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (c
 
 // recall is plan, unless the kernel's last launch was the same.
 func (d *Device) recall(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
-	if last, ok := k.Hint.Load().(*launch); ok && last.serves(d, args, &grid) {
-		return last, nil
+	if last, ok := k.Hint.Load().(*launch); ok && last.args == args && last.device == d && last.asked == grid {
+		if last.pending == nil && last.specials == last.base.specials.Load() {
+			return last, nil
+		}
+		// A family reads its first launch at once, so it cannot share one that is being prepared.
+		if last.pending != nil && !last.pending.prepared.Load() && last.kernel.Uses&binary.UsesEnqueue == 0 {
+			return last.pending, nil
+		}
 	}
 	e, err := d.executableOf(k)
 	if err != nil {
 		return nil, err
 	}
 	work, err := d.plan(k.Program.Context, e, k.On(d), args, grid)
-	if l, ok := work.(*launch); ok {
-		k.Hint.Store(l)
+	switch work := work.(type) {
+	case *launch:
+		k.Hint.Store(work)
+	case *pendingLaunch:
+		k.Hint.Store(work.launch)
 	}
 	return work, err
-}
-
-func (l *launch) serves(d *Device, args *core.Arguments, grid *core.Grid) bool {
-	return l.args == args && l.device == d && l.asked == *grid && l.specials == l.base.specials.Load()
 }
 
 // runOnce runs a kernel that has no arguments as one work-item.
@@ -94,7 +97,7 @@ func (d *Device) plan(c *core.Context, e *executable, k *binary.Kernel, args *co
 	}
 	f := l.choose(d.promises(k, args, &l.grid))
 	if f == nil {
-		return &pendingLaunch{l}, nil
+		return newPendingLaunch(l), nil
 	}
 	if err := l.bind(f); err != nil {
 		return nil, err
@@ -131,19 +134,6 @@ func (l *launch) extent(f *function) ([3]uint64, bool) {
 // threadMemory is the most that the threads of one launch may take for private and local memory.
 func (d *Device) threadMemory() uint64 { return d.info.GlobalMemSize / 4 }
 
-// Prepare implements core.Preparer.
-func (p *pendingLaunch) Prepare() error {
-	f, err := p.variant.compile(p.executable, p.kernel)
-	if err != nil {
-		return err
-	}
-	if _, fits := p.extent(f); !fits {
-		p.chooseUnfolded()
-		return p.Prepare()
-	}
-	return p.bind(f)
-}
-
 // bind lays out the launch for its code.
 func (l *launch) bind(f *function) error {
 	grid := l.grid
@@ -172,7 +162,8 @@ func (l *launch) bind(f *function) error {
 		entry: f.entry, args: l.block.address(), units: product(l.header.NumGroups),
 		local: l.header.LocalBytes + f.Slack(), scratch: l.header.ScratchBytes + f.Slack(),
 		threadLimit: l.device.threadMemory() / max(need, 1), together: !f.Ungrouped, waits: f.Waits,
-		harmless: l.isHarmless(f.Code),
+		// A kernel that is late is stopped through the handler of faults.
+		harmless: l.isHarmless(f.Code) && kernelTimeLimit() == 0, timeLimit: kernelTimeLimit(),
 	}
 	return nil
 }

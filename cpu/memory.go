@@ -1,16 +1,12 @@
 package cpu
 
-// #include <stdlib.h>
-import "C"
-
 import (
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"trefoil/cl"
 	"trefoil/core"
@@ -18,18 +14,14 @@ import (
 )
 
 const (
-	pageSize     = 4096
-	hugePageSize = 2 << 20
-
-	// Smaller blocks come from the C library.
-	leastMapped = 64 << 10
-
 	// Buffers that start at one offset in their pages compete for cache sets, and make the processor
 	// take a load from one for a load of what it has just stored to another. So successive buffers start
-	// a page and about 0.4 of a page apart. The gaps around them also forgive small stray reads.
+	// a page and about 0.4 of a page apart.
 	staggerStep  = 45 * core.BaseAlignment
 	staggerCount = 16
 	staggerRoom  = (staggerCount + 1) * staggerStep
+	// margin is on each side as well, for kernels that read a row before the first or after the last.
+	margin = 32 << 10
 
 	// Fresh pages cost more than most kernels that fill them, so freed mappings are kept for a while.
 	spareCount    = 16
@@ -42,14 +34,12 @@ type heap struct {
 	used     atomic.Uint64
 	serial   atomic.Uint64
 
-	mu     sync.Mutex
-	spares []mapping // oldest first
-	reaper *time.Timer
-}
+	addresses addressSpace
 
-type mapping struct {
-	start unsafe.Pointer
-	size  uint64
+	mu     sync.Mutex
+	slabs  map[uint64][]*slab // those that have a free slot, by the size of a slot
+	spares []mapping          // oldest first
+	reaper *time.Timer
 }
 
 // block is allocated storage.
@@ -57,7 +47,8 @@ type block struct {
 	host    unsafe.Pointer
 	size    uint64
 	heap    *heap
-	mapping mapping // or zero
+	slab    *slab   // or nil
+	mapping mapping // if it has no slab
 }
 
 // hostMemory is storage that is the application's own.
@@ -72,73 +63,87 @@ func (d *Device) Adopt(host unsafe.Pointer, _ uint64) (core.Storage, error) {
 }
 
 // Allocate implements core.Device.
-func (d *Device) Allocate(size, alignment uint64) (core.Storage, error) {
+func (d *Device) Allocate(size, alignment uint64, zeroed bool) (core.Storage, error) {
 	h := &d.heap
+	if err := headroom.Take(0); err != nil {
+		return nil, err
+	}
 	if used := h.used.Add(size); used > h.capacity || used < size {
 		h.used.Add(-size)
 		return nil, cl.MemObjectAllocationFailure.Because("%d bytes do not fit beside the %d in use, of %d",
 			size, used-size, h.capacity)
 	}
 	b := &block{size: size, heap: h}
-	if size < leastMapped {
-		b.host = allocateSmall(size, alignment)
-	} else if b.mapping = h.obtain(roundUp(size+staggerRoom+alignment, pageSize)); b.mapping.start != nil {
-		b.host = alignUp(unsafe.Add(b.mapping.start, (1+h.serial.Add(1)%staggerCount)*staggerStep), alignment)
-	}
+	fresh := h.place(b, alignment)
 	if b.host == nil {
 		h.used.Add(-size)
 		return nil, cl.MemObjectAllocationFailure.Because("the system has no room for %d bytes", size)
 	}
+	if zeroed && !fresh {
+		clear(unsafe.Slice((*byte)(b.host), size))
+	}
 	return b, nil
 }
 
-// allocateSmall returns zeros, or nil. Programs written for GPUs, such as FFmpeg's tone mapping, count on
-// that for buffers of counters.
-func allocateSmall(size, alignment uint64) unsafe.Pointer {
-	if headroom.Take(size) != nil {
-		return nil
+// place finds room for a block, if it can, and reports whether that has never been used.
+func (h *heap) place(b *block, alignment uint64) (fresh bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if b.size+slotGap <= largestSlot && alignment <= core.BaseAlignment {
+		b.slab, b.host = h.takeSlot(b.size)
+		return false
 	}
-	start := C.aligned_alloc(C.size_t(alignment), C.size_t(roundUp(size, alignment)))
-	if start != nil {
-		clear(unsafe.Slice((*byte)(start), size))
+	if b.mapping, fresh = h.obtain(mappingSize(b.size + staggerRoom + 2*margin + alignment)); b.mapping.start != nil {
+		b.host = alignUp(unsafe.Add(b.mapping.start, margin+(1+h.serial.Add(1)%staggerCount)*staggerStep), alignment)
 	}
-	return start
+	return fresh
+}
+
+// sizeClass rounds a size up to a multiple of a power of two, and by at most an eighth to one of few sizes.
+func sizeClass(size, multiple uint64) uint64 {
+	return roundUp(size, max(multiple, 1<<bits.Len64(size)/16))
+}
+
+// mappingSize returns the size of a mapping that has room for so many bytes. A small one fills its size class, so
+// that neighbours count as one of the limited number that a process may have.
+func mappingSize(bytes uint64) uint64 {
+	if bytes < hugePageSize {
+		return sizeClass(bytes, pageSize)
+	}
+	return roundUp(bytes, pageSize)
 }
 
 func (b *block) Host() unsafe.Pointer { return b.host }
 
 func (b *block) Free() {
-	if b.mapping.start == nil {
-		C.free(b.host)
-	} else {
-		b.heap.keep(b.mapping)
-	}
-	b.heap.used.Add(-b.size)
-}
-
-// obtain returns a mapping of the given size, or zero.
-func (h *heap) obtain(size uint64) mapping {
-	h.mu.Lock()
-	for i, m := range slices.Backward(h.spares) {
-		if m.size == size {
-			h.spares = slices.Delete(h.spares, i, i+1)
-			h.mu.Unlock()
-			return m
-		}
-	}
-	h.mu.Unlock()
-	m := mapPages(size)
-	if m.start == nil {
-		h.reap()
-		m = mapPages(size)
-	}
-	return m
-}
-
-// keep makes a mapping a spare, in place of the oldest ones if there are too many.
-func (h *heap) keep(m mapping) {
+	h := b.heap
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if b.slab != nil {
+		h.freeSlot(b.slab, b.host)
+	} else {
+		h.keep(b.mapping)
+	}
+	h.used.Add(-b.size)
+}
+
+// obtain returns a mapping of the given size, or zero. The caller holds mu.
+func (h *heap) obtain(size uint64) (m mapping, fresh bool) {
+	for i, spare := range slices.Backward(h.spares) {
+		if spare.size == size {
+			h.spares = slices.Delete(h.spares, i, i+1)
+			return spare, false
+		}
+	}
+	if m = h.addresses.mapPages(size); m.start == nil {
+		h.dropSpares()
+		m = h.addresses.mapPages(size)
+	}
+	return m, true
+}
+
+// keep makes a mapping a spare, in place of the oldest ones if there are too many. The caller holds mu.
+func (h *heap) keep(m mapping) {
 	h.spares = append(h.spares, m)
 	var total uint64
 	for _, spare := range h.spares {
@@ -146,7 +151,7 @@ func (h *heap) keep(m mapping) {
 	}
 	for len(h.spares) > spareCount || total > h.capacity/32 {
 		total -= h.spares[0].size
-		h.spares[0].unmap()
+		h.addresses.unmap(h.spares[0])
 		h.spares = slices.Delete(h.spares, 0, 1)
 	}
 	if h.reaper == nil {
@@ -157,41 +162,15 @@ func (h *heap) keep(m mapping) {
 func (h *heap) reap() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.dropSpares()
+	h.reaper = nil
+}
+
+func (h *heap) dropSpares() {
 	for _, m := range h.spares {
-		m.unmap()
+		h.addresses.unmap(m)
 	}
-	h.spares, h.reaper = nil, nil
-}
-
-// mapPages returns fresh memory, in huge pages as far as they fit, or zero.
-func mapPages(size uint64) mapping {
-	var slack uint64
-	if size >= hugePageSize {
-		slack = hugePageSize
-	}
-	if headroom.Take(size+slack) != nil {
-		return mapping{}
-	}
-	start, err := unix.MmapPtr(-1, 0, nil, uintptr(size+slack), unix.PROT_READ|unix.PROT_WRITE,
-		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
-	if err != nil {
-		return mapping{}
-	}
-	if slack == 0 {
-		return mapping{start, size}
-	}
-	m := mapping{alignUp(start, hugePageSize), size}
-	before := uint64(uintptr(m.start) - uintptr(start))
-	mapping{start, before}.unmap()
-	mapping{unsafe.Add(m.start, size), slack - before}.unmap()
-	_ = unix.Madvise(unsafe.Slice((*byte)(m.start), size), unix.MADV_HUGEPAGE) // Small pages will do.
-	return m
-}
-
-func (m mapping) unmap() {
-	if m.size > 0 {
-		_ = unix.MunmapPtr(m.start, uintptr(m.size)) // The pages are lost if the process has too many mappings.
-	}
+	h.spares = nil
 }
 
 func roundUp(n, multiple uint64) uint64 { return divideUp(n, multiple) * multiple }

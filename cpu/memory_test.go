@@ -14,7 +14,7 @@ func TestStorageIsAlignedStaggeredAndCounted(t *testing.T) {
 	d := &Device{machine: &machine{heap: heap{capacity: 8 * size}}}
 	offsets := map[uintptr]core.Storage{}
 	for range 8 {
-		s, err := d.Allocate(size, core.BaseAlignment)
+		s, err := d.Allocate(size, core.BaseAlignment, true)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -25,14 +25,14 @@ func TestStorageIsAlignedStaggeredAndCounted(t *testing.T) {
 		offsets[offset] = s
 		unsafe.Slice((*byte)(s.Host()), size)[size-1] = 1
 	}
-	if _, err := d.Allocate(1, core.BaseAlignment); !errors.Is(err, cl.MemObjectAllocationFailure) {
+	if _, err := d.Allocate(1, core.BaseAlignment, true); !errors.Is(err, cl.MemObjectAllocationFailure) {
 		t.Errorf("a full heap gave %v", err)
 	}
 	for _, s := range offsets {
 		s.Free()
 	}
-	for _, size := range []uint64{1, leastMapped, 7 * size} {
-		if s, err := d.Allocate(size, 1<<16); err != nil || uintptr(s.Host())%(1<<16) != 0 {
+	for _, size := range []uint64{1, largestSlot, 7 * size} {
+		if s, err := d.Allocate(size, 1<<16, true); err != nil || uintptr(s.Host())%(1<<16) != 0 {
 			t.Errorf("%d bytes: got %v, %v", size, s, err)
 		}
 	}

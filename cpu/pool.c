@@ -23,6 +23,7 @@ enum {
     YIELD_INTERVAL = 8 * MICROSECOND,
     AT_ONCE = 1,
     SIGNAL_STACK_SIZE = 64 << 10,
+    LEAST_STACK_SIZE = 1 << 20,
 };
 
 static PER_THREAD struct worker *self;
@@ -119,6 +120,7 @@ static void idle(struct worker *worker) {
 
 static void *worker_main(void *argument) {
     self = argument;
+    runner_adopt(self->runner);
     pthread_setname_np(pthread_self(), "trefoil-worker");
     char signal_stack[SIGNAL_STACK_SIZE];
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
@@ -143,6 +145,9 @@ static int create_thread(struct worker *worker) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    size_t stack_size;
+    pthread_attr_getstacksize(&attributes, &stack_size);
+    pthread_attr_setstacksize(&attributes, stack_size > LEAST_STACK_SIZE ? stack_size : LEAST_STACK_SIZE);
     sigset_t mask = all_but_faults();
     pthread_attr_setsigmask_np(&attributes, &mask);
     if (worker->at_home)
@@ -153,21 +158,30 @@ static int create_thread(struct worker *worker) {
     return error;
 }
 
+// A worker gets its runner first, since it would otherwise take commands and fail them.
+static int start_worker(struct worker *worker) {
+    if (!(worker->runner = runner_create()))
+        return ENOMEM;
+    worker->pool->references++;
+    worker->at_home = true;
+    int error = create_thread(worker);
+    if (error) { // Its CPUs may be gone, or the host may not set affinities.
+        worker->at_home = false;
+        error = create_thread(worker);
+    }
+    if (error) {
+        worker->pool->references--;
+        runner_destroy(worker->runner);
+    }
+    return error;
+}
+
 // Births take turns, so that no thread counts on a worker that then cannot be started.
 static int give_birth(struct worker *worker) {
     static pthread_mutex_t births = PTHREAD_MUTEX_INITIALIZER;
-    int error = 0;
     pthread_mutex_lock(&births);
-    if (!worker->born) {
-        worker->pool->references++;
-        worker->at_home = true;
-        if ((error = create_thread(worker)) == EINVAL) {
-            worker->at_home = false;
-            error = create_thread(worker);
-        }
-        worker->born = !error;
-        worker->pool->references -= !worker->born;
-    }
+    int error = worker->born ? 0 : start_worker(worker);
+    worker->born = !error;
     pthread_mutex_unlock(&births);
     return error;
 }

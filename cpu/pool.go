@@ -101,6 +101,8 @@ type job struct {
 	hurried bool
 	// harmless says that the job cannot fault, and so needs no such check, which takes a system call.
 	harmless bool
+	// timeLimit is how long the job may run, or zero.
+	timeLimit time.Duration
 }
 
 var yieldFunction = uint64(uintptr(C.pool_yield))
@@ -120,6 +122,9 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 		first: C.uint64_t(j.first), units: C.uint64_t(j.units),
 		hurried: C.bool(j.hurried), harmless: C.bool(j.harmless),
 		local_size: C.uint64_t(j.local), scratch_size: C.uint64_t(j.scratch),
+	}
+	if j.timeLimit != 0 {
+		c.deadline = C.uint64_t(core.Now() + uint64(j.timeLimit))
 	}
 	share(&c, min(p.size, j.units, j.threadLimit), cost)
 	if most := min(p.size, j.threadLimit); j.waits || j.together && j.units <= most {
@@ -142,7 +147,7 @@ func (p *pool) run(j *job, cost time.Duration) (time.Duration, *fault) {
 		noMemory: outcome.failure == C.NO_MEMORY, overflow: outcome.failure == C.STACK_OVERFLOW,
 		signal: syscall.Signal(outcome.signal), hasAddress: bool(outcome.has_address),
 		address: uintptr(outcome.address), local: uintptr(outcome.local), unit: uint64(outcome.unit),
-		conclusion: int(outcome.conclusion),
+		end: uint64(outcome.end), conclusion: int(outcome.conclusion), late: outcome.failure == C.TIMED_OUT,
 	}
 }
 

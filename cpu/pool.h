@@ -23,6 +23,7 @@ struct job {
     // If units may wait for each other, how many a thread may have under way. They then start in order.
     uint64_t most_resident;
     uint64_t local_size, scratch_size; // what each thread needs
+    uint64_t deadline;                 // on the monotonic clock, or zero
 
     uint32_t threads;                 // the most that may take part, with the caller
     uint64_t least_chunk, most_chunk; // the units that a thread takes at once
@@ -33,12 +34,12 @@ struct job {
 };
 
 struct outcome {
-    enum failure { NO_FAILURE, NO_MEMORY, SIGNALED, STACK_OVERFLOW } failure;
+    enum failure { NO_FAILURE, NO_MEMORY, SIGNALED, STACK_OVERFLOW, TIMED_OUT } failure;
     int signal;
     bool has_address; // the processor names none if it is beyond the address space, or misaligned
     uintptr_t address;
     uintptr_t local;     // the local memory of the thread that failed
-    uint64_t unit;       // that it was running
+    uint64_t unit, end;  // the unit that it had last begun, and the end of those that it had taken
     uint32_t conclusion; // that audited code has found false, or zero
     uint64_t busy_ns;    // summed over the threads
 };
@@ -59,6 +60,8 @@ struct outcome pool_run(struct pool *pool, struct job job);
 void pool_yield(void);
 // Wakes workers for each job that has run alone since the last call.
 void pool_patrol(struct pool *pool);
+// Stops the jobs, of any pool, that have passed their deadline. It must be called until they have ended.
+void deadlines_enforce(void);
 // Ends the threads. The other functions can still be called.
 void pool_stop(struct pool *pool);
 // Frees a stopped pool, once its threads have gone.

@@ -7,9 +7,9 @@ package cpu
 // The C library has asked the processor already. Under an emulator, it knows what that offers.
 #define HAS CPU_FEATURE_ACTIVE
 static int psabi_level(void) {
-    if (!HAS(SSE4_2) || !HAS(POPCNT) || !HAS(CMPXCHG16B))
+    if (!HAS(SSE3) || !HAS(SSSE3) || !HAS(SSE4_1) || !HAS(SSE4_2) || !HAS(POPCNT) || !HAS(CMPXCHG16B))
         return 1;
-    if (!HAS(AVX2) || !HAS(FMA) || !HAS(F16C) || !HAS(BMI1) || !HAS(BMI2) || !HAS(LZCNT) || !HAS(MOVBE))
+    if (!HAS(AVX) || !HAS(AVX2) || !HAS(FMA) || !HAS(F16C) || !HAS(BMI1) || !HAS(BMI2) || !HAS(LZCNT) || !HAS(MOVBE))
         return 2;
     return HAS(AVX512F) && HAS(AVX512BW) && HAS(AVX512CD) && HAS(AVX512DQ) && HAS(AVX512VL) ? 4 : 3;
 }
@@ -24,7 +24,7 @@ import (
 	"strings"
 
 	"trefoil/binary"
-	"trefoil/jit"
+	"trefoil/cpuid"
 	"trefoil/settings"
 )
 
@@ -55,7 +55,7 @@ var levels = []struct {
 var pciVendors = map[string]uint32{"GenuineIntel": 0x8086, "AuthenticAMD": 0x1022, "HygonGenuine": 0x1d94}
 
 func describeProcessor() processor {
-	host := jit.HostFacts()
+	host := readCPUInfo()
 	name, index := chooseCPU(int(C.psabi_level()))
 	clock, _ := strconv.ParseFloat(host["cpu MHz"], 64) // Zero stands for unknown.
 	level := levels[index]
@@ -64,7 +64,9 @@ func describeProcessor() processor {
 		instructions += ", as " + name
 	}
 	return processor{
-		target: binary.Target{CPU: name, VectorBytes: level.vectorBytes},
+		target: binary.Target{
+			CPU: name, VectorBytes: level.vectorBytes, Host: cpuid.Signature(), Baseline: strings.Fields(level.cpus)[0],
+		},
 		name:   fmt.Sprintf("%s (%s)", cmp.Or(host["model name"], "x86-64 processor"), instructions),
 		vendor: host["vendor_id"], vendorID: pciVendors[host["vendor_id"]],
 		clockMHz:      uint32(clock),
@@ -105,11 +107,6 @@ func chooseCPU(hostLevels int) (name string, index int) {
 	}
 	if choice := settings.Choice("TREFOIL_CPU", append(valid, "host")...); choice >= 0 && choice < len(valid) {
 		return valid[choice], indices[choice]
-	}
-	// Valgrind emulates a lesser CPU than the one that the compiler process finds. And without facts about
-	// the host, the cache could not tell its code from another's.
-	if len(jit.HostFacts()) == 0 || strings.Contains(settings.Getenv("LD_PRELOAD"), "vgpreload") {
-		return strings.Fields(levels[hostLevels-1].cpus)[0], hostLevels - 1
 	}
 	return "host", hostLevels - 1
 }

@@ -4,7 +4,6 @@
 #include "system.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 typedef void entry_point(const void *args, const void *launch, void *local, void *scratch, uint64_t first,
@@ -63,22 +62,38 @@ static void trim(struct runner *runner, size_t limit) {
     blocks_trim(&runner->spare, limit);
 }
 
-static void destroy(void *runner) {
-    trim(runner, 0);
-    free(runner);
-    current = NULL;
+// With malloc, each worker would take an arena of the C library's.
+struct runner *runner_create(void) {
+    struct runner *runner =
+        mmap(NULL, sizeof *runner, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (runner == MAP_FAILED)
+        return NULL;
+    runner->running = &runner->own;
+    if (blocks_fit(&runner->own, &(struct job){0}))
+        return runner;
+    runner_destroy(runner);
+    return NULL;
 }
 
-__attribute__((constructor)) static void create_key(void) { pthread_key_create(&owner_key, destroy); }
+void runner_destroy(struct runner *runner) {
+    deadline_destroy(&runner->deadline);
+    trim(runner, 0);
+    munmap(runner, sizeof *runner);
+}
+
+static void end_thread(void *runner) {
+    current = NULL;
+    runner_destroy(runner);
+}
+
+__attribute__((constructor)) static void create_key(void) { pthread_key_create(&owner_key, end_thread); }
+
+void runner_adopt(struct runner *runner) { pthread_setspecific(owner_key, current = runner); }
 
 struct runner *runner_acquire(const struct job *job) {
-    if (!current) {
-        if (!(current = calloc(1, sizeof *current)))
-            return NULL;
-        current->running = &current->own;
-        pthread_setspecific(owner_key, current);
-    }
-    if (blocks_fit(&current->own, job))
+    if (!current)
+        runner_adopt(runner_create());
+    if (!current || blocks_fit(&current->own, job))
         return current;
     runner_release(current);
     return NULL;
@@ -98,6 +113,7 @@ static volatile uint32_t *conclusion(struct blocks *blocks) { return (uint32_t *
 
 void blocks_run(struct blocks *blocks, const struct job *job, uint64_t first, uint64_t end) {
     *progress(blocks) = first;
+    blocks->end = end;
     ((entry_point *)job->entry)((void *)job->args, (void *)job->launch, local_memory(blocks),
                                 scratch_memory(blocks), first, end);
 }
@@ -120,15 +136,19 @@ void runner_check_signals(struct runner *runner, const struct job *job) {
     runner->checked_at = now;
 }
 
-bool runner_guard(struct runner *runner, void (*work)(void *), void *argument) {
+bool runner_guard(struct runner *runner, const struct job *job, void (*work)(void *), void *argument) {
     sigset_t mask;
     if (runner->blocks_faults) {
         sigset_t faults = fault_signals();
         pthread_sigmask(SIG_UNBLOCK, &faults, &mask);
     }
     runner->outcome.failure = NO_FAILURE;
+    if (job->deadline)
+        deadline_set(&runner->deadline, job->deadline);
     call_on_stack(work, argument, runner->own.stack.start + runner->own.stack.size, (void **)&runner->escape);
     runner->escape = NULL;
+    if (job->deadline)
+        deadline_clear(&runner->deadline);
     if (runner->blocks_faults)
         pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return runner->outcome.failure == NO_FAILURE;
@@ -148,9 +168,26 @@ bool runner_abort(const siginfo_t *info, void *context) {
         .has_address = info->si_code != SI_KERNEL,
         .local = (uintptr_t)local_memory(blocks),
         .unit = *progress(blocks),
+        .end = blocks->end,
         .conclusion = info->si_signo == SIGILL ? *conclusion(blocks) : 0,
     };
     *conclusion(blocks) = 0;
     escape_to(context, runner->escape);
     return true;
+}
+
+struct outcome blocks_time_out(struct blocks *blocks) {
+    return (struct outcome){.failure = TIMED_OUT, .unit = *progress(blocks), .end = blocks->end};
+}
+
+void runner_interrupt(void *context) {
+    struct runner *runner = current;
+    if (!runner || !runner->escape || !deadline_passed(&runner->deadline))
+        return;
+    struct blocks *blocks = runner->running;
+    bool on_stack = stack_pointer_of(context) - (uintptr_t)blocks->stack.start < blocks->stack.size;
+    if (on_stack && !(runner->has_coroutines && blocks == &runner->own)) {
+        runner->outcome = blocks_time_out(blocks);
+        escape_to(context, runner->escape);
+    }
 }

@@ -24,3 +24,13 @@ static inline void futex_wait(_Atomic uint32_t *word, uint32_t value) {
 }
 
 static inline void futex_wake(_Atomic uint32_t *word) { syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1); }
+
+// ThreadSanitizer sees the workers' calls of memcpy, but not their atomics. These tell it of those, if it is
+// there.
+#ifdef __tsan_acquire
+#define tsan_acquire __tsan_acquire
+#define tsan_release __tsan_release
+#else
+#define tsan_acquire(token)
+#define tsan_release(token)
+#endif

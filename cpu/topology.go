@@ -1,34 +1,46 @@
 package cpu
 
 import (
+	"bufio"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"runtime"
 	"strconv"
 	"strings"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"trefoil/cl"
+	"trefoil/jit"
 	"trefoil/settings"
 )
 
 // unit is a compute unit: the CPUs on which one worker is at home.
 type unit []int
 
-// allowedCPUs returns the process's affinity. That of the calling thread may be narrower.
+// allowedCPUs returns the CPUs that the process may use.
 func allowedCPUs() (cpus []int) {
-	var set unix.CPUSet
-	err := unix.SchedGetaffinity(os.Getpid(), &set)
-	for cpu := range int(unsafe.Sizeof(set)) * 8 {
-		if set.IsSet(cpu) || err != nil && cpu < runtime.NumCPU() {
+	for cpu := range int(unsafe.Sizeof(jit.Affinity)) * 8 {
+		if jit.Affinity.IsSet(cpu) {
 			cpus = append(cpus, cpu)
 		}
 	}
 	return cpus
+}
+
+// readCPUInfo returns what the kernel says of the first CPU, by the names in /proc/cpuinfo. It is empty
+// without that file.
+func readCPUInfo() map[string]string {
+	facts := map[string]string{}
+	file, err := systemFiles.Open("proc/cpuinfo")
+	if err != nil {
+		return facts
+	}
+	defer file.Close()
+	for lines := bufio.NewScanner(file); lines.Scan() && lines.Text() != ""; {
+		name, value, _ := strings.Cut(lines.Text(), ":")
+		facts[strings.TrimSpace(name)] = strings.TrimSpace(value)
+	}
+	return facts
 }
 
 // chooseUnits deals the CPUs out among as many units as TREFOIL_THREADS or the quota allows.

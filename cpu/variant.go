@@ -22,6 +22,9 @@ type variantTables struct{ byKernel sync.Map }
 type variantTable struct {
 	mu       sync.Mutex
 	variants []*variant
+
+	preparations core.Preparations
+	failure      atomic.Pointer[error] // the last of a compilation that a launch waited for
 }
 
 // variant is a kernel's code under some promises. It is compiled when first needed.

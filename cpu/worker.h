@@ -22,6 +22,7 @@ struct worker {
     APART struct pool *pool;
     uint32_t index;
     bool born;
+    struct runner *runner;
     bool at_home; // whether its affinity is now home
     cpu_set_t home;
     uint64_t visited[SLOTS]; // the generation in which it last looked into each slot

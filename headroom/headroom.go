@@ -1,12 +1,11 @@
 // Package headroom keeps the Go runtime from running out of memory, threads or file descriptors, since
-// it would then abort the host. It may import cl and nothing else of Trefoil's.
+// it would then abort the host. It works with the changes to the runtime in cmake/go-runtime.
+// It may import cl and nothing else of Trefoil's.
 package headroom
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -14,52 +13,58 @@ import (
 )
 
 const (
-	// reserve is left for the runtime, which takes address space 64 MiB at a time.
-	reserve = 96 << 20
-	// batch is how much may be taken between two looks at what the system has left.
-	batch = 16 << 20
-	// spareThreads covers the goroutines that a build and a launch keep in system calls at once.
-	spareThreads = 4
+	// smallSize is what a call may take of the memory that the runtime has mapped ahead.
+	smallSize = 256 << 10
+	// margin is what the runtime needs beyond the size of a large allocation, to align it.
+	margin = 16 << 20
 )
 
-var credit atomic.Int64
+// The runtime sets these. It maps memory before it needs it, and says when it could not. heapHasRoom tries again.
+var (
+	memoryShort uint32
+	heapHasRoom func() bool
+)
 
-// Secure takes now the threads and the descriptors that the runtime would otherwise take at first need,
-// when the host may have used them all up. The loader front has checked that they are to be had.
-func Secure() {
-	time.AfterFunc(time.Hour, nil).Stop() // The first timer opens the poller.
-	var started, stopped sync.WaitGroup
-	started.Add(spareThreads)
-	for range spareThreads {
-		stopped.Go(func() {
-			runtime.LockOSThread()
-			defer runtime.UnlockOSThread()
-			started.Done()
-			started.Wait()
-		})
-	}
-	stopped.Wait()
-}
+// collected says that no object has been destroyed since the last collection that a shortage asked for.
+var collected atomic.Bool
 
-// Take returns an error unless the process can map size more bytes, and then still the reserve.
-// It is cheap enough for small sizes, because it seldom asks the system.
+// Take returns an error unless Go can allocate size more bytes, and then still finish what is under way.
+// For small sizes it costs one load.
 func Take(size uint64) error {
-	if size < batch && credit.Add(-int64(size)) >= 0 {
+	if size > smallSize {
+		return Check(size)
+	}
+	if atomic.LoadUint32(&memoryShort) == 0 || heapHasRoom() {
 		return nil
 	}
-	return Check(size)
+	if !collected.Swap(true) {
+		runtime.GC()
+		if heapHasRoom() {
+			return nil
+		}
+	}
+	return errShort
 }
 
-// Check is Take for a caller that can afford to ask the system every time.
+var errShort = cl.OutOfHostMemory.Because("the process has used up its address space or its limit of memory")
+
+// Freed notes that an object has been destroyed, so that a collection may find room.
+func Freed() {
+	if collected.Load() {
+		collected.Store(false)
+	}
+}
+
+// Check is Take for a size that is only a guess. It asks the system every time.
 func Check(size uint64) error {
-	total := uintptr(min(size, 1<<62) + batch + reserve)
+	if err := Take(0); err != nil {
+		return err
+	}
+	total := uintptr(min(size, 1<<62) + margin)
 	probe, err := unix.MmapPtr(-1, 0, nil, total, unix.PROT_READ|unix.PROT_WRITE,
 		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	if err != nil {
-		credit.Store(0)
-		return cl.OutOfHostMemory.Because("the process cannot map %d more bytes and keep %d MiB in reserve",
-			size, (batch+reserve)>>20)
+		return cl.OutOfHostMemory.Because("the process cannot map %d more bytes", total)
 	}
-	credit.Store(batch)
 	return unix.MunmapPtr(probe, total)
 }

@@ -62,30 +62,32 @@ static void *open_library(const char *path) {
     return dlopen(path, RTLD_LAZY | RTLD_LOCAL) ?: cannot_start(dlerror());
 }
 
-static int copy_to_memory(const char *path) {
+static bool copy_file(const char *path, int copy) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return -1;
-    int copy = memfd_create("libtrefoil-core", MFD_CLOEXEC);
-    ssize_t sent = copy;
-    while (sent >= 0 && (sent = sendfile(copy, file, NULL, INT_MAX)) > 0)
+        return false;
+    ssize_t sent;
+    while ((sent = sendfile(copy, file, NULL, INT_MAX)) > 0)
         ;
     close(file);
-    if (sent < 0 && copy >= 0)
-        close(copy);
-    return sent < 0 ? -1 : copy;
+    return sent == 0;
 }
 
 // dlopen returns the old library for a name or an inode that it knows. So each copy is a new file, and
-// has one more slash in its name.
+// has one more slash in its name. Without /proc, a file in memory has no name at all.
 static void *open_copy(const char *path) {
-    int copy = copy_to_memory(path);
+    char name[PATH_MAX] = "/proc/self/fd";
+    bool in_memory = access(name, F_OK) == 0;
+    if (!in_memory)
+        snprintf(name, sizeof name, "%s/trefoil-core-XXXXXX", secure_getenv("TMPDIR") ?: P_tmpdir);
+    int copy = in_memory ? memfd_create("libtrefoil-core", MFD_CLOEXEC) : mkostemp(name, O_CLOEXEC);
     if (copy < 0)
         return cannot_start(strerror(errno));
-    char name[PATH_MAX] = "/proc/self/fd";
-    char *slashes = memset(strchr(name, 0), '/', copies);
-    sprintf(slashes + copies, "%d", copy);
-    void *library = open_library(name);
+    if (in_memory)
+        sprintf((char *)memset(strchr(name, 0), '/', copies) + copies, "%d", copy);
+    void *library = copy_file(path, copy) ? open_library(name) : cannot_start(strerror(errno));
+    if (!in_memory)
+        unlink(name);
     close(copy);
     return library;
 }
@@ -94,7 +96,6 @@ static void *open_core(void) {
     const char *missing = missing_resource();
     if (missing)
         return cannot_start(missing);
-    spare_address_space();
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/libtrefoil-core.so", folder);
     void *library = copies ? open_copy(path) : open_library(path);
@@ -108,7 +109,32 @@ static void *open_core(void) {
     return library;
 }
 
-// Go's threads keep the mask that this thread has meanwhile, so they take none of the host's signals.
+// Go's descriptors must not take the numbers of standard streams that are closed. What holds those numbers
+// meanwhile can be neither read nor written.
+static void *open_core_above_standard_streams(void) {
+    int holder = open("/", O_PATH | O_CLOEXEC);
+    if (holder < 0 || holder > STDERR_FILENO) {
+        if (holder >= 0)
+            close(holder);
+        return open_core();
+    }
+    void *library = open_core_above_standard_streams();
+    close(holder);
+    return library;
+}
+
+// Go's threads keep the affinity that this thread has meanwhile, and the core takes it for the process's.
+static void *open_core_on_all_cpus(void) {
+    cpu_set_t own, all;
+    bool moved = sched_getaffinity(0, sizeof own, &own) == 0 && process_cpus(&all) &&
+                 !CPU_EQUAL(&own, &all) && sched_setaffinity(0, sizeof all, &all) == 0;
+    void *library = open_core_above_standard_streams();
+    if (moved)
+        sched_setaffinity(0, sizeof own, &own);
+    return library;
+}
+
+// They keep its signal mask too, so they take none of the host's signals.
 static void *open_core_with_signals_blocked(void) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
     sigset_t blocked, host;
@@ -116,7 +142,7 @@ static void *open_core_with_signals_blocked(void) {
     for (size_t i = 0; i < COUNT(faults); i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &host);
-    void *library = open_core();
+    void *library = open_core_on_all_cpus();
     pthread_sigmask(SIG_SETMASK, &host, NULL);
     return library;
 }

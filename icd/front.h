@@ -2,6 +2,8 @@
 // dispatch table, answers what the loader asks of every vendor, and loads the Go core on first need.
 #pragma once
 
+#include <sched.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -43,5 +45,8 @@ void *find_in_core(enum call call, int32_t *error);
 
 // Returns what this process lacks for the Go runtime to start, or null.
 const char *missing_resource(void);
-// Keeps malloc from making more arenas, if address space is short.
-void spare_address_space(void);
+
+// affinity.c
+
+// Finds the CPUs that the process may use, and reports whether it could.
+bool process_cpus(cpu_set_t *cpus);

@@ -1,19 +1,21 @@
-// The Go runtime aborts the process when it cannot get what it needs, so that is tried out beforehand.
+// The Go runtime aborts the process when it cannot get what it needs to start, so that is tried out
+// beforehand.
 #include "front.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define ADDRESS_SPACE (1800ul << 20)
-#define WRITABLE_MEMORY (192ul << 20)
+// The runtime maps half of this. The C library may take the rest for an arena or two, which it can do
+// without.
+#define MEMORY (224ul << 20)
 enum { THREADS = 10, DESCRIPTORS = 4 };
 
-static bool can_map(size_t size, int protection) {
-    void *memory = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+static bool can_map(size_t size) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     return memory != MAP_FAILED && munmap(memory, size) == 0;
 }
 
@@ -34,33 +36,25 @@ static void *wait_at(void *gate) {
     return NULL;
 }
 
-static bool can_start_threads(void) {
+// The memory is tried while the threads have their stacks.
+static const char *missing_threads_or_memory(void) {
     pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
     pthread_t threads[THREADS];
     int started = 0;
     pthread_rwlock_wrlock(&gate);
     while (started < THREADS && pthread_create(&threads[started], NULL, wait_at, &gate) == 0)
         started++;
+    bool mapped = can_map(MEMORY);
     pthread_rwlock_unlock(&gate);
     for (int i = 0; i < started; i++)
         pthread_join(threads[i], NULL);
-    return started == THREADS;
+    if (!mapped)
+        return "less than 224 MB can be mapped beside the stacks of 10 threads (see ulimit -v and -d)";
+    return started < THREADS ? "fewer than 10 threads can be started (see ulimit -u)" : NULL;
 }
 
 const char *missing_resource(void) {
-    if (!can_map(ADDRESS_SPACE, PROT_NONE))
-        return "less than 1800 MB of address space is left (see ulimit -v)";
-    if (!can_map(WRITABLE_MEMORY, PROT_READ | PROT_WRITE))
-        return "less than 192 MB of memory can be mapped (see ulimit -d)";
     if (!can_open_descriptors(DESCRIPTORS))
         return "fewer than 4 file descriptors are left (see ulimit -n)";
-    if (!can_start_threads())
-        return "fewer than 10 threads can be started (see ulimit -u)";
-    return NULL;
-}
-
-// Each thread that calls malloc may take an arena of 64 MB, and a few of those would use up what is left.
-void spare_address_space(void) {
-    if (!can_map(2 * ADDRESS_SPACE, PROT_NONE))
-        mallopt(M_ARENA_MAX, 1);
+    return missing_threads_or_memory();
 }

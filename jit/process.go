@@ -24,8 +24,9 @@ const lastWordsLimit = 4096
 // process is one life of the compiler.
 type process struct {
 	child
-	conn *binary.Conn[binary.Request, binary.Reply]
-	dead chan struct{} // closed once it is gone, and the fields below no longer change
+	privileges privileges
+	conn       *binary.Conn[binary.Request, binary.Reply]
+	dead       chan struct{} // closed once it is gone, and the fields below no longer change
 
 	mutex   sync.Mutex
 	pending map[uint64]chan *binary.Reply
@@ -35,15 +36,15 @@ type process struct {
 	unread  int    // the requests that it has not said it has received
 }
 
-func startProcess() (*process, error) {
-	c, err := spawn([]string{toolPath(), "serve"}, compilerEnvironment())
+func startProcess(own privileges) (*process, error) {
+	c, err := spawn([]string{toolPath(), "serve"}, compilerEnvironment(), own.ofThread.capabilities)
 	if err != nil {
 		return nil, cl.OutOfResources.Because("cannot start the compiler %s: %v", toolPath(), err)
 	}
 	settings.Info.Logf("started the compiler as process %d", c.pid)
 	// If memory runs out, the kernel should kill this process and not the host. Sandboxes may forbid it.
 	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", c.pid), []byte("1000"), 0)
-	p := &process{child: c, dead: make(chan struct{}), pending: map[uint64]chan *binary.Reply{}}
+	p := &process{child: c, privileges: own, dead: make(chan struct{}), pending: map[uint64]chan *binary.Reply{}}
 	p.conn = binary.NewConn[binary.Request, binary.Reply](c.channel, c.channel)
 	go p.attend()
 	return p, nil
@@ -57,10 +58,11 @@ func compilerEnvironment() []string {
 			variables = append(variables, name+"="+value)
 		}
 	}
-	// The process inherits the limit, and each arena of the C library's would take 64 MiB of it.
+	// The process inherits the limit, and each arena of the C library's would take 64 MiB of it. Each of
+	// Go's threads takes 8.
 	var space syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) == nil && space.Cur != math.MaxUint64 {
-		variables = append(variables, "MALLOC_ARENA_MAX=1")
+		variables = append(variables, "MALLOC_ARENA_MAX=1", "GOMAXPROCS=2")
 	}
 	return variables
 }
@@ -143,7 +145,8 @@ func (p *process) kill(cause string) {
 	defer p.mutex.Unlock()
 	if !p.ending {
 		p.ending, p.cause = true, cause
-		_ = syscall.Kill(p.pid, syscall.SIGKILL) // It fails only if the process is gone.
+		_ = syscall.Kill(p.pid, syscall.SIGKILL) // It fails if the host has since become another user.
+		p.hangUp()
 	}
 }
 

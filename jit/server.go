@@ -9,7 +9,10 @@ import (
 	"trefoil/settings"
 )
 
-const memoryCheckInterval = 25 * time.Millisecond
+const (
+	memoryCheckInterval = 25 * time.Millisecond
+	otherPrivileges     = "the application's privileges have changed"
+)
 
 type limits struct {
 	time, idle time.Duration
@@ -52,7 +55,8 @@ func (s *supervisor) ask(request binary.Request) (*binary.Reply, error) {
 func (s *supervisor) attempt(turn sync.Locker, request binary.Request) (*binary.Reply, bool, error) {
 	turn.Lock()
 	defer turn.Unlock()
-	p, err := s.enter()
+	_, readsFiles := buildSteps[request.Op]
+	p, err := s.enter(readsFiles)
 	defer s.leave()
 	if err != nil {
 		return nil, false, err
@@ -66,7 +70,7 @@ func (s *supervisor) attempt(turn sync.Locker, request binary.Request) (*binary.
 		return reply, false, nil
 	}
 	failure := &binary.Reply{Status: binary.StatusFailed, Log: "error: the compiler stopped: " + p.cause + "\n"}
-	return failure, pending == nil || p.unread > 0 || len(p.pending) > 1, nil
+	return failure, pending == nil || p.cause == otherPrivileges || p.unread > 0 || len(p.pending) > 1, nil
 }
 
 // await holds the process to its limits until the reply comes. It returns nil if the process dies first.
@@ -97,16 +101,20 @@ func (l limits) enforce(p *process, elapsed time.Duration) {
 }
 
 // enter returns a process that is not stopped for idleness until leave, which must follow even an error.
-func (s *supervisor) enter() (p *process, err error) {
+func (s *supervisor) enter(readsFiles bool) (p *process, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.users++
+	own := currentPrivileges()
+	if s.process != nil && !s.process.privileges.suit(own, readsFiles) {
+		s.process.kill(otherPrivileges)
+	}
 	if s.process != nil && !s.process.alive() {
 		<-s.process.dead
 		s.process = nil
 	}
 	if s.process == nil {
-		s.process, err = startProcess()
+		s.process, err = startProcess(own)
 	}
 	return s.process, err
 }
@@ -132,7 +140,7 @@ func (s *supervisor) retire(p *process) {
 }
 
 func (s *supervisor) warmUp() {
-	_, _ = s.enter() // The first request tries again, and reports the failure.
+	_, _ = s.enter(false) // The first request tries again, and reports the failure.
 	s.leave()
 }
 

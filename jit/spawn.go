@@ -1,7 +1,6 @@
 package jit
 
 /*
-#include <stdlib.h>
 #include "unseen.h"
 
 extern char **environ;
@@ -10,6 +9,7 @@ import "C"
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 	"unsafe"
 )
@@ -20,12 +20,16 @@ type child struct {
 	channel, stderr *os.File
 }
 
-func spawn(arguments, variables []string) (child, error) {
-	argv, envp := cStrings(arguments), cStrings(variables)
-	defer freeStrings(argv)
-	defer freeStrings(envp)
+func spawn(arguments, variables []string, capabilities uint64) (child, error) {
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	command := C.struct_command{
+		arguments: cStrings(arguments, &pins), environment: cStrings(variables, &pins),
+		capabilities: C.uint64_t(capabilities),
+		affinity:     unsafe.Pointer(&Affinity), affinity_size: C.size_t(unsafe.Sizeof(Affinity)),
+	}
 	var process C.struct_spawned
-	if errno := C.spawn_unseen(&argv[0], &envp[0], &process); errno != 0 {
+	if errno := C.spawn_unseen(command, &process); errno != 0 {
 		return child{}, syscall.Errno(errno)
 	}
 	return child{
@@ -44,17 +48,20 @@ func (c child) close() {
 	_, _ = syscall.Wait4(c.pid, nil, 0, nil)
 }
 
-func cStrings(texts []string) []*C.char {
+func cStrings(texts []string, pins *runtime.Pinner) **C.char {
 	list := make([]*C.char, len(texts)+1)
 	for i, text := range texts {
-		list[i] = C.CString(text)
+		list[i] = (*C.char)(unsafe.Pointer(unsafe.StringData(text + "\x00")))
+		pins.Pin(list[i])
 	}
-	return list
+	pins.Pin(&list[0])
+	return &list[0]
 }
 
-func freeStrings(list []*C.char) {
-	for _, text := range list {
-		C.free(unsafe.Pointer(text))
+// hangUp ends the process even if it cannot be sent a signal, since it exits when its channel is closed.
+func (c child) hangUp() {
+	if raw, err := c.channel.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = syscall.Shutdown(int(fd), syscall.SHUT_RDWR) }) // It may be gone.
 	}
 }
 

@@ -21,7 +21,7 @@ var store = sync.OnceValue(func() cache.Cache {
 // librarySettings reach the compiler only through a request, if at all. Every other setting is part of every key.
 var librarySettings = []string{
 	"TREFOIL_THREADS", "TREFOIL_SPECIALIZE", "TREFOIL_LOG", "TREFOIL_TRACE", "TREFOIL_CPU", "TREFOIL_CACHE_MB", "TREFOIL_PERF_MAP",
-	"TREFOIL_COMPILER_MB", "TREFOIL_COMPILER_SECONDS", "TREFOIL_IDLE_SECONDS", "TREFOIL_CHECK",
+	"TREFOIL_COMPILER_MB", "TREFOIL_COMPILER_SECONDS", "TREFOIL_IDLE_SECONDS", "TREFOIL_CHECK", "TREFOIL_KERNEL_SECONDS",
 }
 
 // compilerSettings is read once, so that the compiler process gets just what the keys say.
@@ -35,14 +35,11 @@ var compilerSettings = sync.OnceValue(func() []string {
 // keyOf covers all that a reply depends on but header files, which the reply itself lists.
 func keyOf(request binary.Request) cache.Key {
 	subject := struct {
-		Build, Host string
-		Settings    []string
-		Source      binary.Digest
-		Request     binary.Request
+		Build    string
+		Settings []string
+		Source   binary.Digest
+		Request  binary.Request
 	}{Build: BuildID(), Settings: compilerSettings(), Source: sha256.Sum256(request.Source), Request: request}
-	if request.Target.CPU == "host" {
-		subject.Host = hostCPU()
-	}
 	// What is large is there as a digest.
 	subject.Request.Source, subject.Request.Inputs = nil, nil
 	for _, input := range request.Inputs {

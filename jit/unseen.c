@@ -1,22 +1,28 @@
 // The host's wait and SIGCHLD must not see the compiler process. So an intermediate starts it and exits,
-// and that intermediate is a clone with no exit signal, which only __WCLONE waits for.
+// and that intermediate is a clone with no exit signal, which an ordinary wait does not find.
 #define _GNU_SOURCE
 #include "unseen.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+// The C library's other name for clone. The sanitizers take over the first, and treat the child as a fork's.
+int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
 
 enum { OURS, THEIRS };
 
 struct plan {
-    char *const *arguments, *const *environment;
+    struct command command;
     int channel[2], errors[2];
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -86,13 +92,37 @@ static int describe(struct plan *plan) {
                ?: posix_spawn_file_actions_addclosefrom_np(&plan->actions, STDERR_FILENO + 1);
 }
 
+// An exec would give root all capabilities again, and the process could go back to the host's real user. A
+// host that forbids these calls has no_new_privs already, and they fail only for that reason.
+static void limit_privileges(uint64_t capabilities) {
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[2];
+    // The C library's own functions would change every thread of the host.
+    if (getgid() != getegid())
+        syscall(SYS_setresgid, getegid(), -1, -1);
+    if (getuid() != geteuid())
+        syscall(SYS_setresuid, geteuid(), -1, -1);
+    if (syscall(SYS_capget, &header, sets) != 0 || !(sets[0].permitted | sets[1].permitted))
+        return;
+    for (int i = 0; i < 2; i++) {
+        sets[i].permitted = sets[i].effective &= capabilities >> 32 * i;
+        sets[i].inheritable &= sets[i].effective;
+    }
+    syscall(SYS_capset, &header, sets);
+}
+
 // The process id goes through the channel, because Valgrind gives a clone memory of its own.
 static int intermediate(void *argument) {
     struct plan *plan = argument;
+    struct command *command = &plan->command;
+    limit_privileges(command->capabilities);
+    sched_setaffinity(0, command->affinity_size, command->affinity);
     pid_t pid;
-    int error = posix_spawn(&pid, plan->arguments[0], &plan->actions, &plan->attributes, plan->arguments,
-                            plan->environment);
-    _exit(error ?: write(plan->channel[THEIRS], &pid, sizeof pid) < 0 ? errno : 0);
+    int error = posix_spawn(&pid, command->arguments[0], &plan->actions, &plan->attributes,
+                            command->arguments, command->environment);
+    // The sanitizers' _exit would end their work in the host too.
+    return error ?: write(plan->channel[THEIRS], &pid, sizeof pid) < 0 ? errno : 0;
 }
 
 static int run_intermediate(struct plan *plan) {
@@ -101,16 +131,18 @@ static int run_intermediate(struct plan *plan) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     int status = 0;
-    pid_t pid = clone(intermediate, stack + sizeof stack, CLONE_VM | CLONE_VFORK, plan);
+    pid_t pid = __clone(intermediate, stack + sizeof stack, CLONE_VM | CLONE_VFORK, plan);
+    if (pid < 0 && errno == EINVAL) // QEMU's user mode has no other kind of child.
+        pid = __clone(intermediate, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, plan);
     int error = pid < 0 ? errno : 0;
-    if (!error && waitpid(pid, &status, __WCLONE) == pid)
+    if (!error && waitpid(pid, &status, __WALL) == pid)
         error = WEXITSTATUS(status);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return error;
 }
 
-int spawn_unseen(char *const arguments[], char *const environment[], struct spawned *process) {
-    struct plan plan = {arguments, environment, {-1, -1}, {-1, -1}};
+int spawn_unseen(struct command command, struct spawned *process) {
+    struct plan plan = {command, {-1, -1}, {-1, -1}};
     posix_spawn_file_actions_init(&plan.actions);
     posix_spawnattr_init(&plan.attributes);
     lock();

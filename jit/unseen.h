@@ -1,7 +1,16 @@
 // Starts a process that the host does not see as its child.
 #pragma once
 
+#include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
+
+struct command {
+    char *const *arguments, *const *environment;
+    uint64_t capabilities; // the most that the process is to have
+    const void *affinity;
+    size_t affinity_size;
+};
 
 struct spawned {
     pid_t pid;
@@ -10,7 +19,7 @@ struct spawned {
 };
 
 // Returns 0 or an error number. The descriptors do not block. One such process may exist at a time.
-int spawn_unseen(char *const arguments[], char *const environment[], struct spawned *process);
+int spawn_unseen(struct command command, struct spawned *process);
 
 // Must be called before the channel is closed.
 void forget_channel(void);

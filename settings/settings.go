@@ -15,9 +15,7 @@ import (
 // Getenv returns an environment variable. Go's own copy of the environment misses what the
 // application has set since it started.
 func Getenv(name string) string {
-	text := C.CString(name)
-	defer C.free(unsafe.Pointer(text))
-	return C.GoString(C.getenv(text))
+	return C.GoString(C.getenv((*C.char)(unsafe.Pointer(unsafe.StringData(name + "\x00")))))
 }
 
 // Choice returns the index of a variable's value among the valid ones. It returns -1 if the variable

@@ -28,11 +28,21 @@ foreach(source IN LISTS programs)
     endif()
 endforeach()
 
+# The layouts of older sanitizers do not allow for the 32 random bits that later kernels give to addresses.
+foreach(sanitizer address thread leak)
+    set(target test-host-${sanitizer}-sanitizer)
+    add_executable(${target} host/sanitized/program.c)
+    target_compile_options(${target} PRIVATE -fsanitize=${sanitizer})
+    target_link_libraries(${target} PRIVATE support -fsanitize=${sanitizer})
+    add_dependencies(tests ${target})
+    add_test(NAME host/${sanitizer}-sanitizer COMMAND setarch --addr-no-randomize $<TARGET_FILE:${target}>)
+    set_tests_properties(host/${sanitizer}-sanitizer PROPERTIES LABELS c TIMEOUT 300)
+endforeach()
+
 add_test(NAME builtins/overloads COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/builtins/overloads.py)
 set_tests_properties(builtins/overloads PROPERTIES TIMEOUT 300 ENVIRONMENT OCL_ICD_VENDORS=${TREFOIL_VENDORS})
 
-# add_go_test(NAME ARG...) runs go test. With -trimpath it shares compiled packages with the build.
-set(go_environment CGO_ENABLED=1 "GOFLAGS=-trimpath ${GO_TAGS}")
+# add_go_test(NAME ARG...) runs go test. It shares compiled packages with the build.
 function(add_go_test name)
     add_test(NAME go/${name} COMMAND ${GO} test -count=1 -vet=off ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(go/${name} PROPERTIES

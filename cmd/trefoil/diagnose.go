@@ -34,7 +34,7 @@ var checks = []struct {
 
 // installed returns the path of a file of the installation that this program belongs to.
 func installed(name string) string {
-	program, _ := os.Executable() // Without it, the checks show that the files are not found.
+	program, _ := compiler.Executable() // Without it, the checks show that the files are not found.
 	return filepath.Join(filepath.Dir(program), "..", name)
 }
 

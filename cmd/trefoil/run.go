@@ -13,6 +13,7 @@ import (
 var runFlags = []struct{ name, variable, usage string }{
 	{"log", "TREFOIL_LOG", "explain failed calls on standard error: error, info or debug"},
 	{"check", "TREFOIL_CHECK", "check kernels for bad accesses, divergent barriers and races"},
+	{"kernel-seconds", "TREFOIL_KERNEL_SECONDS", "fail a launch that has run for longer than this"},
 	{"threads", "TREFOIL_THREADS", "the number of workers"},
 	{"cpu", "TREFOIL_CPU", "the CPU to compile for"},
 	{"trace", "TREFOIL_TRACE", "write a timeline to this file"},

@@ -1,7 +1,7 @@
 // Package backend turns a kernel into machine code that runs whole work-groups on vectors. It holds the
 // table of passes, chooses how work-items are put into vectors, and wraps the code in loops over them.
 //
-// It may import binary, and of the compiler analysis, audit, check, legal, transform, widen and llvm.
+// It may import binary and cpuid, and of the compiler analysis, audit, check, legal, transform, widen and llvm.
 package backend
 
 import (
@@ -80,7 +80,7 @@ var configure = sync.OnceFunc(func() {
 // Compile consumes a module for spir64 that holds the kernel.
 func Compile(m llvm.Module, job Job) (*binary.Code, error) {
 	configure()
-	machine, err := llvm.NewMachine(job.Target.CPU, "")
+	machine, err := NewMachine(job.Target)
 	if err != nil {
 		return nil, err
 	}

@@ -170,6 +170,7 @@ func argumentPadding() uint64 {
 
 func (d *driver) describeCode() {
 	d.code.Width, d.code.VectorDim = uint32(d.layout.lanes), uint32(d.layout.dim)
+	d.code.Merged = d.item.Merged
 	if d.code.Ungrouped = !d.usesGroups(); d.hasBarriers() {
 		d.code.ScratchPerItem = d.frame.PerItem()
 	} else {

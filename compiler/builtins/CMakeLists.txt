@@ -6,9 +6,8 @@ find_path(CLANG_HEADERS opencl-c-base.h PATHS /usr/lib/llvm-${LLVM_VERSION}/lib/
 set(packer ${CMAKE_CURRENT_BINARY_DIR}/packer)
 file(GLOB packer_sources CONFIGURE_DEPENDS ../pack/packer/*.go ../pack/format.go ../llvm/mapper/*.cpp)
 add_custom_command(OUTPUT ${packer}
-    COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=1
-        ${GO} build -trimpath -buildvcs=false ${GO_TAGS} -ldflags=-s -o ${packer} ./compiler/pack/packer
-    DEPENDS ${packer_sources}
+    COMMAND ${CMAKE_COMMAND} -E env ${go_environment} ${GO} build -ldflags=-s -o ${packer} ./compiler/pack/packer
+    DEPENDS ${packer_sources} go-runtime
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMENT "go build ./compiler/pack/packer"
     VERBATIM)

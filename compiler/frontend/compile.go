@@ -61,7 +61,7 @@ func (j *job) parse(f *files) (clang.Result, error) {
 func (j *job) runClang(args []string, f *files) (clang.Result, error) {
 	finished, stopped := make(chan clang.Result), make(chan fault)
 	run := clang.Job{
-		Args: args, LookUp: f.lookUp, Log: cappedLog{&j.log}, MaxTokens: maxTokens, MaxParserStack: maxParserStack,
+		Args: args, LookUp: f.lookUp, Log: cappedLog{&j.log}, MaxTokens: maxTokens, MaxParserStack: parserStack(),
 		KeepInlines: j.isLinkedLater(),
 		PassedLimit: func(limit clang.Limit, place string) {
 			stopped <- fault{place, limitMessages[limit]}

@@ -15,6 +15,7 @@ static void initializeNative(void) {
 import "C"
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -51,6 +52,12 @@ func NewMachine(cpu, extra string) (Machine, error) {
 	c := C.LLVMCreateTargetMachine(target, triple, cString(cpu), cString(features),
 		C.LLVMCodeGenLevelDefault, C.LLVMRelocPIC, C.LLVMCodeModelSmall)
 	return Machine{c, cpu, features}, nil
+}
+
+// FeaturesHostLacks returns a list that turns off each feature that this machine does not have.
+func FeaturesHostLacks() string {
+	features := strings.Split(takeMessage(C.LLVMGetHostCPUFeatures()), ",")
+	return strings.Join(slices.DeleteFunc(features, func(f string) bool { return !strings.HasPrefix(f, "-") }), ",")
 }
 
 // Dispose frees the machine.

@@ -90,3 +90,55 @@ TEST(a_blocking_free_waits_for_every_queue) {
     EXPECT_EQ(copy, 5);
     pthread_join(opener, NULL);
 }
+
+// Each launch has the pointer in another way.
+TEST(a_blocking_free_waits_for_kernels_that_may_use_the_pointer) {
+    cl_program program = build_program(
+        SOURCE(
+            kernel void direct(global int *out, global int *p) {
+                *out = p[-1];
+            } kernel void member(global int *out, long2 s) {
+                *out = *(global int *)s.y;
+            } kernel void loaded(global int *out, global long *p) { *out = *(global int *)*p; }),
+        "");
+    const char *names[] = {"direct", "member", "loaded"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        int *p = CREATE(USM(HostMemAlloc), context, NULL, 2 * sizeof(int), 0), out = 0;
+        *p = 5;
+        cl_kernel k = CREATE(clCreateKernel, program, names[i]);
+        SET_ARGS(k, CREATE(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, sizeof out, &out));
+        cl_mem address = make_buffer(sizeof p, &p);
+        if (i == 0)
+            CHECK(clSetKernelArgSVMPointer(k, 1, p + 1));
+        else if (i == 1)
+            CHECK(clSetKernelArg(k, 1, sizeof(cl_long2), &(cl_long2){{0, (cl_long)p}}));
+        else
+            CHECK(clSetKernelArg(k, 1, sizeof address, &address) |
+                  clSetKernelExecInfo(k, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, sizeof p, &p));
+        cl_event gate = CREATE(clCreateUserEvent, context);
+        CHECK(clEnqueueTask(queue, k, 1, &gate, NULL));
+        pthread_t opener;
+        pthread_create(&opener, NULL, open_later, gate);
+        CHECK(USM(MemBlockingFree)(context, p));
+        EXPECT_EQ(out, 5);
+        pthread_join(opener, NULL);
+    }
+}
+
+// The kernel loads the pointer without having said that it would.
+TEST(a_blocking_free_waits_for_no_other_command) {
+    int *p = CREATE(USM(HostMemAlloc), context, NULL, sizeof(int), 0);
+    int *other = CREATE(USM(HostMemAlloc), context, NULL, sizeof(int), 0);
+    *p = 5;
+    cl_mem buffer = make_buffer(sizeof p, &p);
+    cl_kernel k = build_kernel("kernel void f(global long *a) { *a = *(global int *)*a; }", "");
+    SET_ARGS(k, buffer);
+    cl_event gate = CREATE(clCreateUserEvent, context);
+    CHECK(USM(EnqueueMemset)(queue, other, 0, sizeof(int), 1, &gate, NULL));
+    CHECK(clEnqueueTask(queue, k, 0, NULL, NULL));
+    CHECK(USM(MemBlockingFree)(context, p));
+    EXPECT_EQ(ABOUT(cl_uint, p, TYPE), CL_MEM_TYPE_UNKNOWN_INTEL);
+    EXPECT(CREATE(USM(HostMemAlloc), context, NULL, sizeof(int), 0) != p);
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    EXPECT_BUFFER(buffer, ((cl_long[]){5}));
+}

@@ -73,15 +73,47 @@ TEST(time_limit_of_a_launch) {
                          "kernel void lengthy(global int *a) { int i = get_global_id(0); C C C C }";
     EXPECT_SUCCESS(IN_CHILD(set_up(); build_program(source, NULL)));
     setenv("TREFOIL_COMPILER_SECONDS", "0.001", 1);
+    setenv("TREFOIL_LOG", "info", 1);
+    struct capture log = start_capture(STDERR_FILENO);
     set_up();
     cl_program program = build_program(source, NULL);
     cl_kernel kernel = CREATE(clCreateKernel, program, "lengthy");
-    SET_ARGS(kernel, make_buffer(1024, NULL));
-    cl_event launch;
-    CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){64}, NULL, 0, NULL, &launch));
-    EXPECT_ERROR(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(1, &launch));
+    queue = CREATE(clCreateCommandQueue, context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_event launches[200];
+    for (size_t i = 0; i < COUNT(launches); i++) {
+        SET_ARGS(kernel, make_buffer(1024, NULL));
+        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1 + i % 64}, NULL, 0, NULL,
+                                     &launches[i]));
+    }
+    cl_int error = clWaitForEvents(COUNT(launches), launches);
+    // Only a launch that is enqueued after a failure tries again.
+    size_t starts = 0;
+    for (const char *rest = end_capture(log); (rest = strstr(rest, "started the compiler")); rest++)
+        starts++;
+    EXPECTF(starts < COUNT(launches) / 2, "the compiler was started %zu times", starts);
+    EXPECT_ERROR(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, error);
     EXPECT_CONTAINS(build_log(program), "cannot compile kernel lengthy");
     EXPECT_CONTAINS(build_log(program), "time limit");
+}
+
+static cl_kernel counting_kernel(void) {
+    return build_kernel("kernel void count(global int *n, int by) { *n += get_local_id(0) == 0 ? by : 0; }",
+                        NULL);
+}
+
+TEST(launches_that_wait_for_it_take_little_memory) {
+    enum { LAUNCHES = 50000 };
+    start_compiler();
+    cl_kernel kernel = counting_kernel();
+    cl_mem count = BUFFER_OF(((int[]){0}));
+    SET_ARGS(kernel, count, 1);
+    CHECK(kill(find_compiler(), SIGSTOP));
+    long before = resident_megabytes(getpid());
+    for (int i = 0; i < LAUNCHES; i++)
+        CHECK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
+    EXPECT(resident_megabytes(getpid()) < before + (LAUNCHES >> 10)); // 1 KB each
+    CHECK(kill(find_compiler(), SIGCONT));
+    EXPECT_BUFFER(count, ((int[]){LAUNCHES}));
 }
 
 TEST(it_exits_when_idle_and_comes_back) {
@@ -135,12 +167,6 @@ TEST(it_holds_none_of_the_hosts_files) {
     start_compiler();
     close(ends[1]);
     EXPECT_EQ(read(ends[0], &byte, 1), 0);
-}
-
-TEST(the_host_may_have_closed_its_standard_streams) {
-    for (int stream = 0; stream < 3; stream++)
-        close(stream);
-    start_compiler();
 }
 
 TEST(the_host_maps_no_llvm_and_no_writable_code) {

@@ -59,6 +59,8 @@ __attribute__((format(printf, 1, 2))) static inline char *text(const char *forma
 
 static inline char *scratch(const char *name) { return text("%s/%s", scratch_folder(), name); }
 
+static inline char *this_program(void) { return realpath("/proc/self/exe", NULL); }
+
 static inline void write_file(const char *path, const char *content) {
     FILE *file = fopen(path, "w");
     EXPECTF(file && fputs(content, file) >= 0 && fclose(file) == 0, "cannot write %s", path);

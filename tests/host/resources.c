@@ -32,7 +32,7 @@ static void expect_no_start(int resource, rlim_t value) {
     CHECK(clReleaseMemObject(make_buffer(4, NULL)));
 }
 
-TEST(too_little_address_space_to_start) { expect_no_start(RLIMIT_AS, 512 << 20); }
+TEST(too_little_address_space_to_start) { expect_no_start(RLIMIT_AS, 200 << 20); }
 
 TEST(too_little_memory_to_start) { expect_no_start(RLIMIT_DATA, 16 << 20); }
 
@@ -119,27 +119,110 @@ TEST(a_source_does_not_fit) {
     compute(2);
 }
 
-TEST(two_gigabytes_of_address_space_are_enough) {
-    set_limit(RLIMIT_AS, 2048l << 20);
-    set_up_and_compute(4);
-}
-
-static sem_t allocated;
-
-// The thread stays, so that no other can have its arena.
-static void *allocate(void *unused) {
-    void *volatile block = malloc(1);
-    free(block);
-    sem_post(&allocated);
-    pause();
-    return unused;
-}
-
-TEST(arenas_of_malloc_do_not_use_up_the_address_space) {
-    set_limit(RLIMIT_AS, 2200l << 20);
+TEST(commands_use_up_the_address_space) {
     set_up();
-    sem_init(&allocated, 0, 0);
-    for (int i = 0; i < 12 && EXPECT(pthread_create(&(pthread_t){0}, NULL, allocate, NULL) == 0); i++)
-        sem_wait(&allocated);
-    CHECK(clReleaseMemObject(make_buffer(128 << 20, NULL)));
+    cl_kernel kernel = build_kernel("kernel void count(global long *n, long unused) { ++*n; }", "");
+    cl_mem count = BUFFER_OF(((cl_long[]){0}));
+    SET_ARGS(kernel, count, (cl_long)0);
+    run_1d(kernel, 1, 0);
+    limit_address_space(64);
+    cl_long accepted = 1;
+    for (int round = 0; round < 2; round++) {
+        cl_event gate = CREATE(clCreateUserEvent, context);
+        CHECK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+        cl_long before = accepted;
+        cl_int error;
+        while (!(error = clSetKernelArg(kernel, 1, sizeof accepted, &accepted)
+                             ?: clEnqueueTask(queue, kernel, 0, NULL, NULL)))
+            accepted++;
+        EXPECT_ERROR(CL_OUT_OF_HOST_MEMORY, error);
+        EXPECT(accepted > before + 10000);
+        CHECK(clSetUserEventStatus(gate, CL_COMPLETE) | clFinish(queue));
+        EXPECT_BUFFER(count, ((cl_long[]){accepted}));
+    }
+}
+
+TEST(the_host_uses_up_the_address_space) {
+    set_up();
+    cl_kernel kernel = build_kernel(scale_source, "-DFACTOR=2");
+    expect_scales(kernel, 2);
+    cl_mem numbers = make_buffer(4, NULL);
+    SET_ARGS(kernel, numbers);
+    set_limit(RLIMIT_AS, 0);
+    for (int i = 0; i < 300000; i++) {
+        cl_int error = clEnqueueTask(queue, kernel, 0, NULL, NULL) ?: i % 1000 ? CL_SUCCESS : clFinish(queue);
+        EXPECT(error == CL_SUCCESS || is_shortage(error));
+    }
+    cl_int error;
+    while (clCreateUserEvent(context, &error))
+        ;
+    EXPECT_ERROR(CL_OUT_OF_HOST_MEMORY, error);
+    set_limit(RLIMIT_AS, RLIM_INFINITY);
+    clFinish(queue);
+    compute(3);
+}
+
+// The compiler process has the same limit.
+TEST(a_small_address_space_is_enough) {
+    set_limit(RLIMIT_AS, 640 << 20);
+    set_up_and_compute(getpid());
+}
+
+static sem_t released;
+static _Atomic int entered;
+
+static void wait_for_release(cl_event event, cl_int status, void *unused) {
+    entered++;
+    sem_wait(&released);
+}
+
+enum { BLOCKED = 24 };
+
+static void block_callbacks(void) {
+    cl_event gate = CREATE(clCreateUserEvent, context), marker;
+    for (int i = 0; i < BLOCKED; i++) {
+        cl_command_queue other = CREATE(clCreateCommandQueueWithProperties, context, device, NULL);
+        CHECK(clEnqueueMarkerWithWaitList(other, 1, &gate, &marker));
+        CHECK(clSetEventCallback(marker, CL_COMPLETE, wait_for_release, NULL));
+    }
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
+TEST(callbacks_of_many_queues_block_at_once) {
+    sem_init(&released, 0, 0);
+    set_up();
+    block_callbacks();
+    EVENTUALLY(entered == BLOCKED);
+    compute(2);
+}
+
+TEST(callbacks_block_when_there_are_no_more_threads) {
+    EXPECT_SUCCESS(IN_CHILD(set_up_and_compute(2)));
+    sem_init(&released, 0, 0);
+    become_subject_to_limits();
+    set_up();
+    set_limit(RLIMIT_NPROC, 1);
+    block_callbacks();
+    for (int i = 0; i < 100; i++)
+        compute(2);
+    for (int i = 0; i < BLOCKED; i++)
+        sem_post(&released);
+    EVENTUALLY(entered == BLOCKED);
+}
+
+// Each launch of a new kernel reads the cache on a goroutine, for which Go would like another thread.
+TEST(many_kernels_load_when_there_are_no_more_threads) {
+    EXPECT_SUCCESS(IN_CHILD(set_up_and_compute(2)));
+    become_subject_to_limits();
+    set_up();
+    cl_kernel kernels[300];
+    for (size_t i = 0; i < COUNT(kernels); i++)
+        kernels[i] = build_kernel(scale_source, "-DFACTOR=2");
+    set_limit(RLIMIT_NPROC, 1);
+    cl_mem numbers = BUFFER_OF(((int[]){1, 2, 3}));
+    for (size_t i = 0; i < COUNT(kernels); i++) {
+        SET_ARGS(kernels[i], numbers);
+        CHECK(clEnqueueNDRangeKernel(queue, kernels[i], 1, NULL, &(size_t){3}, NULL, 0, NULL, NULL));
+    }
+    EXPECT_BUFFER(numbers, ((int[]){0, 0, 0}));
 }

@@ -19,8 +19,6 @@ static void run_into_file(char *words[]) {
     exit(127);
 }
 
-static char *this_program(void) { return realpath("/proc/self/exe", NULL); }
-
 TEST(info_describes_the_device) {
     char name[256];
     set_up();
@@ -73,6 +71,11 @@ TEST(run_needs_no_registration) {
 
 TEST(run_takes_check_without_a_value) {
     EXPECT_STRING(OUTPUT_OF(0, TOOL, "run", "--check", "printenv", "TREFOIL_CHECK"), "1\n");
+}
+
+TEST(run_limits_the_time_of_kernels) {
+    EXPECT_STRING(OUTPUT_OF(0, TOOL, "run", "--kernel-seconds", "2.5", "printenv", "TREFOIL_KERNEL_SECONDS"),
+                  "2.5\n");
 }
 
 TEST(perf_gets_the_kernels_name) {

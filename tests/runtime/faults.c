@@ -61,6 +61,20 @@ static cl_kernel faulting_kernel(void) {
     return k;
 }
 
+// Expects a report to name work-groups among which is that of a work-item, and no more of them than one tile
+// has.
+static void expect_place(const char *report, int item) {
+    int first = -1, last = -1, first_group = -1, last_group = -1;
+    const char *groups = strstr(report, "work-group ") ?: "", *ids = strstr(report, "(global ids") ?: "";
+    if (sscanf(groups, "work-group from %d to %d", &first_group, &last_group) != 2) {
+        sscanf(groups, "work-group %d", &first_group);
+        last_group = first_group;
+    }
+    sscanf(ids, "(global ids %d to %d)", &first, &last);
+    EXPECTF(first <= item && item <= last && last - first < ITEMS / 2, "no item %d in: %s", item, report);
+    EXPECTF(first_group == first / GROUP && last_group == last / GROUP, "wrong groups in: %s", report);
+}
+
 TEST(the_report_names_kernel_group_address_and_buffer) {
     const char *indices[] = {"get_global_id(0)", "get_group_id(0) * get_local_size(0) + get_local_id(0)"};
     for (size_t i = 0; i < COUNT(indices); i++) {
@@ -70,7 +84,8 @@ TEST(the_report_names_kernel_group_address_and_buffer) {
         snprintf(address, sizeof address, "%p", fence + 100);
         for (int waiting = 0; waiting < 2; waiting++) {
             const char *report = report_of(k, ITEMS, GROUP, waiting);
-            EXPECT_CONTAINS(report, "kernel stray, work-group 12 ");
+            EXPECT_CONTAINS(report, "kernel stray, ");
+            expect_place(report, 777);
             EXPECT_CONTAINS(report, address);
             EXPECT_CONTAINS(report, "argument 0 (data)");
             EXPECT_CONTAINS(report, "100 bytes past its end");
@@ -86,7 +101,7 @@ TEST(the_group_is_named_when_the_range_runs_as_rows) {
                                }),
                                "");
     SET_ARGS(k, fenced_buffer(&fence), ITEMS / 128);
-    EXPECT_CONTAINS(report_of(k, ITEMS, GROUP, true), "work-group 255 (global ids 16320 to 16383)");
+    expect_place(report_of(k, ITEMS, GROUP, true), ITEMS - 1);
 }
 
 TEST(an_address_beyond_the_address_space) {
@@ -96,7 +111,29 @@ TEST(an_address_beyond_the_address_space) {
                                }),
                                "");
     SET_ARGS(k, (cl_long)1 << 60);
-    EXPECT_CONTAINS(report_of(k, ITEMS, GROUP, true), "work-group 12 ");
+    expect_place(report_of(k, ITEMS, GROUP, true), 777);
+}
+
+TEST(no_work_item_runs_twice) {
+    const char *places[] = {"i", "i % 128 * 128 + i / 128"}; // the second runs as rows
+    for (size_t i = 0; i < COUNT(places); i++) {
+        char options[64];
+        snprintf(options, sizeof options, "-DPLACE=\"%s\"", places[i]);
+        cl_kernel k = build_kernel(SOURCE(kernel void f(global int *runs, global int *null) {
+                                       int i = get_global_id(0);
+                                       runs[PLACE]++;
+                                       if (i == 777)
+                                           null[i] = 1;
+                                   }),
+                                   options);
+        static int runs[ITEMS];
+        cl_mem buffer = make_buffer(sizeof runs, NULL);
+        SET_ARGS(k, buffer, (cl_mem)NULL);
+        expect_place(report_of(k, ITEMS, GROUP, true), 777);
+        read_buffer(buffer, sizeof runs, runs);
+        for (int item = 0; item < ITEMS; item++)
+            EXPECT(runs[item] <= 1);
+    }
 }
 
 TEST(a_trap) {

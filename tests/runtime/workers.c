@@ -123,3 +123,30 @@ TEST(idle_threads_sleep) {
     bool quiet = false;
     EVENTUALLY(quiet = quiet || is_quiet());
 }
+
+TEST(two_queues_each_run_a_barrier_across_all_units) {
+    cl_kernel k = build_kernel(SOURCE(kernel void meet(volatile global int *arrived) {
+                                   if (get_local_id(0) == 0) {
+                                       atomic_inc(arrived);
+                                       while (atomic_or(arrived, 0) < get_num_groups(0))
+                                           ;
+                                   }
+                                   barrier(CLK_GLOBAL_MEM_FENCE);
+                               }),
+                               "");
+    cl_command_queue queues[] = {queue_with(0), queue_with(0)};
+    size_t groups = compute_units(device);
+    for (int round = 0; round < 3; round++) {
+        cl_event gate = CREATE(clCreateUserEvent, context), launches[2];
+        cl_mem counts[2];
+        for (int i = 0; i < 2; i++) {
+            counts[i] = make_buffer(sizeof(int), NULL);
+            SET_ARGS(k, counts[i]);
+            CHECK(clEnqueueNDRangeKernel(queues[i], k, 1, NULL, &(size_t){16 * groups}, &(size_t){16}, 1,
+                                         &gate, &launches[i]));
+        }
+        CHECK(clSetUserEventStatus(gate, CL_COMPLETE) | clWaitForEvents(2, launches));
+        for (int i = 0; i < 2; i++)
+            EXPECT_BUFFER(counts[i], ((int[]){groups}));
+    }
+}

@@ -1,9 +1,8 @@
 # The stress test runs a second time under Go's race detector, which works only in a program at a fixed, low
 # address. So that program has the core linked in, and its definitions hide those of the ICD loader.
 set(archive ${CMAKE_CURRENT_BINARY_DIR}/libracing-core.a)
-go_target(racing-core ${archive} capi -race -buildmode=c-archive -overlay=${guest}/overlay.json
-    -ldflags=-X=runtime.godebugDefault=${core_debug_settings} ENVIRONMENT GOROOT=${guest}/go)
-add_dependencies(racing-core guest-runtime)
+go_target(racing-core ${archive} capi -race -buildmode=c-archive -overlay=${go_runtime}/library.json
+    -ldflags=-X=runtime.godebugDefault=${core_debug_settings})
 
 add_executable(test-stress-race model.c racing/front.c)
 target_link_libraries(test-stress-race PRIVATE ${archive} support)

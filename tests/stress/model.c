@@ -1,5 +1,5 @@
 // Sixteen threads make random calls, valid and not, on shared buffers, queues and events, and check the
-// results against a model.
+// results against a model. Some calls come from fibers, and some kernels fault or never end.
 //
 //     model [SECONDS [SEED]]
 //
@@ -8,10 +8,12 @@
 #include "runtime/runtime.h"
 
 #include <pthread.h>
+#include <ucontext.h>
 
 SETTING(TREFOIL_THREADS, "4")
+SETTING(TREFOIL_KERNEL_SECONDS, "2")
 
-enum { THREADS = 16, CELLS = 12, QUEUES = 6, GROUP = 16, GROWTH_LIMIT = 16 << 20 };
+enum { THREADS = 16, CELLS = 12, QUEUES = 6, GROUP = 16, GROWTH_LIMIT = 16 << 20, FIBER_STACK = 64 << 10 };
 
 static const size_t lengths[] = {GROUP, 1024, 40000};
 
@@ -25,6 +27,13 @@ static const char source[] = SOURCE(
         row[get_local_id(0)] = a[get_global_id(0)];
         barrier(CLK_LOCAL_MEM_FENCE);
         a[get_global_id(0)] += row[9] - row[8];
+    }
+    // The last group stores to an address, if that is not zero, and the others wait for ever.
+    kernel void fail(volatile global uint *never, long address) {
+        if (address && get_group_id(0) == get_num_groups(0) - 1)
+            *(global int *)address = 1;
+        while (!*never)
+            ;
     });
 
 struct line {
@@ -43,13 +52,14 @@ static cl_command_queue queues[QUEUES];
 static pthread_mutex_t queues_lock = PTHREAD_MUTEX_INITIALIZER;
 static cl_program program;
 static cl_device_id devices[2];
-static atomic_long steps, callbacks_due;
+static atomic_long steps, callbacks_due, faults, timeouts;
+static atomic_flag hanging;
 static atomic_bool stopping;
 
 // What one step works with. It holds the cell's lock and a reference to the queue.
 struct step {
     unsigned seed;
-    cl_kernel scale, advance;
+    cl_kernel scale, advance, fail;
     struct cell *cell;
     size_t size;
     cl_command_queue queue;
@@ -188,6 +198,33 @@ static void fail_a_write(struct step *s) {
     CHECK(clReleaseEvent(doomed));
 }
 
+// The launch has a queue of its own to spoil.
+static void expect_failed_launch(struct step *s, cl_long address) {
+    cl_command_queue own = new_queue(s);
+    cl_mem never = make_buffer(sizeof(cl_uint), NULL);
+    cl_event doomed;
+    SET_ARGS(s->fail, never, address);
+    CHECK(clEnqueueNDRangeKernel(own, s->fail, 1, NULL, &(size_t){GROUP * (1 + pick(s, 3))}, &(size_t){GROUP},
+                                 0, NULL, &doomed));
+    EXPECT_ERROR(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, clWaitForEvents(1, &doomed));
+    EXPECT_EQ(status_of(doomed), CL_OUT_OF_RESOURCES);
+    CHECK(clReleaseEvent(doomed) | clReleaseMemObject(never) | clReleaseCommandQueue(own));
+}
+
+static void fault(struct step *s) {
+    expect_failed_launch(s, pick(s, 2) ? 64 : 1l << 60);
+    faults++;
+}
+
+// One at a time, so that the other kernels get enough of the processor to end in time.
+static void time_out(struct step *s) {
+    if (atomic_flag_test_and_set(&hanging))
+        return;
+    expect_failed_launch(s, 0);
+    timeouts++;
+    atomic_flag_clear(&hanging);
+}
+
 static void misuse(struct step *s) {
     cl_mem buffer = s->cell->buffer;
     cl_event unused;
@@ -227,6 +264,8 @@ static const struct action {
 };
 
 static void take_step(struct step *s) {
+    if (pick(s, 200) == 0)
+        (pick(s, 10) ? fault : time_out)(s);
     const struct action *action = &actions[pick(s, COUNT(actions))];
     pthread_mutex_lock(&queues_lock);
     CHECK(clRetainCommandQueue(s->queue = queues[pick(s, QUEUES)]));
@@ -250,11 +289,30 @@ static void take_step(struct step *s) {
         CHECK(clSetUserEventStatus(s->wait[1], CL_COMPLETE) | clReleaseEvent(s->wait[1]));
 }
 
+static _Thread_local struct step *fiber_step;
+
+static void run_fiber(void) { take_step(fiber_step); }
+
+static void take_step_on_fiber(struct step *s, void *stack) {
+    ucontext_t fiber, thread;
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = FIBER_STACK};
+    fiber.uc_link = &thread;
+    makecontext(&fiber, run_fiber, 0);
+    fiber_step = s;
+    swapcontext(&thread, &fiber);
+}
+
 static void *run_thread(void *seed) {
     struct step s = {(uintptr_t)seed, CREATE(clCreateKernel, program, "scale"),
-                     CREATE(clCreateKernel, program, "advance")};
+                     CREATE(clCreateKernel, program, "advance"), CREATE(clCreateKernel, program, "fail")};
+    void *stack = malloc(FIBER_STACK);
     for (; !stopping && !test_status(); steps++)
-        take_step(&s);
+        if (pick(&s, 4) == 0)
+            take_step_on_fiber(&s, stack);
+        else
+            take_step(&s);
+    free(stack);
     return NULL;
 }
 
@@ -303,8 +361,9 @@ int main(int argc, char **argv) {
     for (int i = 0; i < CELLS; i++)
         CHECK(clWaitForEvents(1, &cells[i].last));
     EVENTUALLY(callbacks_due == 0);
-    printf("%ld steps; %zu kB resident in the second third, %zu kB in the last\n", steps, middle >> 10,
-           last >> 10);
+    printf(
+        "%ld steps, %ld faults, %ld time limits; %zu kB resident in the second third, %zu kB in the last\n",
+        steps, faults, timeouts, middle >> 10, last >> 10);
     EXPECT(seconds < 60 || last < middle + GROWTH_LIMIT); // A short run is all warm-up.
     return test_status();
 }

@@ -1,0 +1,128 @@
+package core
+
+import (
+	bytes "encoding/binary"
+	"slices"
+	"sync/atomic"
+
+	"trefoil/cl"
+)
+
+// svmUser is what a command is given, as far as that can be shared virtual memory. It does not change.
+type svmUser interface {
+	mayUse(Allocation) bool
+}
+
+func (a Allocation) holds(address uintptr) bool { return uint64(address-uintptr(a.Start)) <= a.Size }
+
+func (a Allocation) backs(m *Mem) bool { return m != nil && a.holds(uintptr(m.HostPtr)) }
+
+func (p Place) mayUse(a Allocation) bool { return a.backs(p.Mem) || a.holds(uintptr(p.Host)) }
+
+func (w *copyWork) mayUse(a Allocation) bool { return w.To.mayUse(a) || w.From.mayUse(a) }
+
+func (w *fillWork) mayUse(a Allocation) bool { return w.To.mayUse(a) }
+
+// A function of the host's can reach anything.
+func (call) mayUse(Allocation) bool { return true }
+
+func (r *replay) mayUse(a Allocation) bool {
+	return slices.ContainsFunc(r.users, func(u svmUser) bool { return u.mayUse(a) })
+}
+
+// A pointer may be part of a struct, so every word of the block counts.
+func (args *Arguments) mayUse(a Allocation) bool {
+	for rest := args.Block; len(rest) >= 8; rest = rest[8:] {
+		if a.holds(uintptr(bytes.NativeEndian.Uint64(rest))) {
+			return true
+		}
+	}
+	return args.indirect || slices.ContainsFunc(args.Mems, a.backs)
+}
+
+// FreeWhenUnused waits for the commands enqueued so far that may use an allocation, and then ends it. Programs
+// forget to declare the pointers that a kernel loads from memory, so its storage stays until the others end too.
+func (c *Context) FreeWhenUnused(a Allocation) bool {
+	var users, others []*Event
+	for q := range c.queues.Range {
+		users, others = q.(*Queue).sortSVMUsers(a, users, others)
+	}
+	for _, e := range users {
+		e.Queue.Flush()
+	}
+	for _, e := range users {
+		e.await(false)
+	}
+	storage := c.takeSVM(a.Start)
+	if storage == nil {
+		return false
+	}
+	var left atomic.Int64
+	left.Store(int64(len(others)) + 1)
+	countDown := func() {
+		if left.Add(-1) == 0 {
+			storage.Free()
+		}
+	}
+	for _, e := range others {
+		e.afterEnd(countDown)
+	}
+	countDown()
+	return true
+}
+
+// svmUse is an unfinished command's entry in its queue.
+type svmUse struct {
+	svmUser
+	afterEnd []func()
+}
+
+// sortSVMUsers adds the unfinished commands that may use an allocation to users, and the other kernels to others.
+func (q *Queue) sortSVMUsers(a Allocation, users, others []*Event) (_, _ []*Event) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for e, use := range q.svmUses {
+		if use.mayUse(a) {
+			users = append(users, e)
+		} else if _, isLaunch := use.svmUser.(*Arguments); isLaunch || e.Type == cl.CommandCommandBufferKHR {
+			others = append(others, e)
+		}
+	}
+	return users, others
+}
+
+// noteSVMUse enters a new command. Only contexts that have had unified shared memory pay for that. The caller
+// holds mu.
+func (q *Queue) noteSVMUse(e *Event, user svmUser) {
+	if user == nil || !q.Context.svm.unified.Load() {
+		return
+	}
+	if q.svmUses == nil {
+		q.svmUses = map[*Event]svmUse{}
+	}
+	q.svmUses[e] = svmUse{svmUser: user}
+}
+
+// endSVMUse removes the entry of a command that has ended, if it has one. The caller holds mu.
+func (q *Queue) endSVMUse(e *Event) {
+	if len(q.svmUses) == 0 {
+		return
+	}
+	for _, function := range q.svmUses[e].afterEnd {
+		function()
+	}
+	delete(q.svmUses, e)
+}
+
+// afterEnd calls a function once a command that had an entry has ended. Unlike a callback, it does not tell the
+// application of a failure.
+func (e *Event) afterEnd(function func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if use, unfinished := e.Queue.svmUses[e]; unfinished {
+		use.afterEnd = append(use.afterEnd, function)
+		e.Queue.svmUses[e] = use
+	} else {
+		function()
+	}
+}

@@ -1,0 +1,83 @@
+// Which CPUs the process may use. That is the affinity of its first thread, as taskset and mpirun set it,
+// unless an OpenMP runtime has bound that thread to one of them.
+#include "front.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool openmp_may_bind(void) {
+    static const char *const variables[] = {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY",
+                                            "KMP_AFFINITY"};
+    for (size_t i = 0; i < COUNT(variables); i++)
+        if (getenv(variables[i]))
+            return true;
+    return false;
+}
+
+// LLVM's and Intel's runtimes bind when they start their threads. To ask them would make them start.
+static void add_other_threads(cpu_set_t *cpus) {
+    DIR *threads = opendir("/proc/self/task");
+    if (!threads)
+        return;
+    cpu_set_t more;
+    for (struct dirent *thread; (thread = readdir(threads));)
+        if (atoi(thread->d_name) > 0 && sched_getaffinity(atoi(thread->d_name), sizeof more, &more) == 0)
+            CPU_OR(cpus, cpus, &more);
+    closedir(threads);
+}
+
+// GCC's runtime binds the thread that loads it, after cutting the CPUs that it found there into places.
+static void add_places(cpu_set_t *cpus, void *libgomp) {
+    int (*count_places)(void) = dlsym(libgomp, "omp_get_num_places");
+    int (*count_cpus)(int) = dlsym(libgomp, "omp_get_place_num_procs");
+    void (*list_cpus)(int, int *) = dlsym(libgomp, "omp_get_place_proc_ids");
+    if (!count_places || !count_cpus || !list_cpus || dlsym(libgomp, "__kmpc_fork_call"))
+        return;
+    for (int place = 0; place < count_places(); place++) {
+        int count = count_cpus(place), ids[count + 1];
+        list_cpus(place, ids);
+        for (int i = 0; i < count; i++)
+            CPU_SET(ids[i], cpus);
+    }
+}
+
+// Python's packages each bring a copy, under a name of their own.
+struct copies {
+    const char *paths[16];
+    size_t count;
+};
+
+static int note_libgomp(struct dl_phdr_info *library, size_t size, void *argument) {
+    struct copies *copies = argument;
+    if (strstr(library->dlpi_name, "libgomp"))
+        copies->paths[copies->count++] = library->dlpi_name;
+    return copies->count == COUNT(copies->paths);
+}
+
+static void add_places_of_libgomp(cpu_set_t *cpus) {
+    struct copies copies = {0};
+    dl_iterate_phdr(note_libgomp, &copies);
+    for (size_t i = 0; i < copies.count; i++) {
+        void *libgomp = dlopen(copies.paths[i], RTLD_LAZY | RTLD_NOLOAD);
+        if (libgomp) {
+            add_places(cpus, libgomp);
+            dlclose(libgomp);
+        }
+    }
+    dlerror(); // The host must not find the failure of a dlsym here.
+}
+
+bool process_cpus(cpu_set_t *cpus) {
+    if (sched_getaffinity(getpid(), sizeof *cpus, cpus) != 0)
+        return false;
+    if (openmp_may_bind()) {
+        add_other_threads(cpus);
+        add_places_of_libgomp(cpus);
+    }
+    return true;
+}
