@@ -2,6 +2,8 @@ module trefoil
 
 go 1.26.0
 
+ignore ./build
+
 require (
 	github.com/google/go-cmp v0.7.0 // indirect
 	github.com/google/renameio/v2 v2.0.2 // indirect

@@ -3,12 +3,12 @@ package api
 import (
 	bytes "encoding/binary"
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/headroom"
 )
 
 // wordSize is the size of a size_t, a pointer and a handle.
@@ -212,8 +212,9 @@ func SetKernelExecInfo(k *core.Kernel, name uint32, size uint64, value unsafe.Po
 	if err := notNull("param_value", value != nil || size == 0); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(unsafe.Slice((*byte)(value), size), func(b byte) bool { return b != 0 }) {
-		k.AllowIndirectAccess()
+	if err := headroom.Take(size); err != nil {
+		return err
 	}
+	k.SetExecInfo(name, unsafe.Slice((*byte)(value), size))
 	return nil
 }

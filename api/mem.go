@@ -164,7 +164,7 @@ func EnqueueUnmapMemObject(q *core.Queue, c core.Command, m *core.Mem, address u
 	if !m.Unmap(address) {
 		return nil, cl.InvalidValue.Because("mapped_ptr %p is none of the %d mappings of memobj", address, m.MapCount())
 	}
-	return q.EnqueueCall(c, nil, m)
+	return q.EnqueueUnmap(c, m)
 }
 
 // EnqueueMigrateMemObjects implements clEnqueueMigrateMemObjects.

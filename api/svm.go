@@ -58,7 +58,7 @@ func EnqueueSVMFree(q *core.Queue, c core.Command, pointers []unsafe.Pointer, fr
 	if err := command(q, &c, cl.CommandSVMFree); err != nil {
 		return nil, err
 	}
-	return q.EnqueueCall(c, func() error {
+	return q.EnqueueFree(c, func() error {
 		if free != nil {
 			free()
 			return nil
@@ -67,7 +67,7 @@ func EnqueueSVMFree(q *core.Queue, c core.Command, pointers []unsafe.Pointer, fr
 			q.Context.FreeSVM(p)
 		}
 		return nil
-	})
+	}, pointers)
 }
 
 // EnqueueSVMMemcpy implements clEnqueueSVMMemcpy.

@@ -55,8 +55,8 @@ func (e *Event) run(c *convoy, keep bool) *Event {
 
 // report fails a command whose own work has failed.
 func (e *Event) report(err error) {
+	e.Queue.fault.CompareAndSwap(nil, &err) // first, since a command that is being prepared may end once it has failed
 	e.fail(err)
-	e.Queue.fault.CompareAndSwap(nil, &err)
 	if Failed != nil {
 		Failed(err)
 	}

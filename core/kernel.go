@@ -2,6 +2,7 @@ package core
 
 import (
 	bytes "encoding/binary"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -32,7 +33,7 @@ type Arguments struct {
 	Mems []*Mem
 
 	set      []bool
-	indirect bool // whether the kernel may use unified shared memory that its arguments do not point to
+	execInfo map[uint32][]byte // by its name
 }
 
 // Word returns the content of an argument's 8-byte slot.
@@ -102,19 +103,22 @@ func (k *Kernel) set(index int, value []byte, m *Mem) {
 	a.Mems[index], a.set[index] = m, true
 }
 
-// AllowIndirectAccess says that later launches may use pointers that they load from memory.
-func (k *Kernel) AllowIndirectAccess() {
+// SetExecInfo says which pointers later launches may load from memory.
+func (k *Kernel) SetExecInfo(name uint32, value []byte) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if !k.args.indirect {
-		k.copyArguments().indirect = true
+	if !slices.Equal(k.args.execInfo[name], value) {
+		execInfo := map[uint32][]byte{}
+		maps.Copy(execInfo, k.args.execInfo)
+		execInfo[name] = slices.Clone(value)
+		k.copyArguments().execInfo = execInfo
 	}
 }
 
 // copyArguments gives the kernel arguments that no one shares. The caller holds mu.
 func (k *Kernel) copyArguments() *Arguments {
 	a := k.args
-	k.args, k.captured = &Arguments{slices.Clone(a.Block), slices.Clone(a.Mems), slices.Clone(a.set), a.indirect}, false
+	k.args, k.captured = &Arguments{slices.Clone(a.Block), slices.Clone(a.Mems), slices.Clone(a.set), a.execInfo}, false
 	return k.args
 }
 

@@ -99,13 +99,18 @@ func markerScope(c Command) scope {
 }
 
 // EnqueueCall enqueues a function, and keeps the memory objects until the command ends. A nil function
-// makes a command that only takes its place in the order, such as a map, an unmap or a migration.
+// makes a command that only takes its place in the order, such as a map or a migration.
 func (q *Queue) EnqueueCall(c Command, function func() error, uses ...*Mem) (*Event, error) {
 	t := task{uses: uses}
 	if function != nil {
 		t.work, t.user = call(function), call(function)
 	}
 	return q.enqueue(c, t)
+}
+
+// EnqueueUnmap enqueues the command for a mapping that has been removed. It is not refused when memory is short.
+func (q *Queue) EnqueueUnmap(c Command, m *Mem) (*Event, error) {
+	return q.add(c, task{uses: []*Mem{m}})
 }
 
 func (q *Queue) enqueue(c Command, t task) (*Event, error) {

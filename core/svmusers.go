@@ -4,6 +4,7 @@ import (
 	bytes "encoding/binary"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"trefoil/cl"
 )
@@ -30,14 +31,39 @@ func (r *replay) mayUse(a Allocation) bool {
 	return slices.ContainsFunc(r.users, func(u svmUser) bool { return u.mayUse(a) })
 }
 
-// A pointer may be part of a struct, so every word of the block counts.
-func (args *Arguments) mayUse(a Allocation) bool {
-	for rest := args.Block; len(rest) >= 8; rest = rest[8:] {
-		if a.holds(uintptr(bytes.NativeEndian.Uint64(rest))) {
+// isIn reports whether any word of some bytes points into the allocation.
+func (a Allocation) isIn(words []byte) bool {
+	for ; len(words) >= 8; words = words[8:] {
+		if a.holds(uintptr(bytes.NativeEndian.Uint64(words))) {
 			return true
 		}
 	}
-	return args.indirect || slices.ContainsFunc(args.Mems, a.backs)
+	return false
+}
+
+// indirectAccess names the execution information that lets a kernel use any allocation of a type.
+var indirectAccess = map[uint32]uint32{
+	cl.MemTypeHostIntel:   cl.KernelExecInfoIndirectHostAccessIntel,
+	cl.MemTypeDeviceIntel: cl.KernelExecInfoIndirectDeviceAccessIntel,
+	cl.MemTypeSharedIntel: cl.KernelExecInfoIndirectSharedAccessIntel,
+}
+
+// A pointer may be part of a struct, so every word of the block counts.
+func (args *Arguments) mayUse(a Allocation) bool {
+	isIndirect := slices.ContainsFunc(args.execInfo[indirectAccess[a.Type]], func(b byte) bool { return b != 0 })
+	return isIndirect || a.isIn(args.Block) || slices.ContainsFunc(args.Mems, a.backs) ||
+		a.isIn(args.execInfo[cl.KernelExecInfoUSMPtrsIntel]) || a.isIn(args.execInfo[cl.KernelExecInfoSVMPtrs])
+}
+
+type pointers []unsafe.Pointer
+
+func (list pointers) mayUse(a Allocation) bool {
+	return slices.ContainsFunc(list, func(p unsafe.Pointer) bool { return a.holds(uintptr(p)) })
+}
+
+// EnqueueFree enqueues a function that frees shared virtual memory.
+func (q *Queue) EnqueueFree(c Command, free func() error, list []unsafe.Pointer) (*Event, error) {
+	return q.enqueue(c, task{work: call(free), user: pointers(list)})
 }
 
 // FreeWhenUnused waits for the commands enqueued so far that may use an allocation, and then ends it. Programs

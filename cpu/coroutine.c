@@ -10,8 +10,11 @@
 enum {
     // A group may just be long, and to start one more takes a few percent of this.
     STALL_TIME = 1000 * MICROSECOND,
-    // In the whole process, beyond one for each thread. Each takes six of the system's limited mappings.
-    MOST_COROUTINES = 1024,
+    // A job fails if its groups have waited for so many stalls, for others that find no memory.
+    MOST_FAILED_STARTS = 5000,
+    // Beyond one for each thread. Each takes six of the system's limited mappings.
+    MOST_IN_JOB = 1024,
+    MOST_IN_PROCESS = 6 * MOST_IN_JOB,
 };
 
 struct coroutine {
@@ -30,7 +33,8 @@ struct ring {
     uint64_t *done;
     struct coroutine *last; // whose next has its turn, or null
     uint64_t count;
-    void *scheduler; // its stack pointer while a coroutine runs
+    void *scheduler;                         // its stack pointer while a coroutine runs
+    uint64_t failed_starts, next_at_failure; // since any thread last took a unit
 };
 
 static PER_THREAD struct ring *active;
@@ -55,6 +59,7 @@ static void destroy(struct ring *ring, struct coroutine *coroutine) {
     else
         ring->runner->spare = coroutine->blocks;
     extra_coroutines -= ring->count > 0;
+    *ring->units.extra -= ring->count > 0;
     free(coroutine);
 }
 
@@ -64,7 +69,8 @@ static struct coroutine *create(struct ring *ring) {
         return NULL;
     coroutine->blocks = ring->runner->spare;
     ring->runner->spare = (struct blocks){0};
-    bool allowed = ring->count == 0 || extra_coroutines++ < MOST_COROUTINES;
+    *ring->units.extra += ring->count > 0;
+    bool allowed = ring->count == 0 || extra_coroutines++ < MOST_IN_PROCESS;
     if (allowed && blocks_fit(&coroutine->blocks, ring->job))
         return coroutine;
     destroy(ring, coroutine);
@@ -113,14 +119,29 @@ static bool resume(struct ring *ring) {
     return true;
 }
 
+// Starts one more unit beside those that have stalled, if that is allowed. Returns false once that is
+// hopeless.
+static bool relieve(struct ring *ring) {
+    bool wanted =
+        has_units(ring) && ring->count < ring->job->most_resident && *ring->units.extra < MOST_IN_JOB;
+    if (wanted && start(ring)) {
+        ring->failed_starts = 0;
+        return true;
+    }
+    sched_yield(); // what they wait for may be on a thread that has no CPU
+    if (*ring->units.next != ring->next_at_failure)
+        ring->failed_starts = 0;
+    ring->next_at_failure = *ring->units.next;
+    return !wanted || ++ring->failed_starts < MOST_FAILED_STARTS;
+}
+
 static void schedule(void *argument) {
     struct ring *ring = argument;
-    for (uint64_t stalled_since = 0; !*ring->units.failed && (ring->count > 0 || has_units(ring));) {
+    bool has_memory = true;
+    uint64_t stalled_since = 0;
+    while (has_memory && !*ring->units.failed && (ring->count > 0 || has_units(ring))) {
         if (ring->count == 0) {
-            if (!start(ring)) {
-                ring->runner->outcome.failure = NO_MEMORY;
-                return;
-            }
+            has_memory = start(ring);
         } else if (resume(ring)) {
             stalled_since = 0;
         } else if (deadline_passed(&ring->runner->deadline)) {
@@ -129,11 +150,12 @@ static void schedule(void *argument) {
         } else if (stalled_since == 0) {
             stalled_since = now_ns();
         } else if (now_ns() - stalled_since > STALL_TIME) {
-            if (!has_units(ring) || ring->count >= ring->job->most_resident || !start(ring))
-                sched_yield(); // what they wait for may be on a thread that has no CPU
+            has_memory = relieve(ring);
             stalled_since = 0;
         }
     }
+    if (!has_memory)
+        ring->runner->outcome.failure = NO_MEMORY;
 }
 
 bool coroutines_run(struct runner *runner, const struct job *job, struct units units, uint64_t *done) {

@@ -9,7 +9,8 @@
 struct units {
     _Atomic uint64_t *next;
     uint64_t end;
-    _Atomic bool *failed; // whether another thread has met a fault, which ends all waiting
+    _Atomic bool *failed;    // whether another thread has met a fault, which ends all waiting
+    _Atomic uint32_t *extra; // how many are under way, beyond one for each thread
 };
 
 // Runs units, in order, until none is left, and adds their number to done. It returns as runner_guard does.

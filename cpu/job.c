@@ -70,7 +70,7 @@ static bool run_units(struct shift *shift) {
     struct slot *slot = shift->slot;
     if (!slot->job.most_resident)
         return runner_guard(shift->runner, &slot->job, drain_all, shift);
-    struct units units = {&slot->lanes->next, slot->lanes->end, &slot->failed};
+    struct units units = {&slot->lanes->next, slot->lanes->end, &slot->failed, &slot->extra_coroutines};
     return coroutines_run(shift->runner, &slot->job, units, &shift->units);
 }
 
@@ -256,7 +256,8 @@ static void run_whole(void *argument) {
 }
 
 static struct outcome run_solo(const struct job *job, struct runner *runner) {
-    struct units units = {&(_Atomic uint64_t){job->first}, job->first + job->units, &(_Atomic bool){false}};
+    struct units units = {&(_Atomic uint64_t){job->first}, job->first + job->units, &(_Atomic bool){false},
+                          &(_Atomic uint32_t){0}};
     bool succeeded = job->most_resident ? coroutines_run(runner, job, units, &(uint64_t){0})
                                         : runner_guard(runner, job, run_whole, &(struct solo){runner, job});
     return succeeded ? (struct outcome){0} : runner->outcome;

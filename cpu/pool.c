@@ -209,6 +209,8 @@ static bool wake_one(struct pool *pool, uint32_t count, enum worker_state least,
 }
 
 int pool_start(struct pool *pool) {
+    if (!runner_reserve())
+        return ENOMEM;
     for (uint32_t i = 0; i < pool->size; i++)
         if (pool->workers[i].state != UNBORN)
             return 0;

@@ -24,6 +24,10 @@ enum {
 static PER_THREAD struct runner *current;
 static pthread_key_t owner_key;
 
+// The host's threads take turns with this runner if there is no memory for one of their own.
+static struct runner *_Atomic reserve;
+static pthread_mutex_t lending = PTHREAD_MUTEX_INITIALIZER;
+
 static void unmap(struct block *block) {
     if (block->start)
         munmap(block->start - GUARD_SIZE, block->size + 2 * GUARD_SIZE);
@@ -90,16 +94,44 @@ __attribute__((constructor)) static void create_key(void) { pthread_key_create(&
 
 void runner_adopt(struct runner *runner) { pthread_setspecific(owner_key, current = runner); }
 
+bool runner_reserve(void) {
+    if (reserve)
+        return true;
+    pthread_mutex_lock(&lending);
+    bool exists = reserve || (reserve = runner_create());
+    pthread_mutex_unlock(&lending);
+    return exists;
+}
+
+static void borrow_reserve(void) {
+    pthread_mutex_lock(&lending);
+    if (!(current = reserve))
+        pthread_mutex_unlock(&lending);
+}
+
+static void return_reserve(void) {
+    deadline_destroy(&reserve->deadline);
+    *reserve = (struct runner){.own = reserve->own, .spare = reserve->spare, .running = &reserve->own};
+    current = NULL;
+    pthread_mutex_unlock(&lending);
+}
+
 struct runner *runner_acquire(const struct job *job) {
     if (!current)
         runner_adopt(runner_create());
+    if (!current)
+        borrow_reserve();
     if (!current || blocks_fit(&current->own, job))
         return current;
     runner_release(current);
     return NULL;
 }
 
-void runner_release(struct runner *runner) { trim(runner, KEPT_SIZE); }
+void runner_release(struct runner *runner) {
+    trim(runner, KEPT_SIZE);
+    if (runner == reserve)
+        return_reserve();
+}
 
 static char *local_memory(struct blocks *blocks) { return blocks->local.start + LOCAL_MARGIN; }
 

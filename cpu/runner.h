@@ -35,6 +35,8 @@ struct runner *runner_create(void);
 void runner_destroy(struct runner *runner);
 // Gives a runner to the calling thread, until that ends.
 void runner_adopt(struct runner *runner);
+// Makes sure that runner_acquire has one to fall back on. Returns false for lack of memory.
+bool runner_reserve(void);
 // Returns the calling thread's runner, fit for the job, or null for lack of memory.
 struct runner *runner_acquire(const struct job *job);
 // Gives back memory that only an unusual job needs.

@@ -45,8 +45,9 @@ struct slot {
     _Atomic bool waking;    // whether sleeping workers are being called
     _Atomic bool patrolled; // whether the patrol has seen the job
     _Atomic bool failed;    // whether outcome holds a failure
-    uint32_t lead;          // the worker whose place the caller takes
-    uint32_t parts;         // the lanes that have a range
+    _Atomic uint32_t extra_coroutines;
+    uint32_t lead;  // the worker whose place the caller takes
+    uint32_t parts; // the lanes that have a range
     struct lane *lanes;
     struct outcome outcome;
 };

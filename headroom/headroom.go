@@ -14,7 +14,8 @@ import (
 
 const (
 	// smallSize is what a call may take of the memory that the runtime has mapped ahead.
-	smallSize = 256 << 10
+	smallSize    = 256 << 10
+	acceptedSize = 4 << 20
 	// margin is what the runtime needs beyond the size of a large allocation, to align it.
 	margin = 16 << 20
 )
@@ -60,11 +61,23 @@ func Check(size uint64) error {
 	if err := Take(0); err != nil {
 		return err
 	}
+	return probe(size)
+}
+
+// CheckAccepted is Check for a command that has been accepted, and so may use what the runtime has mapped ahead.
+func CheckAccepted(size uint64) error {
+	if size <= acceptedSize {
+		return nil
+	}
+	return probe(size)
+}
+
+func probe(size uint64) error {
 	total := uintptr(min(size, 1<<62) + margin)
-	probe, err := unix.MmapPtr(-1, 0, nil, total, unix.PROT_READ|unix.PROT_WRITE,
+	start, err := unix.MmapPtr(-1, 0, nil, total, unix.PROT_READ|unix.PROT_WRITE,
 		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	if err != nil {
 		return cl.OutOfHostMemory.Because("the process cannot map %d more bytes", total)
 	}
-	return unix.MunmapPtr(probe, total)
+	return unix.MunmapPtr(start, total)
 }

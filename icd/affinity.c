@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static bool openmp_may_bind(void) {
@@ -19,7 +20,6 @@ static bool openmp_may_bind(void) {
     return false;
 }
 
-// LLVM's and Intel's runtimes bind when they start their threads. To ask them would make them start.
 static void add_other_threads(cpu_set_t *cpus) {
     DIR *threads = opendir("/proc/self/task");
     if (!threads)
@@ -31,12 +31,16 @@ static void add_other_threads(cpu_set_t *cpus) {
     closedir(threads);
 }
 
-// GCC's runtime binds the thread that loads it, after cutting the CPUs that it found there into places.
-static void add_places(cpu_set_t *cpus, void *libgomp) {
-    int (*count_places)(void) = dlsym(libgomp, "omp_get_num_places");
-    int (*count_cpus)(int) = dlsym(libgomp, "omp_get_place_num_procs");
-    void (*list_cpus)(int, int *) = dlsym(libgomp, "omp_get_place_proc_ids");
-    if (!count_places || !count_cpus || !list_cpus || dlsym(libgomp, "__kmpc_fork_call"))
+// A runtime cuts the CPUs that it has found into places. GCC's binds the thread that loads it. LLVM's and
+// Intel's bind the first thread that asks them anything, so they are asked only if that can change nothing.
+static void add_places(cpu_set_t *cpus, void *runtime) {
+    int (*count_places)(void) = dlsym(runtime, "omp_get_num_places");
+    int (*count_cpus)(int) = dlsym(runtime, "omp_get_place_num_procs");
+    void (*list_cpus)(int, int *) = dlsym(runtime, "omp_get_place_proc_ids");
+    cpu_set_t own;
+    bool is_bound = syscall(SYS_gettid) == getpid() && sched_getaffinity(0, sizeof own, &own) == 0 &&
+                    CPU_COUNT(&own) == 1;
+    if (!count_places || !count_cpus || !list_cpus || (dlsym(runtime, "__kmpc_fork_call") && !is_bound))
         return;
     for (int place = 0; place < count_places(); place++) {
         int count = count_cpus(place), ids[count + 1];
@@ -52,21 +56,22 @@ struct copies {
     size_t count;
 };
 
-static int note_libgomp(struct dl_phdr_info *library, size_t size, void *argument) {
+static int note_runtime(struct dl_phdr_info *library, size_t size, void *argument) {
     struct copies *copies = argument;
-    if (strstr(library->dlpi_name, "libgomp"))
-        copies->paths[copies->count++] = library->dlpi_name;
+    const char *path = library->dlpi_name;
+    if (strstr(path, "libgomp") || strstr(path, "libomp") || strstr(path, "libiomp"))
+        copies->paths[copies->count++] = path;
     return copies->count == COUNT(copies->paths);
 }
 
-static void add_places_of_libgomp(cpu_set_t *cpus) {
+static void add_places_of_runtimes(cpu_set_t *cpus) {
     struct copies copies = {0};
-    dl_iterate_phdr(note_libgomp, &copies);
+    dl_iterate_phdr(note_runtime, &copies);
     for (size_t i = 0; i < copies.count; i++) {
-        void *libgomp = dlopen(copies.paths[i], RTLD_LAZY | RTLD_NOLOAD);
-        if (libgomp) {
-            add_places(cpus, libgomp);
-            dlclose(libgomp);
+        void *runtime = dlopen(copies.paths[i], RTLD_LAZY | RTLD_NOLOAD);
+        if (runtime) {
+            add_places(cpus, runtime);
+            dlclose(runtime);
         }
     }
     dlerror(); // The host must not find the failure of a dlsym here.
@@ -77,7 +82,7 @@ bool process_cpus(cpu_set_t *cpus) {
         return false;
     if (openmp_may_bind()) {
         add_other_threads(cpus);
-        add_places_of_libgomp(cpus);
+        add_places_of_runtimes(cpus);
     }
     return true;
 }

@@ -39,11 +39,35 @@ func (Compiler) Build(request binary.Request) (*binary.Reply, error) {
 		return reply, nil
 	}
 	request.Dir = workingDirectory()
-	reply, err := server.ask(request)
+	reply, err := askAsHost(request)
 	if err == nil {
 		remember(key, reply)
 	}
 	return reply, err
+}
+
+// askAsHost returns no reply that rests on a file which the calling thread may not read. Some restrictions, such as
+// Landlock's, cannot be asked for, but a new compiler process inherits them.
+func askAsHost(request binary.Request) (*binary.Reply, error) {
+	for range 2 {
+		reply, err := server.ask(request)
+		if err != nil || !slices.ContainsFunc(reply.Files, isForbidden) {
+			return reply, err
+		}
+		server.replace()
+	}
+	return nil, cl.OutOfResources.Because("the compiler has read a file that the application may not")
+}
+
+func isForbidden(file binary.File) bool {
+	if file.State != binary.FileRead {
+		return false
+	}
+	opened, err := os.OpenFile(file.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err == nil {
+		opened.Close()
+	}
+	return os.IsPermission(err)
 }
 
 // copiesInTransit is about how often a request or its reply is in memory at once.

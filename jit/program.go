@@ -102,7 +102,7 @@ func (p *Program) load(request binary.Request) (*loader.Object, *binary.Code, er
 }
 
 func (p *Program) code(request binary.Request) (*binary.Code, error) {
-	if err := headroom.Check(copiesInTransit * uint64(len(p.binary.Bitcode))); err != nil {
+	if err := headroom.CheckAccepted(copiesInTransit * uint64(len(p.binary.Bitcode))); err != nil {
 		return nil, err
 	}
 	request.Digest, request.Target = p.binary.Digest, p.target

@@ -139,6 +139,15 @@ func (s *supervisor) retire(p *process) {
 	s.spent = p
 }
 
+// replace stops a process that has more privileges than the host.
+func (s *supervisor) replace() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.process != nil {
+		s.process.kill(otherPrivileges)
+	}
+}
+
 func (s *supervisor) warmUp() {
 	_, _ = s.enter(false) // The first request tries again, and reports the failure.
 	s.leave()

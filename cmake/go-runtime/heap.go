@@ -82,16 +82,15 @@ func randomOffset() uintptr { return alignDown(uintptr(bootstrapRand())%(1<<40),
 
 // placeHeap makes the first mapping. The system may put it anywhere, as under a sanitizer.
 func placeHeap() {
-	if raceenabled { // The detector dictates the addresses.
-		return
+	if !raceenabled { // The detector dictates the addresses.
+		const size, half = leastFreeHeap + heapArenaBytes, 1 << (heapAddrBits - 1)
+		start := mapArenas(1<<40+randomOffset(), size)
+		if start == 0 {
+			throw("out of memory")
+		}
+		mheap_.arena.init(start, size, false)
+		arenaBaseOffset = alignDown(max(start, half)-half, 1<<40)
 	}
-	const size, half = leastFreeHeap + heapArenaBytes, 1 << (heapAddrBits - 1)
-	start := mapArenas(1<<40+randomOffset(), size)
-	if start == 0 {
-		throw("out of memory")
-	}
-	mheap_.arena.init(start, size, false)
-	arenaBaseOffset = alignDown(max(start, half)-half, 1<<40)
 	minOffAddr, maxOffAddr = offAddr{arenaBaseOffset}, offAddr{arenaBaseOffset + 1<<heapAddrBits - 1}
 }
 
@@ -119,17 +118,17 @@ func extendArena(size uintptr) bool {
 	return true
 }
 
-// mapAhead tries to have size bytes of fresh arenas, and enough free heap besides. It reports whether that is so.
-// If not, the collector must keep the heap within what is mapped. The caller holds the heap's lock.
-func mapAhead(size uintptr) bool {
+// mapAhead tries to have size bytes of fresh arenas, and a reserve of them besides. If it cannot, the collector must
+// keep the heap within what is mapped. Free parts of the heap then count as room too, but since those fill unseen,
+// memoryShort stays set. The caller holds the heap's lock.
+func mapAhead(size uintptr) (room bool) {
 	if raceenabled {
 		return true
 	}
 	a, c := &mheap_.arena, &gcController
-	fresh, released := a.end-a.next, uintptr(c.heapReleased.load())
+	fresh, released, used := a.end-a.next, uintptr(c.heapReleased.load()), uintptr(c.heapInUse.load())
 	free := uintptr(c.heapFree.load()) + released
-	wanted := leastFreeHeap + uintptr(c.heapInUse.load())/4
-	wanted = alignUp(size+wanted-min(wanted, free), heapArenaBytes)
+	wanted := alignUp(size+leastFreeHeap+(used+free)/4, heapArenaBytes)
 	if (fresh >= wanted || canMap(wanted-fresh+leftToOthers) && extendArena(wanted-fresh)) && renewSpare() {
 		atomic.Store(&memoryShort, 0)
 		c.memoryLimit.Store(1<<63 - 1)
@@ -140,7 +139,7 @@ func mapAhead(size uintptr) bool {
 	}
 	atomic.Store(&memoryShort, 1)
 	c.memoryLimit.Store(int64(c.mappedReady.Load()) + int64(released+fresh) - leastFreeHeap/2)
-	return false
+	return fresh+free >= size+leastFreeHeap+used/4 && renewSpare()
 }
 
 // renewSpare reports whether at least half of a spare mapping is left, after replacing it if need be.

@@ -7,11 +7,14 @@ package loader
 import (
 	"bytes"
 	"debug/elf"
+	"math/rand/v2"
 	"unsafe"
 
 	"github.com/pkg/errors"
 	"golang.org/x/sys/unix"
 )
+
+const variablesStart, variablesRange = 3 << 43, 1 << 42
 
 // Object is an object in memory. None of its pages is ever writable and executable at once.
 type Object struct {
@@ -57,7 +60,7 @@ func Load(object []byte, imports map[string]Symbol) (*Object, error) {
 
 // Unload unmaps the object, which nothing may be using.
 func (o *Object) Unload() {
-	_ = unix.Munmap(o.memory) // It fails only past the limit on mappings, and then the pages stay.
+	_ = unix.MunmapPtr(unsafe.Pointer(unsafe.SliceData(o.memory)), uintptr(len(o.memory))) // It fails only past the limit on mappings, and then the pages stay.
 }
 
 func (l *linker) parse(object []byte) (err error) {
@@ -90,13 +93,19 @@ func checkSections(file *elf.File, size uint64) error {
 }
 
 // allocate maps more than the object needs if that must be aligned to more than a page. The rest is never touched.
-func (l *linker) allocate() (err error) {
+// Variables go where Linux puts nothing unless it is asked to, so that a kernel which runs off one meets nothing.
+func (l *linker) allocate() error {
 	size := l.size + l.alignment - pageSize
-	l.mapping, err = unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	var hint unsafe.Pointer
+	if l.size > l.fixedSize {
+		hint = unsafe.Add(nil, variablesStart+rand.Uint64N(variablesRange)&^(pageSize-1))
+	}
+	pages, err := unix.MmapPtr(-1, 0, hint, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return errors.Wrapf(err, "cannot map %d bytes for an object", size)
 	}
-	start := uint64(uintptr(unsafe.Pointer(&l.mapping[0])))
+	start := uint64(uintptr(pages))
+	l.mapping = unsafe.Slice((*byte)(pages), size)
 	l.memory = l.mapping[roundUp(start, l.alignment)-start:][:l.size]
 	return nil
 }

@@ -135,6 +135,10 @@ TEST(a_blocking_free_waits_for_no_other_command) {
     SET_ARGS(k, buffer);
     cl_event gate = CREATE(clCreateUserEvent, context);
     CHECK(USM(EnqueueMemset)(queue, other, 0, sizeof(int), 1, &gate, NULL));
+    CHECK(clEnqueueSVMFree(queue, 1, &(void *){clSVMAlloc(context, 0, 4, 0)}, NULL, NULL, NO_EVENTS));
+    CHECK(clSetKernelExecInfo(k, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, sizeof other, &other));
+    CHECK(clSetKernelExecInfo(k, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, sizeof(cl_bool),
+                              &(cl_bool){CL_TRUE}));
     CHECK(clEnqueueTask(queue, k, 0, NULL, NULL));
     CHECK(USM(MemBlockingFree)(context, p));
     EXPECT_EQ(ABOUT(cl_uint, p, TYPE), CL_MEM_TYPE_UNKNOWN_INTEL);

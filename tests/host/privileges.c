@@ -1,7 +1,9 @@
-// The compiler process can read no more than the host, whatever that gives up and whenever. These need root.
+// The compiler process can read no more than the host, whatever that gives up and whenever. Most need root.
 #include "host/host.h"
 
 #include <linux/capability.h>
+#include <linux/landlock.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 enum { OWNER = 65533, NOBODY = 65534 };
@@ -56,3 +58,21 @@ TEST(the_host_becomes_another_user) { expect_dropped_by(become_nobody); }
 TEST(the_host_changes_its_effective_user) { expect_dropped_by(act_as_nobody); }
 
 TEST(the_host_stays_root_without_capabilities) { expect_dropped_by(drop_capabilities); }
+
+// Nothing tells that a thread has done this. It needs no root, and it forbids a new compiler to start too.
+TEST(the_host_forbids_itself_to_read_files) {
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    const char *source = text("#include \"%s\"\n", scratch("own.h"));
+    write_file(scratch("own.h"), secret);
+    set_up_and_compute(getpid());
+    struct landlock_ruleset_attr rules = {.handled_access_fs = LANDLOCK_ACCESS_FS_READ_FILE};
+    int ruleset = syscall(SYS_landlock_create_ruleset, &rules, sizeof rules.handled_access_fs, 0);
+    if (ruleset < 0) {
+        puts("skipped: no Landlock");
+        return;
+    }
+    CHECK(syscall(SYS_landlock_restrict_self, ruleset, 0));
+    cl_program program = CREATE(clCreateProgramWithSource, context, 1, &source, NULL);
+    EXPECT(clBuildProgram(program, 0, NULL, NULL, NULL, NULL) != CL_SUCCESS);
+    EXPECT(!strstr(build_log(program), secret));
+}

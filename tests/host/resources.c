@@ -127,7 +127,7 @@ TEST(commands_use_up_the_address_space) {
     run_1d(kernel, 1, 0);
     limit_address_space(64);
     cl_long accepted = 1;
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < 20; round++) {
         cl_event gate = CREATE(clCreateUserEvent, context);
         CHECK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
         cl_long before = accepted;
@@ -160,6 +160,49 @@ TEST(the_host_uses_up_the_address_space) {
     set_limit(RLIMIT_AS, RLIM_INFINITY);
     clFinish(queue);
     compute(3);
+}
+
+static void *finish_launch(void *kernel) {
+    CHECK(clEnqueueTask(queue, kernel, 0, NULL, NULL) | clFinish(queue));
+    return NULL;
+}
+
+TEST(a_new_thread_launches_and_unmaps_when_nothing_more_can_be_mapped) {
+    set_up();
+    cl_kernel kernel = build_kernel("kernel void count(global int *n) { ++*n; }", "");
+    cl_mem count = BUFFER_OF(((int[]){0})), other = make_buffer(4, NULL);
+    SET_ARGS(kernel, count);
+    for (int i = 0; i < 10; i++)
+        finish_launch(kernel);
+    void *mapped = CREATE(clEnqueueMapBuffer, queue, other, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, NULL);
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, malloc(1 << 20), 1 << 20);
+    set_limit(RLIMIT_AS, 0);
+    if (EXPECT(pthread_create(&thread, &attributes, finish_launch, kernel) == 0))
+        pthread_join(thread, NULL);
+    cl_int error;
+    while (clCreateUserEvent(context, &error))
+        ;
+    CHECK(clEnqueueUnmapMemObject(queue, other, mapped, 0, NULL, NULL));
+    set_limit(RLIMIT_AS, RLIM_INFINITY);
+    EXPECT_BUFFER(count, ((int[]){11}));
+}
+
+TEST(groups_that_wait_for_others_that_find_no_memory_fail) {
+    set_up();
+    cl_kernel kernel = build_kernel(SOURCE(kernel void meet(volatile global int *arrived) {
+                                        atomic_inc(arrived);
+                                        while (*arrived < get_num_groups(0))
+                                            ;
+                                    }),
+                                    "");
+    SET_ARGS(kernel, BUFFER_OF(((int[]){0})));
+    run_1d(kernel, 2, 1);
+    limit_address_space(100);
+    CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1000}, &(size_t){1}, 0, NULL, NULL));
+    EXPECT_ERROR(CL_OUT_OF_RESOURCES, clFinish(queue));
 }
 
 // The compiler process has the same limit.

@@ -96,3 +96,16 @@ TEST(a_range_that_runs_far_off_a_buffer_spares_the_host) {
         CHECK(clReleaseMemObject(buffer));
     }
 }
+
+TEST(a_range_that_runs_off_a_variable_of_the_program_spares_the_host) {
+    cl_kernel k = build_kernel("global int table[1024];"
+                               "kernel void f(long from) { table[from + get_global_id(0)] = -1; }",
+                               "-cl-std=CL3.0");
+    struct capture errors = start_capture(STDERR_FILENO);
+    SET_ARGS(k, (cl_long)0);
+    enqueue_1d(queue, k, 1 << 26, 0);
+    cl_int error = clFinish(queue);
+    EXPECT_CONTAINS(end_capture(errors), "touched memory that it may not");
+    EXPECT_ERROR(CL_OUT_OF_RESOURCES, error);
+    EXPECT(build_kernel("kernel void f(void) {}", "") != NULL);
+}
