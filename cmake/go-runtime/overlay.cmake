@@ -29,11 +29,12 @@ function(patch file)
     put(${file} "${text}")
 endfunction()
 
-# Adds a file of this folder to the package runtime.
-function(add_to_runtime name)
+# Appends the declarations in a file of this folder to a patched file that has the same imports. A file of its own
+# would exist only in the overlay, where the linters do not look.
+function(append name patched)
     file(READ ${CMAKE_CURRENT_LIST_DIR}/${name} text)
-    string(REPLACE "//go:build ignore" "" text "${text}")
-    put(runtime/trefoil_${name} "${text}")
+    string(REGEX REPLACE "^.*\npackage runtime\n(\nimport (\\([^)]*\\)|\"[^\"]*\"))?" "" text "${text}")
+    file(APPEND ${FOLDER}/${patched}.patched "${text}")
 endfunction()
 
 function(write_overlay name)
@@ -42,7 +43,6 @@ function(write_overlay name)
     file(WRITE ${FOLDER}/${name} "{\"Replace\": {${entries}}}\n")
 endfunction()
 
-add_to_runtime(heap.go)
 patch(runtime/malloc.go
     "(1-goos.IsIos*goarch.IsArm64))*48 + " "(1-goos.IsIos*goarch.IsArm64))*42 + "
     "logHeapArenaBytes = (6+20)*" "logHeapArenaBytes = (2+20)*"
@@ -50,6 +50,7 @@ patch(runtime/malloc.go
     "uintptr(arenaBaseOffset)" "uintptr(0)"
     "mheap_.init()" "placeHeap(); mheap_.init()"
     "v = h.arena.alloc(" "mapAhead(n); v = h.arena.alloc(")
+append(heap.go malloc.go)
 patch(runtime/mem_linux.go
     "\t\treturn nil\n\t}\n\tsetVMAName(p, n, vmaName)\n\treturn p\n}\n\nvar adviseUnused"
     "\t\treturn takeSpare(n)\n\t}\n\tsetVMAName(p, n, vmaName)\n\treturn p\n}\n\nvar adviseUnused"
@@ -80,7 +81,6 @@ patch(runtime/cgocall.go
 # GOGC, GODEBUG and their like are meant for the host. Trefoil reads its own settings through the C library.
 patch(runtime/runtime1.go "for argv_index(argv, argc+1+n) != nil {" "for false {")
 
-add_to_runtime(threads.go)
 patch(runtime/proc.go
     "for argv_index(argv, argc+1+n) != nil {" "for false {"
     # Only the template thread starts threads, so that they inherit nothing from a thread of the host's.
@@ -88,6 +88,7 @@ patch(runtime/proc.go
     "mp := allocm(pp, fn, id)" "mp := allocOrReuseM(pp, fn, id)"
     "\tnewm1(mp)\n" "\tif !tryNewm(mp) { throw(\"cannot start a thread\") }\n"
     "newm1(newm)" "startOrHandOver(newm)")
+append(threads.go proc.go)
 
 # A thread needs nothing but its g0 to start. The first malloc or free on it would give it an arena of the C
 # library's, which takes 64 MiB of address space.

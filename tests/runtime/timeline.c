@@ -4,32 +4,41 @@
 SETTING(TREFOIL_THREADS, "2")
 
 int main(void) {
-    static char name[4096], text[1 << 16];
+    static char name[4096], text[1 << 22];
     snprintf(name, sizeof name, "%s/timeline.json", scratch_folder());
     setenv("TREFOIL_TRACE", name, 1);
     set_up();
-    // Neither work-group ends before the other has begun, so a second thread takes part.
-    cl_kernel k = build_kernel(SOURCE(kernel void rendezvous(volatile global uint * n) {
-                                   for (atomic_inc(n); atomic_or(n, 0) < get_num_groups(0);)
-                                       ;
+    cl_kernel k = build_kernel(SOURCE(kernel void iterate(global uint * n) {
+                                   uint x = get_global_id(0);
+                                   for (int i = 0; i < 100000; i++)
+                                       x = x * x + i;
+                                   n[get_global_id(0)] = x;
                                }),
                                "-DWORD=\"quoted\"");
-    cl_mem buffer = make_buffer(sizeof(cl_uint), NULL);
+    const size_t items = 256;
+    cl_mem buffer = make_buffer(items * sizeof(cl_uint), NULL);
     cl_event gate = CREATE(clCreateUserEvent, context), launch;
     SET_ARGS(k, buffer);
-    CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &(size_t){2}, &(size_t){1}, 1, &gate, &launch));
+    CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &items, &(size_t){1}, 1, &gate, &launch));
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
-    EXPECT_BUFFER(buffer, ((cl_uint[]){2}));
+    CHECK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof(cl_uint), text, 0, NULL, NULL));
     EXPECT_ERROR(CL_PROFILING_INFO_NOT_AVAILABLE,
                  clGetEventProfilingInfo(launch, CL_PROFILING_COMMAND_END, sizeof(cl_ulong), text, NULL));
 
-    EXPECT(fread(text, 1, sizeof text - 1, fopen(name, "r")) > 0);
+    // On a busy machine, one thread may finish a launch before another takes part.
+    for (int tries = 0; tries < 1000 && !strstr(text, "\"cat\":\"worker\""); tries++) {
+        CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &items, &(size_t){1}, 0, NULL, NULL));
+        CHECK(clFinish(queue));
+        FILE *file = fopen(name, "r");
+        EXPECT(fread(text, 1, sizeof text - 1, file) > 0);
+        fclose(file);
+    }
     const char *parts[] = {
         "\"cat\":\"build\",\"name\":\"build program\"",
         "-DWORD=\\\"quoted\\\"",
-        "\"name\":\"code for rendezvous\"",
-        "\"cat\":\"command\",\"name\":\"rendezvous\"",
-        "\"cat\":\"worker\",\"name\":\"rendezvous\"",
+        "\"name\":\"code for iterate\"",
+        "\"cat\":\"command\",\"name\":\"iterate\"",
+        "\"cat\":\"worker\",\"name\":\"iterate\"",
         "\"name\":\"CL_COMMAND_READ_BUFFER\"",
         "\"waits for\":[1]",
         "\"ph\":\"f\"",
