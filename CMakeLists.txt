@@ -1,18 +1,23 @@
 cmake_minimum_required(VERSION 3.25)
-project(Trefoil VERSION 0.1.0 DESCRIPTION "OpenCL for the CPU" LANGUAGES C)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cl/release.go)
+file(STRINGS cl/release.go release REGEX "^const Release")
+string(REGEX MATCH "[0-9.]+" release "${release}")
+project(Trefoil VERSION ${release} DESCRIPTION "OpenCL for the CPU" LANGUAGES C)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-O2 -g -Wall -Werror)
 
-find_program(GO go REQUIRED)
 find_package(Threads REQUIRED)
 
-set(LLVM_VERSION 22 CACHE STRING "The major version of LLVM and Clang: 22 or 19")
-if(NOT LLVM_VERSION MATCHES "^(22|19)$")
-    message(FATAL_ERROR "LLVM_VERSION is ${LLVM_VERSION}, but must be 22 or 19")
+set(TREFOIL_TOOLCHAIN "" CACHE PATH "An environment of packaging/environment.yml, for a build that needs only glibc")
+if(TREFOIL_TOOLCHAIN)
+    include(packaging/portable.cmake)
+else()
+    set(llvm_prefix /usr/lib/llvm-22)
 endif()
-set(GO_TAGS -tags=llvm${LLVM_VERSION})
+include(cmake/go.cmake)
 
 # The parts find each other by relative path, so the build tree has the layout of an installation.
 set(TREFOIL_FRONT ${PROJECT_BINARY_DIR}/lib/libtrefoil.so)
@@ -21,30 +26,6 @@ set(TREFOIL_PACK ${PROJECT_BINARY_DIR}/lib/trefoil/builtins.pack)
 set(TREFOIL_BUILD_ID ${PROJECT_BINARY_DIR}/lib/trefoil/build-id)
 set(TREFOIL_TOOL ${PROJECT_BINARY_DIR}/bin/trefoil)
 set(TREFOIL_VENDORS ${PROJECT_BINARY_DIR}/vendors)
-
-# Go programs and libraries are built with changes to Go's runtime.
-set(go_runtime ${PROJECT_BINARY_DIR}/go-runtime)
-add_custom_target(go-runtime
-    COMMAND ${CMAKE_COMMAND} -DGO=${GO} -DFOLDER=${go_runtime} -P cmake/go-runtime/overlay.cmake
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    VERBATIM)
-set(go_environment CGO_ENABLED=1 GOROOT=${go_runtime}/go
-    "GOFLAGS=-trimpath -buildvcs=false ${GO_TAGS} '-overlay=${go_runtime}/program.json'")
-
-# go_target(NAME OUTPUT PACKAGE [FLAG...] [ENVIRONMENT NAME=VALUE...]) builds a Go package. The command
-# always runs, because only Go knows what the package depends on; it does not relink an output that is up
-# to date.
-function(go_target name output package)
-    cmake_parse_arguments(PARSE_ARGV 3 go "" "" ENVIRONMENT)
-    add_custom_target(${name}
-        COMMAND ${CMAKE_COMMAND} -E env ${go_environment} ${go_ENVIRONMENT}
-            ${GO} build ${go_UNPARSED_ARGUMENTS} -o ${output} ./${package}
-        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-        BYPRODUCTS ${output}
-        COMMENT "go build ./${package}"
-        VERBATIM)
-    add_dependencies(${name} go-runtime)
-endfunction()
 
 # The id is a digest of the finished parts, kept beside them, so a change to one relinks no other.
 add_custom_target(build-id ALL
@@ -86,13 +67,16 @@ go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${go_runtime}/l
     ENVIRONMENT "CGO_CFLAGS=${core_c_flags}")
 add_dependencies(build-id core)
 
-go_target(tool ${TREFOIL_TOOL} cmd/trefoil)
+go_target(tool ${TREFOIL_TOOL} cmd/trefoil "-ldflags=${llvm_link_flags}")
 add_dependencies(build-id tool)
 
 add_subdirectory(compiler/builtins)
 add_dependencies(build-id pack)
 
 include(cmake/install.cmake)
+if(TREFOIL_TOOLCHAIN)
+    return()
+endif()
 
 # add_client_test(AREA/NAME COMMAND...) runs a program on Trefoil alone, with an empty code cache. Its label is AREA.
 function(add_client_test name)

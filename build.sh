@@ -5,12 +5,9 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 out=$root/build
 
-# A build folder keeps the version that it was first given.
-llvm=$(sed -n 's/^LLVM_VERSION:STRING=//p' "$out/CMakeCache.txt" 2>/dev/null || true)
-llvm=${llvm:-${LLVM_VERSION:-22}}
-
-build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev "llvm-$llvm-dev" "libclang-$llvm-dev"
-    "libclang-cpp$llvm-dev" ocl-icd-opencl-dev libsleef-dev)
+portable_packages=(ca-certificates cmake ninja-build xz-utils)
+build_packages=(ca-certificates cmake ninja-build gcc g++ libc6-dev llvm-22-dev libclang-22-dev libclang-cpp22-dev
+    ocl-icd-opencl-dev libsleef-dev)
 test_packages=(clinfo libmpfr-dev clang-22 clang-15 llvm-spirv-15 spirv-tools opencl-clhpp-headers python3-pyopencl
     default-jdk-headless gdb valgrind linux-perf libopenmpi-dev openmpi-bin qemu-user clang-format-22 shellcheck
     flake8 mypy)
@@ -25,9 +22,7 @@ usage: ./build.sh                          build Trefoil into build/
        ./build.sh mutants [REGEX]          break each condition of a pass's legality, and expect a test to fail
        ./build.sh bench [OPTIONS...]       time Trefoil beside other runtimes; -h lists the options
        ./build.sh install [PREFIX]         install under PREFIX, by default /usr/local
-       ./build.sh package                  make a .deb in build/
-
-LLVM_VERSION=19, set for the first build, selects LLVM 19 instead of 22.
+       ./build.sh package [KIND]           make a package in build/: deb (the default), tarball, wheel or conda
 END
 }
 
@@ -59,12 +54,14 @@ need() {
     apt_install "${missing[@]}" >&2 || fail "could not install these Debian packages: ${missing[*]}"
 }
 
+need_go() { command -v go >/dev/null || fail "go is not on PATH"; }
+
 # Builds the named targets. Standard output is left to the program that runs next.
 build() {
-    command -v go >/dev/null || fail "go is not on PATH; Trefoil needs the version that go.mod names"
+    need_go
     if [[ ! -f $out/build.ninja ]]; then
         need "${build_packages[@]}"
-        cmake -S "$root" -B "$out" -G Ninja -DLLVM_VERSION="$llvm" >&2
+        cmake -S "$root" -B "$out" -G Ninja >&2
     fi
     cmake --build "$out" --target "$@" >&2
 }
@@ -87,10 +84,11 @@ run_tests() {
         exec "$out/tests/$1" "${@:2}"
     fi
     [[ " $* " != *" -L piglit "* ]] || need piglit
-    # The outside suites take hours, so they run only when they are named. They are excluded in two ways,
-    # since the caller's own -E or -LE undoes one.
-    [[ " $* " =~ \ -L.*(cts|piglit) && " $* " != *" -LE "* ]] ||
-        set -- --label-exclude '^(cts|piglit)$' --exclude-regex '^(cts|piglit)/' "$@"
+    [[ " $* " != *" -L packages "* ]] || need bubblewrap
+    # The outside suites and the trials of packages are slow, so they run only when they are named. They are
+    # excluded in two ways, since the caller's own -E or -LE undoes one.
+    [[ " $* " =~ \ -L.*(cts|piglit|packages) && " $* " != *" -LE "* ]] ||
+        set -- --label-exclude '^(cts|piglit|packages)$' --exclude-regex '^(cts|piglit|packages)/' "$@"
     build all tests
     exec ctest --test-dir "$out" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"
 }
@@ -105,6 +103,23 @@ install_under() {
     rm -f "$out/install_manifest.txt"
     "${copy[@]}"
     [[ $1 == /usr || $1 == /usr/local ]] || printf 'To use it: export OCL_ICD_VENDORS=%q\n' "$1/etc/OpenCL/vendors"
+}
+
+make_package() {
+    case $1 in
+    deb)
+        need "${build_packages[@]}" "${deb_packages[@]}"
+        build all
+        umask 022
+        build package
+        ;;
+    tarball | wheel | conda)
+        need_go
+        need "${portable_packages[@]}"
+        exec "$root/packaging/package.sh" "$out" "$1"
+        ;;
+    *) fail "a package is a deb, tarball, wheel or conda, not $1" ;;
+    esac
 }
 
 command=${1:-build}
@@ -124,12 +139,7 @@ bench)
     exec "$out/bench/bench" "$@"
     ;;
 install) install_under "$(realpath --canonicalize-missing "${1:-/usr/local}")" ;;
-package)
-    need "${build_packages[@]}" "${deb_packages[@]}"
-    build all
-    umask 022
-    build package
-    ;;
+package) make_package "${1:-deb}" ;;
 help | -h | --help) usage ;;
 *)
     usage >&2

@@ -201,7 +201,7 @@ func deviceIdentity(d core.Device, name uint32) any {
 	return nil
 }
 
-func driverVersion() string { return "0.1+" + jit.BuildID() }
+func driverVersion() string { return cl.Release + "+" + jit.BuildID() }
 
 // uuid returns the version 8 UUID that stands for a name.
 func uuid(name string) []byte {

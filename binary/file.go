@@ -14,6 +14,9 @@ import (
 // every earlier one. A new field needs no new version if an older release may ignore it.
 const FormatVersion = 1
 
+// LLVMVersion is the major version of the compiler's LLVM, which reads no bitcode of a later one.
+const LLVMVersion = 22
+
 // A program binary is the magic, the version, the checksum and the payload: see docs/binaries.md.
 const (
 	magic      = "TREFOIL\x00"

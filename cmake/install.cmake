@@ -1,4 +1,4 @@
-# What `./build.sh install` and the Debian package hold.
+# What `./build.sh install` and the packages hold.
 
 set(completion ${PROJECT_BINARY_DIR}/completion/trefoil)
 add_custom_command(OUTPUT ${completion}
@@ -7,11 +7,30 @@ add_custom_command(OUTPUT ${completion}
     COMMENT "Writing the shell completion")
 add_custom_target(shell-completion ALL DEPENDS ${completion})
 
+# The pack of built-ins holds Clang's headers. A portable build bundles more.
+file(GLOB licences ${TREFOIL_TOOLCHAIN}/originals/*.txt)
+foreach(licence IN LISTS licences)
+    cmake_path(GET licence STEM LAST_ONLY name)
+    list(APPEND bundled ${name} ${licence})
+endforeach()
+if(NOT TREFOIL_TOOLCHAIN)
+    set(bundled "Clang's OpenCL headers" ${PROJECT_SOURCE_DIR}/packaging/clang-headers.txt)
+endif()
+set(notices ${PROJECT_BINARY_DIR}/NOTICES)
+add_custom_command(OUTPUT ${notices}
+    COMMAND ${CMAKE_COMMAND} -E env ${go_environment} packaging/notices.sh ${notices} ${GO} ${bundled}
+    DEPENDS tool core go.mod packaging/notices.sh
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMENT "Collecting the notices"
+    VERBATIM)
+add_custom_target(notices ALL DEPENDS ${notices})
+
 install(TARGETS front LIBRARY DESTINATION lib)
 install(FILES ${TREFOIL_CORE} ${TREFOIL_PACK} ${TREFOIL_BUILD_ID} DESTINATION lib/trefoil)
 install(PROGRAMS ${TREFOIL_TOOL} DESTINATION bin)
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/trefoil)
+install(FILES LICENSE CHANGELOG.md ${notices} DESTINATION share/doc/trefoil)
 install(FILES icd/valgrind.supp DESTINATION share/trefoil)
 install(FILES ${completion} DESTINATION share/bash-completion/completions)
 install(SCRIPT cmake/register.cmake)

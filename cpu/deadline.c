@@ -16,7 +16,7 @@ static struct deadline *deadlines;
 void deadline_set(struct deadline *deadline, uint64_t time) {
     if (!deadline->thread) {
         pthread_mutex_lock(&listing);
-        deadline->thread = gettid();
+        deadline->thread = thread_id();
         deadline->next = deadlines;
         deadlines = deadline;
         pthread_mutex_unlock(&listing);

@@ -93,7 +93,7 @@ static void help(struct slot *slot, uint32_t lane) {
     slot->busy_ns += busy;
     if (slot->job.logs && shift.units)
         ((struct shift_log *)slot->job.logs)[lane] =
-            (struct shift_log){start, start + busy, shift.units, gettid()};
+            (struct shift_log){start, start + busy, shift.units, thread_id()};
     runner_release(shift.runner);
 }
 

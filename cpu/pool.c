@@ -124,6 +124,8 @@ static void *worker_main(void *argument) {
     pthread_setname_np(pthread_self(), "trefoil-worker");
     char signal_stack[SIGNAL_STACK_SIZE];
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    sigset_t faults = fault_signals();
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
     while (!self->pool->stopped)
         idle(self);
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
@@ -131,16 +133,7 @@ static void *worker_main(void *argument) {
     return NULL;
 }
 
-// The host's signals are for the host's threads.
-static sigset_t all_but_faults(void) {
-    sigset_t mask, faults = fault_signals();
-    sigfillset(&mask);
-    for (int number = 1; number < SIGRTMIN; number++)
-        if (sigismember(&faults, number) == 1)
-            sigdelset(&mask, number);
-    return mask;
-}
-
+// The host's signals are for the host's threads, so a worker starts with all of them blocked.
 static int create_thread(struct worker *worker) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -148,12 +141,14 @@ static int create_thread(struct worker *worker) {
     size_t stack_size;
     pthread_attr_getstacksize(&attributes, &stack_size);
     pthread_attr_setstacksize(&attributes, stack_size > LEAST_STACK_SIZE ? stack_size : LEAST_STACK_SIZE);
-    sigset_t mask = all_but_faults();
-    pthread_attr_setsigmask_np(&attributes, &mask);
     if (worker->at_home)
         pthread_attr_setaffinity_np(&attributes, sizeof worker->home, &worker->home);
     pthread_t thread;
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
     int error = pthread_create(&thread, &attributes, worker_main, worker);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
     pthread_attr_destroy(&attributes);
     return error;
 }

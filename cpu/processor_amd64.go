@@ -1,19 +1,6 @@
 package cpu
 
-/*
-#include <sys/platform/x86.h>
-#include <unistd.h>
-
-// The C library has asked the processor already. Under an emulator, it knows what that offers.
-#define HAS CPU_FEATURE_ACTIVE
-static int psabi_level(void) {
-    if (!HAS(SSE3) || !HAS(SSSE3) || !HAS(SSE4_1) || !HAS(SSE4_2) || !HAS(POPCNT) || !HAS(CMPXCHG16B))
-        return 1;
-    if (!HAS(AVX) || !HAS(AVX2) || !HAS(FMA) || !HAS(F16C) || !HAS(BMI1) || !HAS(BMI2) || !HAS(LZCNT) || !HAS(MOVBE))
-        return 2;
-    return HAS(AVX512F) && HAS(AVX512BW) && HAS(AVX512CD) && HAS(AVX512DQ) && HAS(AVX512VL) ? 4 : 3;
-}
-*/
+// #include <unistd.h>
 import "C"
 
 import (
@@ -56,7 +43,7 @@ var pciVendors = map[string]uint32{"GenuineIntel": 0x8086, "AuthenticAMD": 0x102
 
 func describeProcessor() processor {
 	host := readCPUInfo()
-	name, index := chooseCPU(int(C.psabi_level()))
+	name, index := chooseCPU(cpuid.Level())
 	clock, _ := strconv.ParseFloat(host["cpu MHz"], 64) // Zero stands for unknown.
 	level := levels[index]
 	instructions := level.instructions
@@ -88,7 +75,7 @@ func TargetNamed(name string) (binary.Target, error) {
 	}
 	valid := "host"
 	for i, level := range levels {
-		isHost := name == "host" && i+1 == int(C.psabi_level())
+		isHost := name == "host" && i+1 == cpuid.Level()
 		if isHost || slices.Contains(strings.Fields(level.cpus), name) {
 			return binary.Target{CPU: name, VectorBytes: level.vectorBytes}, nil
 		}

@@ -9,17 +9,24 @@ import (
 
 func cpuid(leaf, subleaf uint32) (a, b, c, d uint32)
 
-// Signature returns the vendor, the model and the words of feature bits of the processor that runs this process.
-// It asks for no more, since each question is slow in a virtual machine.
-var Signature = sync.OnceValue(func() string {
-	last, vendor, _, _ := cpuid(0, 0)
-	model, _, basicC, basicD := cpuid(1, 0)
-	_, _, extendedC, extendedD := cpuid(0x80000001, 0)
-	words := []uint32{vendor, model, basicC, basicD, extendedC, extendedD}
+// answers holds the vendor, the model and the words of feature bits.
+type answers struct {
+	vendor, model, basicC, basicD, extendedC, extendedD uint32
+	structuredB, structuredC, structuredD, moreA, moreD uint32
+}
+
+// processor asks for no more, since each question is slow in a virtual machine.
+var processor = sync.OnceValue(func() (p answers) {
+	var last uint32
+	last, p.vendor, _, _ = cpuid(0, 0)
+	p.model, _, p.basicC, p.basicD = cpuid(1, 0)
+	_, _, p.extendedC, p.extendedD = cpuid(0x80000001, 0)
 	if last >= 7 {
-		_, b, c, d := cpuid(7, 0)
-		moreA, _, _, moreD := cpuid(7, 1)
-		words = append(words, b, c, d, moreA, moreD)
+		_, p.structuredB, p.structuredC, p.structuredD = cpuid(7, 0)
+		p.moreA, _, _, p.moreD = cpuid(7, 1)
 	}
-	return fmt.Sprintf("%x", words)
+	return p
 })
+
+// Signature is the same for processors that run the same instructions alike.
+func Signature() string { return fmt.Sprintf("%x", processor()) }

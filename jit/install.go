@@ -5,12 +5,14 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"trefoil/jit/loader"
 )
 
 var folder string
 
 // SetFolder names the installation's lib/trefoil. It must be called before anything else in the package.
-func SetFolder(path string) { folder = path }
+func SetFolder(path string) { folder, loader.Bundle = path, path }
 
 // BuildID identifies this build of Trefoil. It is empty if the installation lacks the file that holds it.
 func BuildID() string { return buildID() }

@@ -88,8 +88,18 @@ static int describe(struct plan *plan) {
                                            POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF)
                ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->channel[THEIRS], STDIN_FILENO)
                ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->channel[THEIRS], STDOUT_FILENO)
-               ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->errors[THEIRS], STDERR_FILENO)
-               ?: posix_spawn_file_actions_addclosefrom_np(&plan->actions, STDERR_FILENO + 1);
+               ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->errors[THEIRS], STDERR_FILENO);
+}
+
+// The intermediate has a copy of the host's descriptors. Linux has had one call for this since 5.11.
+static void close_descriptors_on_exec(void) {
+    enum { CLOSE_RANGE_CALL = 436, ON_EXEC = 4, MOST_DESCRIPTORS = 1 << 20 };
+    if (syscall(CLOSE_RANGE_CALL, STDERR_FILENO + 1, ~0u, ON_EXEC) == 0)
+        return;
+    long limit = sysconf(_SC_OPEN_MAX);
+    for (int descriptor = STDERR_FILENO + 1; descriptor < limit && descriptor < MOST_DESCRIPTORS;
+         descriptor++)
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
 }
 
 // An exec would give root all capabilities again, and the process could go back to the host's real user. A
@@ -116,6 +126,7 @@ static void limit_privileges(uint64_t capabilities) {
 static int intermediate(void *argument) {
     struct plan *plan = argument;
     struct command *command = &plan->command;
+    close_descriptors_on_exec();
     limit_privileges(command->capabilities);
     sched_setaffinity(0, command->affinity_size, command->affinity);
     pid_t pid;

@@ -1,7 +1,7 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(support STATIC ${support_sources})
 target_include_directories(support PUBLIC . ../include)
-target_compile_definitions(support PUBLIC _GNU_SOURCE LLVM_VERSION=${LLVM_VERSION}
+target_compile_definitions(support PUBLIC _GNU_SOURCE
     BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(support PUBLIC -O1 -ffp-contract=off)
 target_link_libraries(support PUBLIC OpenCL m Threads::Threads ${CMAKE_DL_LIBS})
@@ -73,12 +73,14 @@ foreach(name prefix package mpi manual links)
     add_client_test(installed/${name} ${CMAKE_CURRENT_SOURCE_DIR}/installed/${name}.sh ${PROJECT_BINARY_DIR})
 endforeach()
 add_subdirectory(mutants)
+add_subdirectory(packages)
 add_subdirectory(stress)
 add_subdirectory(suites)
 
-foreach(linter clang-format shellcheck flake8 mypy gofmt go-vet golangci-lint)
+foreach(linter clang-format shellcheck flake8 mypy gofmt go-mod-tidy go-vet golangci-lint)
     add_test(NAME lint/${linter} COMMAND ${PROJECT_SOURCE_DIR}/.ci/lint ${linter})
-    set_tests_properties(lint/${linter} PROPERTIES LABELS lint ENVIRONMENT "${go_environment}")
+    set_tests_properties(lint/${linter} PROPERTIES LABELS lint ENVIRONMENT "${go_environment}"
+        ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${go_runtime}/go/bin)
 endforeach()
 # The slowest test starts first.
 set_tests_properties(lint/golangci-lint PROPERTIES COST 1000)

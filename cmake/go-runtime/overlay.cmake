@@ -1,8 +1,14 @@
 # Writes to FOLDER two overlays for `go build`, which change the Go runtime in ways for which it has no setting.
 # program.json is for every program, and bounds the address space. library.json adds what makes the runtime a
-# good guest in a host. This runs at each build, because Go may have been updated.
-execute_process(COMMAND ${GO} env GOROOT OUTPUT_VARIABLE root OUTPUT_STRIP_TRAILING_WHITESPACE
-    COMMAND_ERROR_IS_FATAL ANY)
+# good guest in a host.
+file(STRINGS go.mod toolchain REGEX "^toolchain ")
+string(REPLACE "toolchain " "" toolchain "${toolchain}")
+execute_process(COMMAND ${CMAKE_COMMAND} -E env --unset=GOROOT GOTOOLCHAIN=${toolchain} ${GO} env GOROOT
+    OUTPUT_VARIABLE root OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+file(STRINGS ${root}/VERSION version LIMIT_COUNT 1)
+if(NOT version STREQUAL toolchain)
+    message(FATAL_ERROR "${root} holds ${version}, but the patches are for ${toolchain}")
+endif()
 
 # Go refuses to overlay files in its module cache, where it keeps the toolchains that it downloads.
 # So the overlays are used with this link as GOROOT.
@@ -22,7 +28,7 @@ function(patch file)
         math(EXPR old "${new} - 1")
         string(FIND "${text}" "${ARGV${old}}" found)
         if(found LESS 0)
-            message(FATAL_ERROR "This Go has no `${ARGV${old}}` in ${file}. Set GOTOOLCHAIN to the version in go.mod.")
+            message(FATAL_ERROR "${toolchain} has no `${ARGV${old}}` in ${file}, so the patch must be rewritten")
         endif()
         string(REPLACE "${ARGV${old}}" "${ARGV${new}}" text "${text}")
     endforeach()

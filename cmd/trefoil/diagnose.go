@@ -16,7 +16,10 @@ import (
 	"trefoil/jit/loader"
 )
 
-const frontLibrary = "lib/libtrefoil.so"
+const (
+	frontLibrary = "lib/libtrefoil.so"
+	icdLoader    = "libOpenCL.so.1"
+)
 
 // checks say what they found, or what is wrong. Programs still run if only one that is not vital fails.
 var checks = []struct {
@@ -26,8 +29,8 @@ var checks = []struct {
 }{
 	{"Libraries", true, checkLibraries},
 	{"Compiler", true, checkCompiler},
-	{"SLEEF", true, func() (string, error) { return checkLibrary("libsleef.so.3", "Sleef_sinf_u10", "libsleef3") }},
-	{"ICD loader", true, func() (string, error) { return checkLibrary("libOpenCL.so.1", "clFinish", "ocl-icd-libopencl1") }},
+	{"SLEEF", true, checkSLEEF},
+	{"ICD loader", true, checkLoader},
 	{"Registration", false, checkRegistration},
 	{"Cache", false, checkCache},
 }
@@ -66,6 +69,31 @@ func checkCompiler() (string, error) {
 	return "a test kernel compiles", nil
 }
 
+func checkSLEEF() (string, error) {
+	return checkLibrary(loader.Locate("libsleef.so.3"), "Sleef_sinf_u10", "libsleef3")
+}
+
+func checkLoader() (string, error) {
+	if folder := spareLoaderFolder(); folder != "" {
+		return "the system has none, so `trefoil run` uses that in " + folder, nil
+	}
+	return checkLibrary(icdLoader, "clFinish", "ocl-icd-libopencl1")
+}
+
+// spareLoaderFolder returns the folder of the installation's own ICD loader, if it has one and the system has none.
+func spareLoaderFolder() string {
+	const folder = "lib/trefoil/loader"
+	if !isInstalled(folder) || loader.FindFunction(icdLoader, "clFinish") != 0 {
+		return ""
+	}
+	return installed(folder)
+}
+
+func isInstalled(path string) bool {
+	_, err := os.Stat(installed(path))
+	return err == nil
+}
+
 func checkLibrary(library, function, debianPackage string) (string, error) {
 	if loader.FindFunction(library, function) == 0 {
 		return "", errors.Errorf("%s is missing; on Debian, install %s", library, debianPackage)
@@ -75,7 +103,11 @@ func checkLibrary(library, function, debianPackage string) (string, error) {
 
 // checkRegistration looks where the ICD loader does.
 func checkRegistration() (string, error) {
-	vendors := cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors")
+	standard := "/etc/OpenCL/vendors"
+	if isInstalled("conda-meta") { // The loader of a conda environment looks in that.
+		standard = installed("etc/OpenCL/vendors")
+	}
+	vendors := cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH"), standard)
 	if isFront(vendors) {
 		return "OCL_ICD_VENDORS names the library", nil
 	}
@@ -88,6 +120,9 @@ func checkRegistration() (string, error) {
 		if filepath.Ext(file) == ".icd" && namesFront(file) {
 			return file, nil
 		}
+	}
+	if isInstalled("register.py") && os.Getenv("OCL_ICD_VENDORS") == "" {
+		return "PyOpenCL finds it in this environment, and other programs through `trefoil run`", nil
 	}
 	return "", errors.Errorf("no .icd file in %s names %s, so programs find it only through `trefoil run`",
 		vendors, installed(frontLibrary))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trefoil/cl"
 	"trefoil/compiler"
 )
 
@@ -21,7 +22,8 @@ var commands = []func() *cobra.Command{
 }
 
 func main() {
-	root := &cobra.Command{Use: "trefoil", Short: "Trefoil runs OpenCL on the CPU", SilenceUsage: true}
+	root := &cobra.Command{Use: "trefoil", Short: "Trefoil runs OpenCL on the CPU", Version: cl.Release, SilenceUsage: true}
+	root.SetVersionTemplate("trefoil {{.Version}}\n")
 	root.SetErrPrefix("trefoil:")
 	for _, command := range commands {
 		root.AddCommand(command())

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 
 	"github.com/pkg/errors"
@@ -39,6 +40,9 @@ func run(command *cobra.Command, args []string) error {
 	}
 	// ocl-icd takes a library for its vendors; Khronos's loader then finds none there, and reads the other.
 	variables := map[string]string{"OCL_ICD_VENDORS": installed(frontLibrary), "OCL_ICD_FILENAMES": installed(frontLibrary)}
+	if folder := spareLoaderFolder(); folder != "" {
+		variables["LD_LIBRARY_PATH"] = strings.TrimPrefix(os.Getenv("LD_LIBRARY_PATH")+":"+folder, ":")
+	}
 	for _, row := range runFlags {
 		if flag := command.Flags().Lookup(row.name); flag.Changed {
 			variables[row.variable] = flag.Value.String()

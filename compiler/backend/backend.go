@@ -63,18 +63,16 @@ type compilation struct {
 }
 
 var configure = sync.OnceFunc(func() {
-	// Of the idioms of loops, only the counting of bits has a vector form. The rest become calls or tables.
-	idioms := []string{"-disable-loop-idiom-memset", "-disable-loop-idiom-memcpy"}
-	if llvm.Version > 19 {
-		idioms = append(idioms, "-disable-loop-idiom-strlen", "-disable-loop-idiom-wcslen", "-disable-loop-idiom-hashrecognize")
-	}
-	llvm.SetOptions(append(idioms,
+	llvm.SetOptions(
+		// Of the idioms of loops, only the counting of bits has a vector form. The rest become calls or tables.
+		"-disable-loop-idiom-memset", "-disable-loop-idiom-memcpy", "-disable-loop-idiom-strlen",
+		"-disable-loop-idiom-wcslen", "-disable-loop-idiom-hashrecognize",
 		fmt.Sprint("-pragma-unroll-threshold=", transform.UnrollBudget),
 		fmt.Sprint("-unroll-full-max-count=", transform.MostUnrolledTrips),
 		"-disable-machine-sink",        // it takes apart the interleaved chains of a tile's parts
 		"-dag-maps-huge-region=128",    // the scheduler takes time with the square of this
 		"-indvars-widen-indvars=false", // a vector of 64-bit counters takes twice the registers
-	)...)
+	)
 })
 
 // Compile consumes a module for spir64 that holds the kernel.

@@ -70,13 +70,7 @@ func forEachSample(t *testing.T, test func(t *testing.T, path string, source []b
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// A sample's first line names a pass, and the functions to show after it. Where LLVM's own passes give
-// other code in one version, that version has its own expected file.
+// A sample's first line names a pass, and the functions to show after it.
 func TestPasses(t *testing.T) {
 	forEachSample(t, func(t *testing.T, path string, source []byte) {
 		var got strings.Builder
@@ -88,9 +82,6 @@ func TestPasses(t *testing.T) {
 				}
 			}
 		}})
-		if own := fmt.Sprintf("%s.llvm%d", path, llvm.Version); exists(own) {
-			path = own
-		}
 		if *update {
 			if err := os.WriteFile(path, []byte(got.String()), 0o644); err != nil {
 				t.Fatal(err)

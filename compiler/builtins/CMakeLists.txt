@@ -1,21 +1,18 @@
 # Each .cl file below this folder is compiled on its own, and the results are joined into one pack.
-find_path(CLANG_HEADERS opencl-c-base.h PATHS /usr/lib/llvm-${LLVM_VERSION}/lib/clang/${LLVM_VERSION}/include
-    NO_DEFAULT_PATH REQUIRED)
+find_path(CLANG_HEADERS opencl-c-base.h PATHS ${llvm_prefix}/lib/clang/22/include NO_DEFAULT_PATH REQUIRED)
 
 # Every unit depends on the packer, so the packer depends only on the code that shapes its output.
 set(packer ${CMAKE_CURRENT_BINARY_DIR}/packer)
 file(GLOB packer_sources CONFIGURE_DEPENDS ../pack/packer/*.go ../pack/format.go ../llvm/mapper/*.cpp)
 add_custom_command(OUTPUT ${packer}
-    COMMAND ${CMAKE_COMMAND} -E env ${go_environment} ${GO} build -ldflags=-s -o ${packer} ./compiler/pack/packer
+    COMMAND ${CMAKE_COMMAND} -E env ${go_environment}
+        ${GO} build "-ldflags=-s ${llvm_link_flags}" -o ${packer} ./compiler/pack/packer
     DEPENDS ${packer_sources} go-runtime
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMENT "go build ./compiler/pack/packer"
     VERBATIM)
 
 set(clang_args -I ${CMAKE_CURRENT_SOURCE_DIR} -isystem ${CLANG_HEADERS})
-if(LLVM_VERSION EQUAL 19)
-    list(APPEND clang_args -include ${PROJECT_SOURCE_DIR}/compiler/clang/include/clang19.h)
-endif()
 
 file(GLOB_RECURSE units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
 foreach(unit IN LISTS units)

@@ -6,19 +6,9 @@ package clang
 
 /*
 #cgo CXXFLAGS: -std=c++17 -O1 -g0 -Wall -Werror -fno-exceptions -DNDEBUG
-#cgo !llvm19 CPPFLAGS: -isystem /usr/lib/llvm-22/include
-#cgo !llvm19 LDFLAGS: -L/usr/lib/llvm-22/lib
-#cgo llvm19 CPPFLAGS: -isystem /usr/lib/llvm-19/include
-#cgo llvm19 LDFLAGS: -L/usr/lib/llvm-19/lib
-#cgo LDFLAGS: -lclang-cpp -lLLVM
+#cgo !portable CPPFLAGS: -isystem /usr/lib/llvm-22/include
+#cgo !portable LDFLAGS: -L/usr/lib/llvm-22/lib -lclang-cpp -lLLVM
 #include "shim.h"
-#include <llvm/Config/llvm-config.h>
-
-#if LLVM_VERSION_MAJOR == 19
-#define NO_STATIC_DESTRUCTORS "-fno-c++-static-destructors"
-#else
-#define NO_STATIC_DESTRUCTORS "-fc++-static-destructors=none"
-#endif
 */
 import "C"
 
@@ -30,9 +20,6 @@ import (
 	"syscall"
 	"unsafe"
 )
-
-// NoStaticDestructors is the argument that leaves out the destructors of C++'s static variables.
-const NoStaticDestructors = C.NO_STATIC_DESTRUCTORS
 
 // File is a file or a directory. Paths that lead to the same one have the same ID.
 type File struct {

@@ -135,12 +135,6 @@ void reportOverloads(const ClangJob &job, clang::ASTContext &ast) {
     }
 }
 
-#if LLVM_VERSION_MAJOR == 19
-using KernelAttr = clang::OpenCLKernelAttr;
-#else
-using KernelAttr = clang::DeviceKernelAttr;
-#endif
-
 // Reports the inline definitions, and has them emitted. Clang would leave out a kernel that nothing calls,
 // and a function that it does not mean to inline. This runs last, as a later declaration can make a
 // definition external.
@@ -167,7 +161,7 @@ class Inlines : public clang::ASTConsumer {
     void visitDefinition(clang::FunctionDecl &function) {
         clang::ASTContext &ast = function.getASTContext();
         clang::GVALinkage linkage = ast.GetGVALinkageForFunction(&function);
-        bool kernel = function.hasAttr<KernelAttr>();
+        bool kernel = function.hasAttr<clang::DeviceKernelAttr>();
         if (linkage != clang::GVA_AvailableExternally && !(kernel && linkage == clang::GVA_DiscardableODR))
             return;
         function.addAttr(clang::WeakAttr::CreateImplicit(ast));
@@ -179,13 +173,6 @@ class Inlines : public clang::ASTConsumer {
 
     const ClangJob &job;
     clang::CodeGenerator &generator;
-};
-
-// Clang 19 turns each atomic operation of a SPIR target into a library call, and has no setting for that.
-struct AtomicWidth : clang::TargetInfo {
-    static void set(clang::TargetInfo &target, unsigned char bits) {
-        target.*&AtomicWidth::MaxAtomicInlineWidth = bits;
-    }
 };
 
 // Clang ties some extensions to OpenCL C 2.0, and warns of the pragmas of others. The device has its own in
@@ -221,7 +208,6 @@ class Action : public clang::ASTFrontendAction {
 
     void ExecuteAction() override {
         clang::CompilerInstance &instance = getCompilerInstance();
-        AtomicWidth::set(instance.getTarget(), 64);
         watchLimits(job, instance.getPreprocessor());
         instance.createSema(getTranslationUnitKind(), nullptr);
         acceptPragmas(instance.getSema().getOpenCLOptions());
@@ -238,13 +224,8 @@ class Action : public clang::ASTFrontendAction {
 
 // Gives an instance its files and its log.
 void connect(clang::CompilerInstance &instance, llvm::IntrusiveRefCntPtr<GoFileSystem> files, GoLog &log) {
-#if LLVM_VERSION_MAJOR == 19
-    instance.createDiagnostics(new clang::TextDiagnosticPrinter(log, &instance.getDiagnosticOpts()));
-    instance.createFileManager(files);
-#else
     instance.setVirtualFileSystem(files);
     instance.createDiagnostics(new clang::TextDiagnosticPrinter(log, instance.getDiagnosticOpts()));
-#endif
     instance.setVerboseOutputStream(log);
 }
 

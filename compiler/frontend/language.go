@@ -9,7 +9,6 @@ import (
 	"github.com/pkg/errors"
 
 	"trefoil/cl"
-	"trefoil/compiler/clang"
 )
 
 // A language is a value of -cl-std.
@@ -19,7 +18,7 @@ type language struct {
 	clang   string     // arguments for Clang
 }
 
-const cxx = "-x clcpp -fno-threadsafe-statics -fno-rtti " + clang.NoStaticDestructors
+const cxx = "-x clcpp -fno-threadsafe-statics -fno-rtti -fc++-static-destructors=none"
 
 var defaultLanguage = language{"CL1.2", cl.V1_2, "-x cl -cl-std=CL1.2"}
 

@@ -8,11 +8,8 @@ package llvm
 /*
 #cgo CFLAGS: -Wall -Werror
 #cgo CXXFLAGS: -std=c++17 -O1 -g0 -fno-exceptions -Wall -Werror
-#cgo !llvm19 CPPFLAGS: -isystem /usr/lib/llvm-22/include
-#cgo !llvm19 LDFLAGS: -L/usr/lib/llvm-22/lib
-#cgo llvm19 CPPFLAGS: -isystem /usr/lib/llvm-19/include
-#cgo llvm19 LDFLAGS: -L/usr/lib/llvm-19/lib
-#cgo LDFLAGS: -lLLVM
+#cgo !portable CPPFLAGS: -isystem /usr/lib/llvm-22/include
+#cgo !portable LDFLAGS: -L/usr/lib/llvm-22/lib -lLLVM
 #include "shim.h"
 */
 import "C"

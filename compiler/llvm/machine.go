@@ -78,22 +78,14 @@ func (tm Machine) Adopt(m Module) {
 func (tm Machine) Run(m Module, pipeline string) error {
 	options := C.LLVMCreatePassBuilderOptions()
 	defer C.LLVMDisposePassBuilderOptions(options)
-	return takeError(C.LLVMRunPasses(m.c, cPipeline(pipeline), tm.c, options))
+	return takeError(C.LLVMRunPasses(m.c, cString(pipeline), tm.c, options))
 }
 
 // RunOnFunction applies a pipeline of function passes to one function.
 func (tm Machine) RunOnFunction(f Value, pipeline string) error {
 	options := C.LLVMCreatePassBuilderOptions()
 	defer C.LLVMDisposePassBuilderOptions(options)
-	return takeError(C.LLVMRunPassesOnFunction(f.c, cPipeline(pipeline), tm.c, options))
-}
-
-// LLVM 19 has no name for the pass that only deletes unreachable blocks. Its sccp deletes them too.
-func cPipeline(pipeline string) *C.char {
-	if Version == 19 {
-		pipeline = strings.ReplaceAll(pipeline, "unreachableblockelim", "sccp")
-	}
-	return cString(pipeline)
+	return takeError(C.LLVMRunPassesOnFunction(f.c, cString(pipeline), tm.c, options))
 }
 
 func takeError(e C.LLVMErrorRef) error {

@@ -66,11 +66,7 @@ LLVMBool ShimTouchesMemory(LLVMValueRef inst) { return unwrap<Instruction>(inst)
 LLVMBool ShimIsElementwise(unsigned intrinsic) { return isTriviallyVectorizable(intrinsic); }
 
 LLVMBool ShimKeepsScalarOperand(unsigned intrinsic, unsigned index) {
-#if LLVM_VERSION_MAJOR == 19
-    return isVectorIntrinsicWithScalarOpAtArg(intrinsic, index);
-#else
     return isVectorIntrinsicWithScalarOpAtArg(intrinsic, index, nullptr);
-#endif
 }
 
 LLVMValueRef ShimBuildIntrinsic(LLVMBuilderRef builder, LLVMTypeRef result, unsigned intrinsic,
@@ -126,14 +122,8 @@ struct Gate final : OptPassGate {
     unsigned skipped;
     explicit Gate(unsigned passes) : skipped(passes) {}
     bool isEnabled() const override { return skipped != 0; }
-#if LLVM_VERSION_MAJOR == 19
-    static constexpr StringRef hoisting = "Early Machine Loop Invariant Code Motion",
-                               scheduling = "Post RA top-down list latency scheduler";
-    bool shouldRunPass(StringRef pass, StringRef) override { return allows(pass); }
-#else
     static constexpr StringRef hoisting = "early-machinelicm", scheduling = "post-RA-sched";
     bool shouldRunPass(StringRef pass, StringRef) const override { return allows(pass); }
-#endif
     bool allows(StringRef pass) const {
         return !(skipped & ShimHoisting && pass == hoisting) &&
                !(skipped & ShimLateScheduling && pass == scheduling);

@@ -2,7 +2,7 @@
 #ifndef TREFOIL_LLVM_SHIM_H
 #define TREFOIL_LLVM_SHIM_H
 
-#include "llvm19.h"
+#include <llvm/Config/llvm-config.h>
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>

@@ -1,6 +1,7 @@
 package loader
 
 /*
+#cgo LDFLAGS: -ldl
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,8 @@ static void *find_function(const char *library, const char *name) {
 import "C"
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -44,7 +47,7 @@ func supportFunction(name string) (uintptr, error) {
 	if address, ok := found.Load(name); ok {
 		return address.(uintptr), nil
 	}
-	library := libraryOf(name)
+	library := Locate(libraryOf(name))
 	address := FindFunction(library, name)
 	if address == 0 {
 		return 0, errors.Errorf("the code needs %s, but %s is missing or lacks it", name, library)
@@ -59,6 +62,18 @@ func libraryOf(name string) string {
 		i++
 	}
 	return supportLibraries[i].library
+}
+
+// Bundle is the folder in which a package that depends on no other keeps its own copies of libraries.
+var Bundle string
+
+// Locate returns the path of the bundled copy of a library, or else its name.
+func Locate(library string) string {
+	bundled := filepath.Join(Bundle, library)
+	if _, err := os.Stat(bundled); Bundle != "" && err == nil {
+		return bundled
+	}
+	return library
 }
 
 // FindFunction opens a shared library for good, and returns the address of a function of it, or 0.

@@ -90,9 +90,8 @@ TEST(checks_a_struct_passed_by_value) {
     SET_ARGS(k, s, out);
     EXPECT_STRING(report_1d(k, 3, 0), "");
     EXPECT_BUFFER(out, s.v);
-    // Clang 22 copies the argument into a variable.
-    EXPECT_CONTAINS(report_1d(k, 4, 0), LLVM_VERSION < 22 ? "offset 12 of private argument 0 (s),"
-                                                          : "offset 12 of private variable s,");
+    // Clang copies the argument into a variable.
+    EXPECT_CONTAINS(report_1d(k, 4, 0), "offset 12 of private variable s,");
 }
 
 TEST(accepts_a_pointer_that_strays_and_returns) {

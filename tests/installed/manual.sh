@@ -18,13 +18,14 @@ check() {
     './build.sh test '*/*) has_test "^${words[2]}$" ;;
     './build.sh install' | './build.sh install ~/.local' | 'export OCL_ICD_VENDORS=~/.local/etc/OpenCL/vendors')
         has_test ^installed/prefix$ ;;
-    './build.sh package' | 'sudo apt install ./build/trefoil_*.deb') has_test ^installed/package$ ;;
+    './build.sh package tarball' | 'tar -xf trefoil-*.tar.xz && '*) has_test ^packages/tarball$ ;;
+    'pip install trefoil-*.whl') has_test ^packages/wheel$ ;;
+    'micromamba install ./trefoil-*.conda') has_test ^packages/conda$ ;;
     './build.sh run mpirun '*' build/examples/heat') has_test ^installed/mpi$ ;;
     './build.sh run build/tests/generated '*) has_flags build/tests/generated "${words[@]:3}" ;;
     './build.sh mutants'*) has_test ^mutants/ ;;
     './build.sh bench '*) has_flags build/bench/bench "${words[@]:2}" ;;
     'cmake --build build --target '*) grep -q "^build ${words[4]}:" "$build/build.ninja" ;;
-    'LLVM_VERSION=19 ./build.sh') grep -rq '^//go:build llvm19' "$root/binary" ;;
     'go generate '*) grep -q ^//go:generate "$root/${words[2]}"/*.go ;;
     'go test '*) [[ $1 =~ -fuzz\ ([^ ]+) ]] && has_fuzzer "${words[2]}" "${BASH_REMATCH[1]}" ;;
 

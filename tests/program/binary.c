@@ -102,12 +102,6 @@ TEST(the_samples_of_every_format_version_run) {
     EXPECT_EQ(glob(SOURCE_DIR "/tests/program/samples/v*", 0, NULL, &versions), 0);
     for (size_t i = 0; i < versions.gl_pathc; i++) {
         struct binary sample = stored(versions.gl_pathv[i], "executable");
-        // The samples were made with LLVM 22.
-        if (LLVM_VERSION < 22) {
-            EXPECT_CREATE_ERROR(CL_INVALID_BINARY, clCreateProgramWithBinary, context, 1, &device,
-                                &sample.size, (const unsigned char *[]){sample.bytes}, NULL);
-            continue;
-        }
         cl_program executable = from_binary(sample);
         CHECK(build(executable, NULL));
         expect_sample_runs(executable);

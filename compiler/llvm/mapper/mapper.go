@@ -6,11 +6,8 @@ package mapper
 
 /*
 #cgo CXXFLAGS: -std=c++17 -O1 -g0 -Wall -Werror -fno-exceptions -DNDEBUG
-#cgo !llvm19 CPPFLAGS: -isystem /usr/lib/llvm-22/include
-#cgo !llvm19 LDFLAGS: -L/usr/lib/llvm-22/lib
-#cgo llvm19 CPPFLAGS: -isystem /usr/lib/llvm-19/include
-#cgo llvm19 LDFLAGS: -L/usr/lib/llvm-19/lib
-#cgo LDFLAGS: -lLLVM
+#cgo !portable CPPFLAGS: -isystem /usr/lib/llvm-22/include
+#cgo !portable LDFLAGS: -L/usr/lib/llvm-22/lib -lLLVM
 #include "mapper.h"
 */
 import "C"

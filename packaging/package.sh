@@ -1,0 +1,74 @@
+#!/bin/bash
+# usage: package.sh BUILD tarball|wheel|conda
+# Makes a package that needs only glibc 2.28. Its compilers and libraries come from conda-forge.
+set -euo pipefail
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+out=$1 kind=$2
+toolchain=$out/toolchain portable=$out/portable stage=$out/portable/stage
+summary='OpenCL for the CPU'
+
+create_toolchain() {
+    cmp --silent "$here/environment.yml" "$toolchain/environment.yml" && return
+    command -v micromamba >/dev/null || { echo "build.sh: this package needs micromamba on PATH" >&2 && exit 1; }
+    rm -rf "$toolchain" "$portable"
+    micromamba create --yes --quiet --prefix "$toolchain" --file "$here/environment.yml"
+    # An environment lacks its packages' licences, and its ICD loader has its own path written into it.
+    "$toolchain/bin/python" "$here/originals.py" "$toolchain"
+    cp "$here/environment.yml" "$toolchain"
+}
+
+# A bundled library gets a name of its own, so that a host which asks for the system's copy does not get this one.
+bundle() {
+    install -D --mode 644 "$1" "$2"
+    "$toolchain/bin/x86_64-conda-linux-gnu-strip" "$2"
+    "$toolchain/bin/patchelf" --remove-rpath "$2"
+    [[ $2 == */loader/* ]] || "$toolchain/bin/patchelf" --set-soname "libtrefoil-${2##*/lib}" "$2"
+}
+
+# Installs under a folder, with no path of this machine in any file.
+install_under() {
+    cmake --install "$portable" --component Unspecified --strip --prefix "$1" >/dev/null
+    rm -r "${1:?}/etc"
+    "$toolchain/bin/x86_64-conda-linux-gnu-strip" "$1/bin/trefoil"
+    "$toolchain/bin/patchelf" --remove-rpath "$1"/{bin/trefoil,lib/libtrefoil.so,lib/trefoil/libtrefoil-core.so}
+    bundle "$toolchain/lib/libsleef.so.3" "$1/lib/trefoil/libsleef.so.3"
+    bundle "$toolchain/lib/libgcc_s.so.1" "$1/lib/trefoil/libgcc_s.so.1"
+    bundle "$toolchain/originals/libOpenCL.so.1" "$1/lib/trefoil/loader/libOpenCL.so.1"
+}
+
+make_tarball() {
+    local name=trefoil-$version-linux-x86_64
+    install_under "$stage/$name"
+    tar --create --directory "$stage" --owner 0 --group 0 --sort name "$name" |
+        xz --x86 --lzma2=preset=6,dict=64MiB >"$out/$name.tar.xz"
+    echo "$out/$name.tar.xz"
+}
+
+make_wheel() {
+    local info=$stage/trefoil-$version.dist-info
+    install_under "$stage/trefoil"
+    cp "$here"/wheel/*.py "$stage/trefoil"
+    echo 'import trefoil.register' >"$stage/trefoil.pth"
+    install -D --mode 644 --target-directory "$info/licenses" "$stage"/trefoil/share/doc/trefoil/{LICENSE,NOTICES}
+    printf '%s\n' 'Metadata-Version: 2.4' 'Name: trefoil' "Version: $version" "Summary: $summary" \
+        'License-File: LICENSE' 'License-File: NOTICES' 'Requires-Python: >=3.6' >"$info/METADATA"
+    printf '%s\n' 'Wheel-Version: 1.0' 'Generator: wheel' 'Root-Is-Purelib: false' \
+        'Tag: py3-none-manylinux_2_28_x86_64' >"$info/WHEEL"
+    printf '%s\n' '[console_scripts]' 'trefoil = trefoil:main' >"$info/entry_points.txt"
+    "$toolchain/bin/python" -m wheel pack --dest-dir "$out" "$stage"
+}
+
+make_conda() {
+    install_under "$stage"
+    "$toolchain/bin/python" "$here/conda.py" "$stage" "$version" "$summary" "$out"
+}
+
+umask 022
+create_toolchain
+[[ -f $portable/build.ninja ]] || cmake -S "$here/.." -B "$portable" -G Ninja -DTREFOIL_TOOLCHAIN="$toolchain" \
+    -DCMAKE_C_COMPILER="$toolchain/bin/x86_64-conda-linux-gnu-gcc"
+cmake --build "$portable"
+version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$portable/CMakeCache.txt")
+rm -rf "$stage"
+"make_$kind"
+rm -r "$stage"
