@@ -18,7 +18,7 @@ linters:
           deny: [{ pkg: trefoil/api, desc: imports point down }]
         cpu:
           files: ["!$test", "${base-path}/{jit,core,binary,cl,compiler}/**"]
-          deny: [{ pkg: trefoil/cpu, desc: imports point down }]
+          deny: [{ pkg: trefoil/cpu$, desc: imports point down }]
         jit:
           files: ["!$test", "${base-path}/{core,binary,cl,compiler}/**"]
           deny: [{ pkg: trefoil/jit, desc: imports point down }]
