@@ -56,7 +56,12 @@ def cached_folder(files: "dict[str, bytes]") -> Path:
 
 def temporary_folder(files: "dict[str, bytes]") -> Path:
     folder, owner = write_folder(files), os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:  # and not a forked child
+            shutil.rmtree(folder, ignore_errors=True)
+
     return folder
 
 
