@@ -132,8 +132,10 @@ static int intermediate(void *argument) {
     pid_t pid;
     int error = posix_spawn(&pid, command->arguments[0], &plan->actions, &plan->attributes,
                             command->arguments, command->environment);
-    // The sanitizers' _exit would end their work in the host too.
-    return error ?: write(plan->channel[THEIRS], &pid, sizeof pid) < 0 ? errno : 0;
+    error = error ?: write(plan->channel[THEIRS], &pid, sizeof pid) < 0 ? errno : 0;
+    // The sanitizers' _exit would end their work in the host too. A return would end just this thread, for
+    // which QEMU takes a lock that another of the host's threads may have held when this process was made.
+    return syscall(SYS_exit_group, error);
 }
 
 static int run_intermediate(struct plan *plan) {

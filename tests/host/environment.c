@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
@@ -59,6 +60,32 @@ TEST(under_qemu) {
     EXPECT_EQ(RUN("qemu-x86_64", "-cpu", "Nehalem", this_program(), "bytes_are_shifted_and_counted"), 0);
     setenv("TREFOIL_CPU", "alderlake", 1);
     EXPECT_EQ(RUN("qemu-x86_64", "-cpu", "max", this_program(), "bytes_are_shifted_and_counted"), 0);
+}
+
+static void *nothing(void *unused) { return unused; }
+
+static void *start_threads(void *stop) {
+    for (pthread_t thread; !*(_Atomic int *)stop;)
+        if (pthread_create(&thread, NULL, nothing, NULL) == 0)
+            pthread_join(thread, NULL);
+    return NULL;
+}
+
+TEST(the_compiler_starts_while_threads_do) {
+    set_up();
+    _Atomic int stop = 0;
+    pthread_t starter;
+    CHECK(pthread_create(&starter, NULL, start_threads, &stop));
+    char options[32];
+    snprintf(options, sizeof options, "-DUNCACHED=%d", getpid());
+    EXPECT(build_kernel("kernel void f(global int *a) { *a = UNCACHED; }", options));
+    stop = 1;
+    CHECK(pthread_join(starter, NULL));
+}
+
+TEST(the_compiler_starts_while_threads_do_under_qemu) {
+    for (int i = 0; i < 4; i++)
+        EXPECT_EQ(RUN("qemu-x86_64", this_program(), "the_compiler_starts_while_threads_do"), 0);
 }
 
 TEST(a_named_cpu_may_have_more_than_the_host) {
