@@ -15,13 +15,19 @@ int main(void) {
                                    n[get_global_id(0)] = x;
                                }),
                                "-DWORD=\"quoted\"");
-    const size_t items = 256;
+    cl_uint want[256];
+    const size_t items = COUNT(want);
     cl_mem buffer = make_buffer(items * sizeof(cl_uint), NULL);
     cl_event gate = CREATE(clCreateUserEvent, context), launch;
     SET_ARGS(k, buffer);
     CHECK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &items, &(size_t){1}, 1, &gate, &launch));
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
-    CHECK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof(cl_uint), text, 0, NULL, NULL));
+    for (size_t item = 0; item < items; item++) {
+        want[item] = item;
+        for (int i = 0; i < 100000; i++)
+            want[item] = want[item] * want[item] + i;
+    }
+    EXPECT_BUFFER(buffer, want);
     EXPECT_ERROR(CL_PROFILING_INFO_NOT_AVAILABLE,
                  clGetEventProfilingInfo(launch, CL_PROFILING_COMMAND_END, sizeof(cl_ulong), text, NULL));
 
