@@ -10,31 +10,28 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
-    # Imports point down: capi, api, cpu, jit, core, binary, cl. Each rule keeps one layer from those below it.
+    # Imports point down: capi, api, device, core, internal, cl. Each rule keeps one layer from those below it.
     depguard:
       rules:
         api:
-          files: ["!$test", "${base-path}/{cpu,jit,core,binary,cl,compiler}/**"]
+          files: ["!$test", "${base-path}/{device,core,internal,cl,compiler}/**"]
           deny: [{ pkg: trefoil/api, desc: imports point down }]
-        cpu:
-          files: ["!$test", "${base-path}/{jit,core,binary,cl,compiler}/**"]
-          deny: [{ pkg: trefoil/cpu$, desc: imports point down }]
-        jit:
-          files: ["!$test", "${base-path}/{core,binary,cl,compiler}/**"]
-          deny: [{ pkg: trefoil/jit, desc: imports point down }]
+        device:
+          files: ["!$test", "${base-path}/{core,cl,compiler}/**"]
+          deny: [{ pkg: trefoil/device, desc: imports point down }]
         core:
-          files: ["!$test", "${base-path}/{binary,cl,compiler}/**"]
+          files: ["!$test", "${base-path}/{internal,cl,compiler}/**"]
           deny: [{ pkg: trefoil/core, desc: imports point down }]
         leaf:
-          files: ["!$test", "${base-path}/{cl,cpuid,printf,settings}/**"]
+          files: ["!$test", "${base-path}/{cl,internal/abi,internal/codec,internal/cpuid,internal/printf,internal/settings}/**"]
           deny: [{ pkg: trefoil/, desc: these import nothing of Trefoil's }]
         services:
-          files: ["!$test", "${base-path}/{headroom,trace}/**"]
+          files: ["!$test", "${base-path}/internal/{reserve,trace}/**"]
           list-mode: lax
-          allow: [trefoil/cl$, trefoil/settings$]
+          allow: [trefoil/cl$, trefoil/internal/settings$]
           deny: [{ pkg: trefoil/, desc: every layer may use these }]
         library:
-          files: ["!$test", "${base-path}/{capi,api,cpu,jit,core,binary}/**"]
+          files: ["!$test", "${base-path}/{capi,api,device,core,internal}/**"]
           deny:
             - { pkg: trefoil/compiler, desc: LLVM is never loaded into the application }
             - { pkg: trefoil/tests, desc: the library does not depend on its tests }

@@ -4,9 +4,9 @@ import (
 	"testing"
 
 	"trefoil/api"
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/internal/program"
 )
 
 // device loads any executable and runs nothing. Unlike the CPU's sub-devices, there can always be two.
@@ -19,7 +19,7 @@ func (d *device) Header() *core.Object                          { return &d.obje
 func (d *device) Destroy()                                      {}
 func (d *device) Info() *core.DeviceInfo                        { return &core.DeviceInfo{MaxAllocSize: 1 << 40} }
 func (d *device) Compiler() core.Compiler                       { return compiler{} }
-func (d *device) Load(*binary.Program) (core.Executable, error) { return executable{}, nil }
+func (d *device) Load(*program.Binary) (core.Executable, error) { return executable{}, nil }
 func (d *device) Backlog() (*core.Backlog, error)               { return core.NewBacklog(workers{}), nil }
 
 type (
@@ -56,10 +56,10 @@ func newContext(count int) *core.Context {
 }
 
 // newProgram returns a built program of a new context, with a device for each list of kernels.
-func newProgram(t *testing.T, kernels ...[]binary.Kernel) *core.Program {
-	var binaries []*binary.Program
+func newProgram(t *testing.T, kernels ...[]program.Kernel) *core.Program {
+	var binaries []*program.Binary
 	for _, list := range kernels {
-		binaries = append(binaries, &binary.Program{Kind: binary.Executable, Kernels: list})
+		binaries = append(binaries, &program.Binary{Kind: program.Executable, Kernels: list})
 	}
 	c := newContext(len(kernels))
 	p := must(core.NewProgram(c, c.Devices, core.FromBinary, nil, binaries))
@@ -68,13 +68,13 @@ func newProgram(t *testing.T, kernels ...[]binary.Kernel) *core.Program {
 }
 
 func TestAKernelNeedsTheSameArgumentsOnEveryDevice(t *testing.T) {
-	number := binary.Arg{Name: "a", BaseType: "long", Kind: binary.ArgValue, Size: 8}
-	renamed := binary.Arg{Name: "b", BaseType: "long", Kind: binary.ArgValue, Size: 8}
-	pointer := binary.Arg{Name: "a", BaseType: "long*", Kind: binary.ArgGlobal, Size: 8}
-	kernel := func(name string, args ...binary.Arg) binary.Kernel { return binary.Kernel{Name: name, Args: args} }
+	number := program.Arg{Name: "a", BaseType: "long", Kind: program.ArgValue, Size: 8}
+	renamed := program.Arg{Name: "b", BaseType: "long", Kind: program.ArgValue, Size: 8}
+	pointer := program.Arg{Name: "a", BaseType: "long*", Kind: program.ArgGlobal, Size: 8}
+	kernel := func(name string, args ...program.Arg) program.Kernel { return program.Kernel{Name: name, Args: args} }
 	p := newProgram(t,
-		[]binary.Kernel{kernel("types", number), kernel("counts", number), kernel("names", number)},
-		[]binary.Kernel{kernel("names", renamed), kernel("types", pointer), kernel("counts", number, number)})
+		[]program.Kernel{kernel("types", number), kernel("counts", number), kernel("names", number)},
+		[]program.Kernel{kernel("names", renamed), kernel("types", pointer), kernel("counts", number, number)})
 	for name, want := range map[string]cl.Code{
 		"names": cl.Success, "types": cl.InvalidKernelDefinition, "counts": cl.InvalidKernelDefinition,
 		"absent": cl.InvalidKernelName,
@@ -89,7 +89,7 @@ func TestAKernelNeedsTheSameArgumentsOnEveryDevice(t *testing.T) {
 }
 
 func TestAnOnDeviceQueueIsNotAHostQueue(t *testing.T) {
-	p := newProgram(t, []binary.Kernel{{Name: "f", RequiredSize: [3]uint32{1, 1, 1}}})
+	p := newProgram(t, []program.Kernel{{Name: "f", RequiredSize: [3]uint32{1, 1, 1}}})
 	k := must(api.CreateKernel(p, "f"))
 	for properties, want := range map[uint64]cl.Code{
 		0: cl.Success, cl.QueueOnDevice | cl.QueueOutOfOrderExecModeEnable: cl.InvalidCommandQueue,

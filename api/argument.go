@@ -1,20 +1,20 @@
 package api
 
 import (
-	bytes "encoding/binary"
+	"encoding/binary"
 	"fmt"
 	"unsafe"
 
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/headroom"
+	"trefoil/internal/program"
+	"trefoil/internal/reserve"
 )
 
 // wordSize is the size of a size_t, a pointer and a handle.
 const wordSize = 8
 
-func wordIn(data []byte) uint64 { return bytes.NativeEndian.Uint64(data) }
+func wordIn(data []byte) uint64 { return binary.NativeEndian.Uint64(data) }
 
 // Value is the last two parameters of clSetKernelArg, whose meaning depends on the kernel.
 type Value struct {
@@ -36,7 +36,7 @@ func (v Value) handle() uintptr {
 
 // argument is one argument of a kernel.
 type argument struct {
-	*binary.Arg
+	*program.Arg
 	kernel *core.Kernel
 	index  int
 }
@@ -62,13 +62,13 @@ func SetKernelArg(k *core.Kernel, index uint32, v Value) error {
 		return err
 	}
 	switch a.Kind {
-	case binary.ArgValue:
+	case program.ArgValue:
 		return a.setValue(v)
-	case binary.ArgLocal:
+	case program.ArgLocal:
 		return a.setLocal(v)
-	case binary.ArgSampler:
+	case program.ArgSampler:
 		return a.setSampler(v)
-	case binary.ArgQueue:
+	case program.ArgQueue:
 		return a.setQueue(v)
 	}
 	return a.setMem(v)
@@ -105,7 +105,7 @@ func (a argument) setMem(v Value) error {
 		return err
 	}
 	var m *core.Mem
-	if handle := v.handle(); handle != 0 || a.Kind == binary.ArgImage || a.Kind == binary.ArgPipe {
+	if handle := v.handle(); handle != 0 || a.Kind == program.ArgImage || a.Kind == program.ArgPipe {
 		m, _ = v.Object(handle).(*core.Mem)
 		if m == nil {
 			return a.refuse(cl.InvalidMemObject, "is given %#x, which is not a live memory object", handle)
@@ -133,9 +133,9 @@ var memTypes = map[string]uint32{
 func (a argument) accepts(m *core.Mem) error {
 	wanted := uint32(cl.MemObjectBuffer)
 	switch a.Kind {
-	case binary.ArgImage:
+	case program.ArgImage:
 		wanted = memTypes[a.BaseType]
-	case binary.ArgPipe:
+	case program.ArgPipe:
 		wanted = cl.MemObjectPipe
 	}
 	switch {
@@ -144,9 +144,9 @@ func (a argument) accepts(m *core.Mem) error {
 	case memType(m) != wanted:
 		return a.refuse(cl.InvalidMemObject, "takes a %s, not a %s", cl.Name(uint64(wanted)),
 			cl.Name(uint64(memType(m))))
-	case a.Access == binary.AccessReadOnly && m.Flags&cl.MemWriteOnly != 0:
+	case a.Access == program.AccessReadOnly && m.Flags&cl.MemWriteOnly != 0:
 		return a.refuse(cl.InvalidArgValue, "is read_only, but the image is CL_MEM_WRITE_ONLY")
-	case a.Access == binary.AccessWriteOnly && m.Flags&cl.MemReadOnly != 0:
+	case a.Access == program.AccessWriteOnly && m.Flags&cl.MemReadOnly != 0:
 		return a.refuse(cl.InvalidArgValue, "is write_only, but the image is CL_MEM_READ_ONLY")
 	}
 	return nil
@@ -186,7 +186,7 @@ func SetKernelArgSVMPointer(k *core.Kernel, index uint32, p unsafe.Pointer) erro
 	if err != nil {
 		return err
 	}
-	if a.Kind != binary.ArgGlobal && a.Kind != binary.ArgConstant {
+	if a.Kind != program.ArgGlobal && a.Kind != program.ArgConstant {
 		return a.refuse(cl.InvalidArgValue, "is not a pointer to global or constant memory")
 	}
 	k.SetWord(a.index, uint64(uintptr(p)))
@@ -212,7 +212,7 @@ func SetKernelExecInfo(k *core.Kernel, name uint32, size uint64, value unsafe.Po
 	if err := notNull("param_value", value != nil || size == 0); err != nil {
 		return err
 	}
-	if err := headroom.Take(size); err != nil {
+	if err := reserve.Take(size); err != nil {
 		return err
 	}
 	k.SetExecInfo(name, unsafe.Slice((*byte)(value), size))

@@ -4,27 +4,27 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/internal/program"
 )
 
 var addressQualifiers = [...]uint32{
-	binary.ArgValue:    cl.KernelArgAddressPrivate,
-	binary.ArgGlobal:   cl.KernelArgAddressGlobal,
-	binary.ArgConstant: cl.KernelArgAddressConstant,
-	binary.ArgLocal:    cl.KernelArgAddressLocal,
-	binary.ArgImage:    cl.KernelArgAddressGlobal,
-	binary.ArgSampler:  cl.KernelArgAddressPrivate,
-	binary.ArgPipe:     cl.KernelArgAddressPrivate,
-	binary.ArgQueue:    cl.KernelArgAddressPrivate,
+	program.ArgValue:    cl.KernelArgAddressPrivate,
+	program.ArgGlobal:   cl.KernelArgAddressGlobal,
+	program.ArgConstant: cl.KernelArgAddressConstant,
+	program.ArgLocal:    cl.KernelArgAddressLocal,
+	program.ArgImage:    cl.KernelArgAddressGlobal,
+	program.ArgSampler:  cl.KernelArgAddressPrivate,
+	program.ArgPipe:     cl.KernelArgAddressPrivate,
+	program.ArgQueue:    cl.KernelArgAddressPrivate,
 }
 
 var accessQualifiers = [...]uint32{
-	binary.AccessNone:      cl.KernelArgAccessNone,
-	binary.AccessReadOnly:  cl.KernelArgAccessReadOnly,
-	binary.AccessWriteOnly: cl.KernelArgAccessWriteOnly,
-	binary.AccessReadWrite: cl.KernelArgAccessReadWrite,
+	program.AccessNone:      cl.KernelArgAccessNone,
+	program.AccessReadOnly:  cl.KernelArgAccessReadOnly,
+	program.AccessWriteOnly: cl.KernelArgAccessWriteOnly,
+	program.AccessReadWrite: cl.KernelArgAccessReadWrite,
 }
 
 // GetKernelArgInfo implements clGetKernelArgInfo.
@@ -42,7 +42,7 @@ func GetKernelArgInfo(k *core.Kernel, index, name uint32) (any, error) {
 		return a.TypeName, nil
 	case cl.KernelArgTypeQualifier:
 		return bitIf(a.Const, cl.KernelArgTypeConst) | bitIf(a.Restrict, cl.KernelArgTypeRestrict) |
-			bitIf(a.Volatile, cl.KernelArgTypeVolatile) | bitIf(a.Kind == binary.ArgPipe, cl.KernelArgTypePipe), nil
+			bitIf(a.Volatile, cl.KernelArgTypeVolatile) | bitIf(a.Kind == program.ArgPipe, cl.KernelArgTypePipe), nil
 	case cl.KernelArgName:
 		return a.Name, nil
 	}

@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"trefoil/binary"
-	"trefoil/binary/il"
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/jit"
-	"trefoil/printf"
+	"trefoil/internal/abi"
+	"trefoil/internal/compile"
+	"trefoil/internal/printf"
+	"trefoil/internal/program/il"
 )
 
 // The limits that calls enforce and that do not depend on the machine.
@@ -65,8 +65,8 @@ var deviceConstants = map[uint32]any{
 	cl.DevicePrintfBufferSize:         uint64(printf.BufferSize),
 
 	cl.DeviceMaxWorkItemDimensions:               uint32(maxWorkDimensions),
-	cl.DeviceMaxWorkGroupSize:                    uint64(binary.MaxGroupSize),
-	cl.DeviceMaxWorkItemSizes:                    []uint64{binary.MaxGroupSize, binary.MaxGroupSize, binary.MaxGroupSize},
+	cl.DeviceMaxWorkGroupSize:                    uint64(abi.MaxGroupSize),
+	cl.DeviceMaxWorkItemSizes:                    []uint64{abi.MaxGroupSize, abi.MaxGroupSize, abi.MaxGroupSize},
 	cl.DeviceNonUniformWorkGroupSupport:          true,
 	cl.DeviceWorkGroupCollectiveFunctionsSupport: true,
 	cl.DeviceSubGroupIndependentForwardProgress:  false,
@@ -141,8 +141,8 @@ var deviceConstants = map[uint32]any{
 	cl.DeviceQueueOnDeviceProperties:    uint64(hostQueueProperties),
 	cl.DeviceQueueOnDevicePreferredSize: uint32(preferredDeviceQueueSize),
 	cl.DeviceQueueOnDeviceMaxSize:       uint32(core.MaxDeviceQueueSize),
-	cl.DeviceMaxOnDeviceQueues:          uint32(binary.MaxDeviceQueues - 1),
-	cl.DeviceMaxOnDeviceEvents:          uint32(binary.MaxDeviceEvents),
+	cl.DeviceMaxOnDeviceQueues:          uint32(abi.MaxDeviceQueues - 1),
+	cl.DeviceMaxOnDeviceEvents:          uint32(abi.MaxDeviceEvents),
 
 	cl.DevicePipeSupport:               true,
 	cl.DeviceMaxPipeArgs:               uint32(128),
@@ -201,7 +201,7 @@ func deviceIdentity(d core.Device, name uint32) any {
 	return nil
 }
 
-func driverVersion() string { return cl.Release + "+" + jit.BuildID() }
+func driverVersion() string { return cl.Release + "+" + compile.BuildID() }
 
 // uuid returns the version 8 UUID that stands for a name.
 func uuid(name string) []byte {
@@ -235,7 +235,7 @@ func deviceCapacity(d core.Device, name uint32) any {
 	case cl.DeviceGlobalMemCachelineSize:
 		return info.CacheLineSize
 	case cl.DeviceMaxNumSubGroups:
-		return binary.MaxGroupSize / info.SubGroupSize
+		return abi.MaxGroupSize / info.SubGroupSize
 	case cl.DevicePreferredWorkGroupSizeMultiple:
 		return uint64(info.SubGroupSize)
 	case cl.DeviceNativeVectorWidthChar, cl.DevicePreferredVectorWidthChar:

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"trefoil/api"
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/internal/program"
 )
 
 // limitAddressSpace leaves the process so many more bytes, until the test ends.
@@ -31,7 +31,7 @@ func TestInputThatDoesNotFitIsRefused(t *testing.T) {
 	t.Cleanup(func() { expectCode(t, unix.Munmap(input), cl.Success) })
 	c := newContext(1)
 	q := must(api.CreateCommandQueue(c, c.Devices[0], 0))
-	p := must(core.NewProgram(c, c.Devices, core.FromSource, input, []*binary.Program{{Bitcode: input}}))
+	p := must(core.NewProgram(c, c.Devices, core.FromSource, input, []*program.Binary{{Bitcode: input}}))
 	limitAddressSpace(t, size/2)
 
 	_, err := api.CreateProgramWithIL(c, input)

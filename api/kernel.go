@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
 )
 
 // CreateKernel implements clCreateKernel.
@@ -31,7 +32,7 @@ func CreateKernel(p *core.Program, name string) (*core.Kernel, error) {
 
 // definedAlike reports whether a kernel of one executable has the same arguments in the program's others.
 // A kernel object has one argument block, whichever device runs it.
-func definedAlike(p *core.Program, executable *binary.Program, k *binary.Kernel) bool {
+func definedAlike(p *core.Program, executable *program.Binary, k *program.Kernel) bool {
 	for _, b := range p.Builds() {
 		if b.Executable == nil || b.Binary == executable {
 			continue
@@ -43,11 +44,11 @@ func definedAlike(p *core.Program, executable *binary.Program, k *binary.Kernel)
 	return true
 }
 
-func sameType(a, b binary.Arg) bool {
+func sameType(a, b program.Arg) bool {
 	return a.Kind == b.Kind && a.BaseType == b.BaseType && a.Access == b.Access && a.Size == b.Size
 }
 
-func someKernels(p *binary.Program) string {
+func someKernels(p *program.Binary) string {
 	const shown = 8
 	var names []string
 	for _, k := range p.Kernels[:min(len(p.Kernels), shown)] {
@@ -66,7 +67,7 @@ func CreateKernelsInProgram(p *core.Program, room int, wanted bool) (kernels []*
 		return nil, 0, err
 	}
 	defer p.Detach()
-	var alike []*binary.Kernel
+	var alike []*program.Kernel
 	for i := range executable.Kernels {
 		if info := &executable.Kernels[i]; definedAlike(p, executable, info) {
 			alike = append(alike, info)
@@ -116,7 +117,7 @@ func kernelDevice(k *core.Kernel, d core.Device) (core.Device, error) {
 	return d, nil
 }
 
-func requiredSize(k *binary.Kernel) [3]uint64 {
+func requiredSize(k *program.Kernel) [3]uint64 {
 	size := k.RequiredSize
 	return [3]uint64{uint64(size[0]), uint64(size[1]), uint64(size[2])}
 }
@@ -124,8 +125,8 @@ func requiredSize(k *binary.Kernel) [3]uint64 {
 func items(size [3]uint64) uint64 { return multiplyAdd(multiplyAdd(size[0], size[1], 0), size[2], 0) }
 
 // maxGroupSize is the value of CL_KERNEL_WORK_GROUP_SIZE.
-func maxGroupSize(k *binary.Kernel) uint64 {
-	return min(cmp.Or(items(requiredSize(k)), binary.MaxGroupSize), binary.MaxGroupSize)
+func maxGroupSize(k *program.Kernel) uint64 {
+	return min(cmp.Or(items(requiredSize(k)), abi.MaxGroupSize), abi.MaxGroupSize)
 }
 
 // GetKernelWorkGroupInfo implements clGetKernelWorkGroupInfo.
@@ -196,7 +197,7 @@ func inputProduct(input []byte, limit int) (uint64, error) {
 }
 
 // localSizeOf returns the local size of one dimension with so many work-items, or zeros if k cannot have it.
-func localSizeOf(k *binary.Kernel, count uint64) []uint64 {
+func localSizeOf(k *program.Kernel, count uint64) []uint64 {
 	local := [3]uint64{count, 1, 1}
 	if required := requiredSize(k); count == 0 || count > maxGroupSize(k) || required[0] != 0 && required != local {
 		local = [3]uint64{}

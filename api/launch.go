@@ -4,9 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
 )
 
 // EnqueueNDRangeKernel implements clEnqueueNDRangeKernel.
@@ -54,7 +55,7 @@ func validLaunch(q *core.Queue, k *core.Kernel, r core.Range) (core.Grid, error)
 }
 
 // runsOn returns a kernel as the queue's device has it.
-func runsOn(q *core.Queue, k *core.Kernel) (*binary.Kernel, error) {
+func runsOn(q *core.Queue, k *core.Kernel) (*program.Kernel, error) {
 	if err := sameContext(q, "kernel", k.Program.Context); err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func runsOn(q *core.Queue, k *core.Kernel) (*binary.Kernel, error) {
 	return nil, cl.InvalidProgramExecutable.Because("kernel %s has not been built for the queue's device", k.Info.Name)
 }
 
-func argumentsFit(d core.Device, k *core.Kernel, info *binary.Kernel) error {
+func argumentsFit(d core.Device, k *core.Kernel, info *program.Kernel) error {
 	if index := k.Unset(); index >= 0 {
 		return argument{&k.Info.Args[index], k, index}.refuse(cl.InvalidKernelArgs, "has not been set")
 	}
@@ -76,7 +77,7 @@ func argumentsFit(d core.Device, k *core.Kernel, info *binary.Kernel) error {
 }
 
 // validGrid checks a range. Without a global size it is empty, and then any local size will do.
-func validGrid(k *binary.Kernel, r core.Range) (core.Grid, error) {
+func validGrid(k *program.Kernel, r core.Range) (core.Grid, error) {
 	g := core.Grid{Dims: r.Dims, Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
 	if err := workDimensions(r.Dims); err != nil {
 		return g, err
@@ -118,16 +119,16 @@ func globalSize(g core.Grid) error {
 	return nil
 }
 
-func localSize(k *binary.Kernel, g core.Grid) error {
+func localSize(k *program.Kernel, g core.Grid) error {
 	for dim, size := range g.Local {
-		if size > binary.MaxGroupSize {
+		if size > abi.MaxGroupSize {
 			return cl.InvalidWorkItemSize.Because("local size %d exceeds %d in dimension %d",
-				size, binary.MaxGroupSize, dim)
+				size, abi.MaxGroupSize, dim)
 		}
 	}
-	if count := items(g.Local); count == 0 || count > binary.MaxGroupSize {
+	if count := items(g.Local); count == 0 || count > abi.MaxGroupSize {
 		return cl.InvalidWorkGroupSize.Because("local size %v has %d work-items, not from 1 to %d",
-			g.Local, count, binary.MaxGroupSize)
+			g.Local, count, abi.MaxGroupSize)
 	}
 	if required := requiredSize(k); required[0] != 0 && required != g.Local {
 		return cl.InvalidWorkGroupSize.Because("local size %v is not the reqd_work_group_size %v of kernel %s",

@@ -6,7 +6,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/headroom"
+	"trefoil/internal/reserve"
 )
 
 // Native is a host function with its arguments.
@@ -24,7 +24,7 @@ func EnqueueNativeKernel(q *core.Queue, c core.Command, n Native) (*core.Event, 
 	if err := firstError(command(q, &c, cl.CommandNativeKernel), n.check(q)); err != nil {
 		return nil, err
 	}
-	if err := headroom.Take(n.ArgsSize); err != nil {
+	if err := reserve.Take(n.ArgsSize); err != nil {
 		return nil, err
 	}
 	args := n.copyArgs()

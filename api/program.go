@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/headroom"
+	"trefoil/internal/program"
+	"trefoil/internal/reserve"
 )
 
 // CreateProgramWithSource implements clCreateProgramWithSource. A null string is a nil slice.
@@ -22,7 +22,7 @@ func CreateProgramWithSource(c *core.Context, strings [][]byte) (*core.Program, 
 			return nil, cl.InvalidValue.Because("string %d is null", i)
 		}
 	}
-	if err := headroom.Take(uint64(size)); err != nil {
+	if err := reserve.Take(uint64(size)); err != nil {
 		return nil, err
 	}
 	return core.NewProgram(c, c.Devices, core.FromSource, concatenate(strings, size), nil)
@@ -45,7 +45,7 @@ func CreateProgramWithBinary(c *core.Context, devices []core.Device, binaries []
 	if failure != nil {
 		return nil, failure
 	}
-	programs := make([]*binary.Program, len(devices))
+	programs := make([]*program.Binary, len(devices))
 	for i, data := range binaries {
 		var err error
 		if programs[i], err = decodeBinary(data); status != nil {
@@ -59,14 +59,14 @@ func CreateProgramWithBinary(c *core.Context, devices []core.Device, binaries []
 	return core.NewProgram(c, devices, core.FromBinary, nil, programs)
 }
 
-func decodeBinary(data []byte) (*binary.Program, error) {
+func decodeBinary(data []byte) (*program.Binary, error) {
 	if len(data) == 0 {
 		return nil, cl.InvalidValue.Because("a binary is null or has length 0")
 	}
-	if err := headroom.Take(uint64(len(data))); err != nil {
+	if err := reserve.Take(uint64(len(data))); err != nil {
 		return nil, err
 	}
-	return binary.Decode(data)
+	return program.Decode(data)
 }
 
 // CreateProgramWithBuiltInKernels implements clCreateProgramWithBuiltInKernels.

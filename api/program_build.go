@@ -3,9 +3,10 @@ package api
 import (
 	"errors"
 
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // BuildParameters is what building, compiling and linking have in common.
@@ -24,7 +25,7 @@ type Header struct {
 
 // BuildProgram implements clBuildProgram.
 func BuildProgram(p *core.Program, b BuildParameters) error {
-	jobs, err := b.jobs("program", p.Devices, p.Request(binary.OpBuild))
+	jobs, err := b.jobs("program", p.Devices, p.Request(protocol.OpBuild))
 	if err != nil {
 		return err
 	}
@@ -33,7 +34,7 @@ func BuildProgram(p *core.Program, b BuildParameters) error {
 		return cl.InvalidOperation.Because("the program comes from clLinkProgram, not from source or a binary")
 	case core.FromBinary:
 		for i, job := range jobs {
-			jobs[i].Request.Inputs = []*binary.Program{p.Build(job.Device).Binary}
+			jobs[i].Request.Inputs = []*program.Binary{p.Build(job.Device).Binary}
 		}
 	case core.FromSource, core.FromIL:
 	}
@@ -46,7 +47,7 @@ func CompileProgram(p *core.Program, b BuildParameters, headers []Header) error 
 	if err != nil {
 		return err
 	}
-	request := p.Request(binary.OpCompile)
+	request := p.Request(protocol.OpCompile)
 	request.Headers = embedded
 	jobs, err := b.jobs("program", p.Devices, request)
 	if err != nil {
@@ -58,7 +59,7 @@ func CompileProgram(p *core.Program, b BuildParameters, headers []Header) error 
 	return p.Run(jobs, b.Notify)
 }
 
-func embeddedHeaders(c *core.Context, headers []Header) (embedded []binary.Header, err error) {
+func embeddedHeaders(c *core.Context, headers []Header) (embedded []protocol.Header, err error) {
 	for _, h := range headers {
 		if h.Program.Context != c {
 			return nil, cl.InvalidContext.Because("the header %q belongs to another context", h.Name)
@@ -66,7 +67,7 @@ func embeddedHeaders(c *core.Context, headers []Header) (embedded []binary.Heade
 		if h.Program.Origin != core.FromSource {
 			return nil, cl.InvalidOperation.Because("the header %q has no source", h.Name)
 		}
-		embedded = append(embedded, binary.Header{Name: h.Name, Source: h.Program.Source})
+		embedded = append(embedded, protocol.Header{Name: h.Name, Source: h.Program.Source})
 	}
 	return embedded, nil
 }
@@ -93,7 +94,7 @@ func linkJobs(c *core.Context, b BuildParameters, inputs []*core.Program) (devic
 	if inputs == nil {
 		return nil, nil, cl.InvalidValue.Because("there are no input programs")
 	}
-	all, err := b.jobs("context", c.Devices, binary.Request{Op: binary.OpLink})
+	all, err := b.jobs("context", c.Devices, protocol.Request{Op: protocol.OpLink})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,7 +113,7 @@ func linkJobs(c *core.Context, b BuildParameters, inputs []*core.Program) (devic
 }
 
 // linkable returns the inputs' compiled objects and libraries for a device: one of each input, or none.
-func linkable(c *core.Context, d core.Device, inputs []*core.Program) (binaries []*binary.Program, err error) {
+func linkable(c *core.Context, d core.Device, inputs []*core.Program) (binaries []*program.Binary, err error) {
 	for i, input := range inputs {
 		if input.Context != c {
 			return nil, cl.InvalidContext.Because("input program %d belongs to another context", i)
@@ -120,7 +121,7 @@ func linkable(c *core.Context, d core.Device, inputs []*core.Program) (binaries 
 		if input.InProgress(d) {
 			return nil, cl.InvalidOperation.Because("the compilation of input program %d has not completed", i)
 		}
-		if b := input.Inherited(d).Binary; b != nil && b.Kind != binary.Executable {
+		if b := input.Inherited(d).Binary; b != nil && b.Kind != program.Executable {
 			binaries = append(binaries, b)
 		}
 	}
@@ -132,7 +133,7 @@ func linkable(c *core.Context, d core.Device, inputs []*core.Program) (binaries 
 }
 
 // jobs returns a job for each device that was chosen from an owner's.
-func (b BuildParameters) jobs(owner string, all []core.Device, request binary.Request) ([]core.Job, error) {
+func (b BuildParameters) jobs(owner string, all []core.Device, request protocol.Request) ([]core.Job, error) {
 	devices, err := chosenDevices(owner, all, b.Devices)
 	request.Options = b.Options
 	jobs := make([]core.Job, len(devices))

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"trefoil/binary/il"
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/headroom"
+	"trefoil/internal/program/il"
+	"trefoil/internal/reserve"
 )
 
 // decodedSize is about how many bytes a byte of a module takes while it is cut into instructions and copied.
@@ -17,7 +17,7 @@ const decodedSize = 8
 
 // CreateProgramWithIL implements clCreateProgramWithIL. A fault inside an instruction fails the build.
 func CreateProgramWithIL(c *core.Context, module []byte) (*core.Program, error) {
-	if err := headroom.Take(multiplyAdd(uint64(len(module)), decodedSize, 0)); err != nil {
+	if err := reserve.Take(multiplyAdd(uint64(len(module)), decodedSize, 0)); err != nil {
 		return nil, err
 	}
 	instructions, err := il.Decode(module)

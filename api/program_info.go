@@ -4,10 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/headroom"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
+	"trefoil/internal/reserve"
 )
 
 // GetProgramInfo implements clGetProgramInfo, but for CL_PROGRAM_BINARIES: see ProgramBinaries.
@@ -22,12 +23,12 @@ func GetProgramInfo(p *core.Program, name uint32) (any, error) {
 	case cl.ProgramDevices:
 		return p.Devices, nil
 	case cl.ProgramSource:
-		if err := headroom.Take(uint64(len(p.Source))); err != nil {
+		if err := reserve.Take(uint64(len(p.Source))); err != nil {
 			return nil, err
 		}
 		return slices.Concat(p.Source, []byte{0}), nil
 	case cl.ProgramIL:
-		return p.Request(binary.OpBuild).IL, nil
+		return p.Request(protocol.OpBuild).IL, nil
 	case cl.ProgramBinarySizes:
 		return binarySizes(p)
 	}
@@ -42,14 +43,14 @@ func GetProgramInfo(p *core.Program, name uint32) (any, error) {
 	return query(executable), nil
 }
 
-var executableQueries = map[uint32]func(*binary.Program) any{
-	cl.ProgramNumKernels:              func(e *binary.Program) any { return uint64(len(e.Kernels)) },
-	cl.ProgramKernelNames:             func(e *binary.Program) any { return kernelNames(e) },
-	cl.ProgramScopeGlobalCtorsPresent: func(e *binary.Program) any { return e.Initializer != nil },
-	cl.ProgramScopeGlobalDtorsPresent: func(*binary.Program) any { return false },
+var executableQueries = map[uint32]func(*program.Binary) any{
+	cl.ProgramNumKernels:              func(e *program.Binary) any { return uint64(len(e.Kernels)) },
+	cl.ProgramKernelNames:             func(e *program.Binary) any { return kernelNames(e) },
+	cl.ProgramScopeGlobalCtorsPresent: func(e *program.Binary) any { return e.Initializer != nil },
+	cl.ProgramScopeGlobalDtorsPresent: func(*program.Binary) any { return false },
 }
 
-func kernelNames(executable *binary.Program) string {
+func kernelNames(executable *program.Binary) string {
 	names := make([]string, len(executable.Kernels))
 	for i := range names {
 		names[i] = executable.Kernels[i].Name
@@ -65,7 +66,7 @@ func ProgramBinaries(p *core.Program) ([][]byte, error) {
 		if b.Binary == nil {
 			continue
 		}
-		if err := headroom.Take(copies * uint64(len(b.Binary.Bitcode))); err != nil {
+		if err := reserve.Take(copies * uint64(len(b.Binary.Bitcode))); err != nil {
 			return nil, err
 		}
 		binaries[i] = b.Binary.Encode()
@@ -91,7 +92,7 @@ func GetProgramBuildInfo(p *core.Program, d core.Device, name uint32) (any, erro
 		build = p.Inherited(d)
 	}
 	if build.Binary == nil {
-		build.Binary = new(binary.Program)
+		build.Binary = new(program.Binary)
 	}
 	switch name {
 	case cl.ProgramBuildStatus:

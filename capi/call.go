@@ -8,7 +8,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/headroom"
+	"trefoil/internal/reserve"
 )
 
 // refusal is the panic that ends a call whose C arguments cannot be converted. It lets an entry point
@@ -49,7 +49,7 @@ func protect(body func() error) (err error) {
 // create runs the body of an entry point that returns a new object and has an errcode_ret.
 func create[S, H any, T core.Counted](k *kind[H, T], subject S, code *C.cl_int, body func() (T, error)) (handle H) {
 	set(code, call(subject, func() error {
-		must(headroom.Take(0))
+		must(reserve.Take(0))
 		object, err := body()
 		if err == nil {
 			handle = k.give(object)

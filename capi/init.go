@@ -6,9 +6,9 @@ import "C"
 import (
 	"trefoil/api"
 	"trefoil/core"
-	"trefoil/cpu"
-	"trefoil/headroom"
-	"trefoil/jit"
+	"trefoil/device/cpu"
+	"trefoil/internal/compile"
+	"trefoil/internal/reserve"
 )
 
 // trefoilInit is called once by the loader front, before any other function. The front owns the
@@ -18,8 +18,8 @@ import (
 func trefoilInit(table, platform, device C.uintptr_t, folder *C.char) C.cl_int {
 	return call(platform, func() error {
 		dispatch, core.Destroyed = uintptr(table), forget
-		headroom.Secure()
-		jit.SetFolder(C.GoString(folder))
+		reserve.Secure()
+		compile.SetFolder(C.GoString(folder))
 		root, err := cpu.NewDevice()
 		if err != nil {
 			return err

@@ -12,18 +12,18 @@ import (
 )
 
 //export clCreateKernel
-func clCreateKernel(program C.cl_program, name *C.cchar, code *C.cl_int) C.cl_kernel {
-	return create(&kernels, program, code, func() (*core.Kernel, error) {
-		p := programs.get(program)
+func clCreateKernel(prog C.cl_program, name *C.cchar, code *C.cl_int) C.cl_kernel {
+	return create(&kernels, prog, code, func() (*core.Kernel, error) {
+		p := programs.get(prog)
 		required("kernel_name", name != nil)
 		return api.CreateKernel(p, C.GoString(name))
 	})
 }
 
 //export clCreateKernelsInProgram
-func clCreateKernelsInProgram(program C.cl_program, room C.cl_uint, out *C.cl_kernel, count *C.cl_uint) C.cl_int {
-	return call(program, func() error {
-		created, n, err := api.CreateKernelsInProgram(programs.get(program), int(room), out != nil)
+func clCreateKernelsInProgram(prog C.cl_program, room C.cl_uint, out *C.cl_kernel, count *C.cl_uint) C.cl_int {
+	return call(prog, func() error {
+		created, n, err := api.CreateKernelsInProgram(programs.get(prog), int(room), out != nil)
 		if err == nil {
 			kernels.giveAll(created, out)
 			set(count, C.cl_uint(n))

@@ -10,7 +10,7 @@ import (
 	"trefoil/api"
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/headroom"
+	"trefoil/internal/reserve"
 )
 
 //export clCreateProgramWithSource
@@ -76,20 +76,20 @@ func clCreateProgramWithIL(context C.cl_context, il *C.cvoid, length C.size_t, c
 }
 
 //export clRetainProgram
-func clRetainProgram(program C.cl_program) C.cl_int { return programs.retain(program) }
+func clRetainProgram(prog C.cl_program) C.cl_int { return programs.retain(prog) }
 
 //export clReleaseProgram
-func clReleaseProgram(program C.cl_program) C.cl_int { return programs.release(program) }
+func clReleaseProgram(prog C.cl_program) C.cl_int { return programs.release(prog) }
 
 //export clSetProgramReleaseCallback
-func clSetProgramReleaseCallback(program C.cl_program, notify C.program_callback, userData unsafe.Pointer) C.cl_int {
-	return call(program, func() error { return api.SetProgramReleaseCallback(programs.get(program)) })
+func clSetProgramReleaseCallback(prog C.cl_program, notify C.program_callback, userData unsafe.Pointer) C.cl_int {
+	return call(prog, func() error { return api.SetProgramReleaseCallback(programs.get(prog)) })
 }
 
 //export clSetProgramSpecializationConstant
-func clSetProgramSpecializationConstant(program C.cl_program, id C.cl_uint, size C.size_t, value *C.cvoid) C.cl_int {
-	return call(program, func() error {
-		return api.SetProgramSpecializationConstant(programs.get(program), uint32(id), bytesAt(unsafe.Pointer(value), size))
+func clSetProgramSpecializationConstant(prog C.cl_program, id C.cl_uint, size C.size_t, value *C.cvoid) C.cl_int {
+	return call(prog, func() error {
+		return api.SetProgramSpecializationConstant(programs.get(prog), uint32(id), bytesAt(unsafe.Pointer(value), size))
 	})
 }
 
@@ -98,7 +98,7 @@ func buildParameters(count C.cl_uint, list *C.cdevice, options *C.cchar, notify 
 ) api.BuildParameters {
 	required("pfn_notify, unlike user_data,", notify != nil || userData == nil)
 	if options != nil {
-		must(headroom.Take(uint64(C.strlen(options))))
+		must(reserve.Take(uint64(C.strlen(options))))
 	}
 	return api.BuildParameters{
 		Devices: devices.list(count, list), Options: C.GoString(options), Notify: objectCallback(notify, userData),
@@ -106,29 +106,29 @@ func buildParameters(count C.cl_uint, list *C.cdevice, options *C.cchar, notify 
 }
 
 //export clBuildProgram
-func clBuildProgram(program C.cl_program, count C.cl_uint, list *C.cdevice, options *C.cchar,
+func clBuildProgram(prog C.cl_program, count C.cl_uint, list *C.cdevice, options *C.cchar,
 	notify C.program_callback, userData unsafe.Pointer,
 ) C.cl_int {
-	return call(program, func() error {
-		return api.BuildProgram(programs.get(program), buildParameters(count, list, options, notify, userData))
+	return call(prog, func() error {
+		return api.BuildProgram(programs.get(prog), buildParameters(count, list, options, notify, userData))
 	})
 }
 
 //export clCompileProgram
-func clCompileProgram(program C.cl_program, count C.cl_uint, list *C.cdevice, options *C.cchar,
+func clCompileProgram(prog C.cl_program, count C.cl_uint, list *C.cdevice, options *C.cchar,
 	headerCount C.cl_uint, headers *C.cprogram, names **C.cchar, notify C.program_callback, userData unsafe.Pointer,
 ) C.cl_int {
-	return call(program, func() error {
-		return api.CompileProgram(programs.get(program), buildParameters(count, list, options, notify, userData),
+	return call(prog, func() error {
+		return api.CompileProgram(programs.get(prog), buildParameters(count, list, options, notify, userData),
 			headerList(headerCount, headers, names))
 	})
 }
 
 func headerList(count C.cl_uint, headers *C.cprogram, names **C.cchar) (list []api.Header) {
 	given := array("header_include_names", cl.InvalidValue, count, names)
-	for i, program := range programs.list(count, headers) {
+	for i, prog := range programs.list(count, headers) {
 		required("a header's name", given[i] != nil)
-		list = append(list, api.Header{Name: C.GoString(given[i]), Program: program})
+		list = append(list, api.Header{Name: C.GoString(given[i]), Program: prog})
 	}
 	return list
 }
@@ -162,15 +162,15 @@ func clUnloadPlatformCompiler(platform C.cl_platform_id) C.cl_int {
 }
 
 //export clGetProgramInfo
-func clGetProgramInfo(program C.cl_program, name C.cl_program_info, size C.size_t, value unsafe.Pointer,
+func clGetProgramInfo(prog C.cl_program, name C.cl_program_info, size C.size_t, value unsafe.Pointer,
 	sizeRet *C.size_t,
 ) C.cl_int {
 	to := answer{size, value, sizeRet}
-	return query(program, to, func() (any, error) {
+	return query(prog, to, func() (any, error) {
 		if name == cl.ProgramBinaries {
-			return copyBinaries(programs.get(program), to), nil
+			return copyBinaries(programs.get(prog), to), nil
 		}
-		return api.GetProgramInfo(programs.get(program), uint32(name))
+		return api.GetProgramInfo(programs.get(prog), uint32(name))
 	})
 }
 
@@ -191,10 +191,10 @@ func copyBinaries(p *core.Program, to answer) []byte {
 }
 
 //export clGetProgramBuildInfo
-func clGetProgramBuildInfo(program C.cl_program, device C.cl_device_id, name C.cl_program_build_info, size C.size_t,
+func clGetProgramBuildInfo(prog C.cl_program, device C.cl_device_id, name C.cl_program_build_info, size C.size_t,
 	value unsafe.Pointer, sizeRet *C.size_t,
 ) C.cl_int {
-	return query(program, answer{size, value, sizeRet}, func() (any, error) {
-		return api.GetProgramBuildInfo(programs.get(program), devices.get(device), uint32(name))
+	return query(prog, answer{size, value, sizeRet}, func() (any, error) {
+		return api.GetProgramBuildInfo(programs.get(prog), devices.get(device), uint32(name))
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
-	"trefoil/settings"
+	"trefoil/internal/settings"
 )
 
 // report gives the reason for a failed call to the log and to a context's callback, which may be nil,

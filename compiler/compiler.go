@@ -13,10 +13,11 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
 	"trefoil/compiler/backend"
 	"trefoil/compiler/frontend"
 	"trefoil/compiler/pack"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // Compiler answers requests, from any number of goroutines.
@@ -29,26 +30,26 @@ type Compiler struct {
 
 // Executable returns the path of the running program, also where /proc is not mounted.
 func Executable() (string, error) {
-	program, err := os.Executable()
+	prog, err := os.Executable()
 	if err == nil {
-		return program, nil
+		return prog, nil
 	}
-	if program, err = exec.LookPath(os.Args[0]); err == nil {
-		program, err = filepath.EvalSymlinks(program)
+	if prog, err = exec.LookPath(os.Args[0]); err == nil {
+		prog, err = filepath.EvalSymlinks(prog)
 	}
 	if err != nil {
 		return "", err
 	}
-	return filepath.Abs(program)
+	return filepath.Abs(prog)
 }
 
 // New returns a compiler with the built-ins that are installed beside the running program.
 func New() (*Compiler, error) {
-	program, err := Executable()
+	prog, err := Executable()
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}
-	builtins, err := pack.Open(filepath.Join(filepath.Dir(program), "../lib/trefoil/builtins.pack"))
+	builtins, err := pack.Open(filepath.Join(filepath.Dir(prog), "../lib/trefoil/builtins.pack"))
 	if err != nil {
 		return nil, errors.Wrap(err, "the built-in functions are not installed")
 	}
@@ -60,31 +61,31 @@ func New() (*Compiler, error) {
 }
 
 // Answer carries out one request. A panic fails only that request.
-func (c *Compiler) Answer(request *binary.Request) (reply *binary.Reply) {
+func (c *Compiler) Answer(request *protocol.Request) (reply *protocol.Reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			log := fmt.Sprintf("internal compiler error: %v\n%s", cause, debug.Stack())
-			reply = &binary.Reply{ID: request.ID, Status: binary.StatusFailed, Log: log}
+			reply = &protocol.Reply{ID: request.ID, Status: protocol.StatusFailed, Log: log}
 		}
 		reply.Warning = c.warning
 	}()
-	if request.Op == binary.OpCode || request.Op == binary.OpData {
+	if request.Op == protocol.OpCode || request.Op == protocol.OpData {
 		return c.answerWithCode(request)
 	}
 	reply = frontend.Run(request, c.builtins)
-	if p := reply.Program; p != nil && p.Kind == binary.Executable {
+	if p := reply.Program; p != nil && p.Kind == program.Executable {
 		c.recent.add(p.Digest, p.Bitcode)
 	}
 	return reply
 }
 
-func (c *Compiler) answerWithCode(request *binary.Request) *binary.Reply {
+func (c *Compiler) answerWithCode(request *protocol.Request) *protocol.Reply {
 	code, err := c.Generate(request, Hooks{})
 	switch {
 	case errors.Is(err, errForgotten):
-		return &binary.Reply{ID: request.ID, Status: binary.StatusNeedBitcode}
+		return &protocol.Reply{ID: request.ID, Status: protocol.StatusNeedBitcode}
 	case err != nil:
-		return &binary.Reply{ID: request.ID, Status: binary.StatusFailed, Log: fmt.Sprintln("error:", err)}
+		return &protocol.Reply{ID: request.ID, Status: protocol.StatusFailed, Log: fmt.Sprintln("error:", err)}
 	}
-	return &binary.Reply{ID: request.ID, Code: code}
+	return &protocol.Reply{ID: request.ID, Code: code}
 }

@@ -3,10 +3,10 @@ package compiler
 import (
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
 	"trefoil/compiler/backend"
 	"trefoil/compiler/frontend"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/protocol"
 )
 
 // Hooks let a tool watch code being generated.
@@ -15,7 +15,7 @@ type Hooks = backend.Hooks
 var errForgotten = errors.New("the compiler does not have the program's bitcode")
 
 // Generate answers a request for the code of a kernel, or for a program's data.
-func (c *Compiler) Generate(request *binary.Request, hooks Hooks) (*binary.Code, error) {
+func (c *Compiler) Generate(request *protocol.Request, hooks Hooks) (*protocol.Code, error) {
 	entry := c.recent.add(request.Digest, request.Bitcode)
 	if entry == nil {
 		return nil, errForgotten
@@ -26,7 +26,7 @@ func (c *Compiler) Generate(request *binary.Request, hooks Hooks) (*binary.Code,
 	}
 	context := llvm.NewContext()
 	defer context.Dispose()
-	if request.Op == binary.OpData {
+	if request.Op == protocol.OpData {
 		return generateData(executable, context, request.Target)
 	}
 	m, err := executable.Kernel(request.Kernel.Name, context)
@@ -36,14 +36,14 @@ func (c *Compiler) Generate(request *binary.Request, hooks Hooks) (*binary.Code,
 	return c.generateKernel(m, request, hooks)
 }
 
-func (c *Compiler) generateKernel(m llvm.Module, request *binary.Request, hooks Hooks) (*binary.Code, error) {
+func (c *Compiler) generateKernel(m llvm.Module, request *protocol.Request, hooks Hooks) (*protocol.Code, error) {
 	return backend.Compile(m, backend.Job{
-		Kernel: request.Kernel, Variant: request.Variant, Target: request.Target,
+		Kernel: request.Kernel, Variant: request.Assumptions, Target: request.Target,
 		Library: c.builtins, Passes: c.switches, Hooks: hooks,
 	})
 }
 
-func generateData(executable *frontend.Executable, context llvm.Context, target binary.Target) (*binary.Code, error) {
+func generateData(executable *frontend.Executable, context llvm.Context, target protocol.Target) (*protocol.Code, error) {
 	m, err := executable.Data(context)
 	if err != nil {
 		return nil, err
@@ -56,5 +56,5 @@ func generateData(executable *frontend.Executable, context llvm.Context, target 
 	machine.Adopt(m)
 	m.StripDebugInfo()
 	object, err := machine.Object(m)
-	return &binary.Code{Object: object}, err
+	return &protocol.Code{Object: object}, err
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"trefoil/binary"
 	"trefoil/compiler/frontend"
+	"trefoil/internal/program"
 )
 
 // The bounds on the executables that are remembered. The newest is kept whatever its size.
@@ -21,19 +21,19 @@ type recent struct {
 }
 
 type remembered struct {
-	digest binary.Digest
+	digest program.Digest
 	size   int
 	open   func() (*frontend.Executable, error)
 }
 
-func remember(digest binary.Digest, bitcode []byte) *remembered {
+func remember(digest program.Digest, bitcode []byte) *remembered {
 	return &remembered{digest, len(bitcode), sync.OnceValues(func() (*frontend.Executable, error) {
 		return frontend.OpenExecutable(bitcode)
 	})}
 }
 
 // add returns the entry for a digest. If there is none, it makes one, unless bitcode is empty.
-func (r *recent) add(digest binary.Digest, bitcode []byte) *remembered {
+func (r *recent) add(digest program.Digest, bitcode []byte) *remembered {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	var entry *remembered

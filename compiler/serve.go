@@ -6,13 +6,13 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
+	"trefoil/internal/protocol"
 )
 
 // Serve answers the requests that arrive on r until it is closed. It does not wait for those that
 // are then under way: nobody is left to want them.
 func (c *Compiler) Serve(r io.Reader, w io.Writer) error {
-	conn := binary.NewConn[binary.Reply, binary.Request](r, w)
+	conn := protocol.NewConn[protocol.Reply, protocol.Request](r, w)
 	// There are more turns than cores, so that a short request need not wait for long ones to end.
 	turns := make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 	for {
@@ -24,7 +24,7 @@ func (c *Compiler) Serve(r io.Reader, w io.Writer) error {
 		}
 		go func() {
 			// If the client has gone, Receive says so.
-			_ = conn.Send(&binary.Reply{ID: request.ID, Status: binary.StatusReceived})
+			_ = conn.Send(&protocol.Reply{ID: request.ID, Status: protocol.StatusReceived})
 			turns <- struct{}{}
 			reply := c.Answer(request)
 			<-turns

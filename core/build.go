@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/cl"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // Compiler turns source into program binaries.
@@ -14,7 +15,7 @@ type Compiler interface {
 	// Prepare says that builds are likely to follow. It returns at once.
 	Prepare()
 	// Build answers an OpBuild, OpCompile or OpLink. An error means that the compiler could not be run.
-	Build(binary.Request) (*binary.Reply, error)
+	Build(protocol.Request) (*protocol.Reply, error)
 	// Unload gives up what the compiler holds. The next build takes it again.
 	Unload()
 }
@@ -31,7 +32,7 @@ type Executable interface {
 type Build struct {
 	Status       int32
 	Options, Log string
-	Binary       *binary.Program // or nil
+	Binary       *program.Binary // or nil
 	Executable   Executable      // or nil
 }
 
@@ -42,16 +43,16 @@ func (b *Build) release() {
 }
 
 // errorsOf has the codes that each operation gives.
-var errorsOf = map[binary.Op]struct{ badOptions, failed cl.Code }{
-	binary.OpBuild:   {cl.InvalidBuildOptions, cl.BuildProgramFailure},
-	binary.OpCompile: {cl.InvalidCompilerOptions, cl.CompileProgramFailure},
-	binary.OpLink:    {cl.InvalidLinkerOptions, cl.LinkProgramFailure},
+var errorsOf = map[protocol.Op]struct{ badOptions, failed cl.Code }{
+	protocol.OpBuild:   {cl.InvalidBuildOptions, cl.BuildProgramFailure},
+	protocol.OpCompile: {cl.InvalidCompilerOptions, cl.CompileProgramFailure},
+	protocol.OpLink:    {cl.InvalidLinkerOptions, cl.LinkProgramFailure},
 }
 
 // Job is a build, a compilation or a link for one device.
 type Job struct {
 	Device  Device
-	Request binary.Request
+	Request protocol.Request
 }
 
 // Run carries out jobs for distinct devices of the program. Unless it refuses to start, it calls done,
@@ -110,10 +111,10 @@ func (p *Program) run(job Job) (Build, error) {
 	}
 	reply, err := job.compile()
 	if err == nil {
-		if b.Log = reply.Log; reply.Status != binary.StatusOK {
+		if b.Log = reply.Log; reply.Status != protocol.StatusOK {
 			return b, job.failure(reply)
 		}
-		if reply.Program.Kind == binary.Executable {
+		if reply.Program.Kind == program.Executable {
 			b.Executable, err = job.Device.Load(reply.Program)
 		}
 	}
@@ -125,8 +126,8 @@ func (p *Program) run(job Job) (Build, error) {
 	return b, nil
 }
 
-func (j *Job) compile() (*binary.Reply, error) {
-	if inputs := j.Request.Inputs; j.Request.Op == binary.OpBuild && len(inputs) == 1 && inputs[0].Kind == binary.Executable {
+func (j *Job) compile() (*protocol.Reply, error) {
+	if inputs := j.Request.Inputs; j.Request.Op == protocol.OpBuild && len(inputs) == 1 && inputs[0].Kind == program.Executable {
 		return j.reuse(inputs[0])
 	}
 	reply, err := j.Device.Compiler().Build(j.Request)
@@ -137,20 +138,20 @@ func (j *Job) compile() (*binary.Reply, error) {
 }
 
 // reuse builds an executable binary, which leaves nothing to do but to check options that are new.
-func (j *Job) reuse(executable *binary.Program) (*binary.Reply, error) {
+func (j *Job) reuse(executable *program.Binary) (*protocol.Reply, error) {
 	if options := j.Request.Options; options != "" && options != executable.Options {
-		reply, err := j.Device.Compiler().Build(binary.Request{Op: binary.OpCompile, Options: options})
-		if err != nil || reply.Status == binary.StatusBadOptions {
+		reply, err := j.Device.Compiler().Build(protocol.Request{Op: protocol.OpCompile, Options: options})
+		if err != nil || reply.Status == protocol.StatusBadOptions {
 			return reply, err
 		}
 	}
-	return &binary.Reply{Program: executable}, nil
+	return &protocol.Reply{Program: executable}, nil
 }
 
 // failure quotes the first error in the log.
-func (j *Job) failure(reply *binary.Reply) error {
+func (j *Job) failure(reply *protocol.Reply) error {
 	code, reason := errorsOf[j.Request.Op].failed, reply.Log
-	if reply.Status == binary.StatusBadOptions {
+	if reply.Status == protocol.StatusBadOptions {
 		code = errorsOf[j.Request.Op].badOptions
 	}
 	for line := range strings.Lines(reply.Log) {

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"trefoil/headroom"
+	"trefoil/internal/reserve"
 )
 
 type callback struct {
@@ -105,7 +105,7 @@ func (s *serial) post(function func()) {
 	defer s.mu.Unlock()
 	s.waiting = append(s.waiting, function)
 	if !s.busy.Swap(true) {
-		headroom.GoBlocking(s.drain)
+		reserve.GoBlocking(s.drain)
 	}
 }
 

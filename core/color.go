@@ -1,20 +1,20 @@
 package core
 
 import (
-	bytes "encoding/binary"
+	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/x448/float16"
 
-	"trefoil/binary"
+	"trefoil/internal/abi"
 )
 
 // Color is the bits of a red, a green, a blue and an alpha: floats, or for an unnormalized format integers.
 type Color [4]uint32
 
 // Encode returns the pixel that is nearest to the color.
-func (c Color) Encode(format binary.PixelFormat) []byte {
+func (c Color) Encode(format abi.PixelFormat) []byte {
 	var words [4]uint32
 	for i, place := range format.Components {
 		// Intensity and luminance are read into several components, but written from red alone.
@@ -22,33 +22,33 @@ func (c Color) Encode(format binary.PixelFormat) []byte {
 			continue
 		}
 		encoding := format.Encoding
-		if encoding == binary.SRGB && i == 3 {
-			encoding = binary.Unorm
+		if encoding == abi.SRGB && i == 3 {
+			encoding = abi.Unorm
 		}
 		mask := uint32(1<<place.Bits - 1)
 		words[place.Offset/32] |= encodeComponent(c[i], encoding, mask) & mask << (place.Offset % 32)
 	}
 	var pixel []byte
 	for _, word := range words {
-		pixel = bytes.LittleEndian.AppendUint32(pixel, word)
+		pixel = binary.LittleEndian.AppendUint32(pixel, word)
 	}
 	return pixel[:format.Bytes]
 }
 
-func encodeComponent(bits uint32, encoding binary.Encoding, mask uint32) uint32 {
+func encodeComponent(bits uint32, encoding abi.Encoding, mask uint32) uint32 {
 	x := math.Float32frombits(bits)
 	switch encoding {
-	case binary.UnsignedInt:
+	case abi.UnsignedInt:
 		return min(bits, mask)
-	case binary.SignedInt:
+	case abi.SignedInt:
 		return uint32(min(max(int32(bits), ^int32(mask/2)), int32(mask/2)))
-	case binary.Unorm:
+	case abi.Unorm:
 		return normalize(x, 0, float32(mask))
-	case binary.Snorm:
+	case abi.Snorm:
 		return normalize(x, -float32(mask/2+1), float32(mask/2))
-	case binary.SRGB:
+	case abi.SRGB:
 		return normalize(srgbFromLinear(x), 0, float32(mask))
-	case binary.HalfFloat:
+	case abi.HalfFloat:
 		return uint32(float16.Fromfloat32(x).Bits())
 	default:
 		return bits

@@ -4,7 +4,7 @@ import (
 	"time"
 	"unsafe"
 
-	"trefoil/binary"
+	"trefoil/internal/program"
 )
 
 // Device is a root device or a sub-device: it stores memory objects and carries out commands.
@@ -23,7 +23,7 @@ type Device interface {
 	// Compiler returns what turns source into program binaries for this device.
 	Compiler() Compiler
 	// Load makes an executable program binary ready to launch.
-	Load(*binary.Program) (Executable, error)
+	Load(*program.Binary) (Executable, error)
 
 	// Allocate returns storage that every device with the same root can use. Unless it is zeroed, the caller must
 	// write all of it before the application can read any.
@@ -36,7 +36,7 @@ type Device interface {
 	// Fill carries out a fill and returns when it is done.
 	Fill(Fill) error
 	// LocalSize returns the work-group size that the device chooses for a range that is not empty.
-	LocalSize(k *binary.Kernel, global [3]uint64) [3]uint64
+	LocalSize(k *program.Kernel, global [3]uint64) [3]uint64
 	// Launch returns the work of running a kernel over a grid that is not empty. For a kernel that
 	// can enqueue, that is a Founder.
 	Launch(*Kernel, *Arguments, Grid) (Work, error)

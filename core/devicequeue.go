@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"trefoil/binary"
 	"trefoil/cl"
+	"trefoil/internal/abi"
 )
 
 // MaxDeviceQueueSize is the largest size of an on-device queue, in bytes.
@@ -14,7 +14,7 @@ const MaxDeviceQueueSize = 256 << 20
 // deviceQueues is a context's on-device queues.
 type deviceQueues struct {
 	mu       sync.Mutex
-	queues   [binary.MaxDeviceQueues]*Queue
+	queues   [abi.MaxDeviceQueues]*Queue
 	defaults map[Device]*Queue
 }
 

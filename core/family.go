@@ -3,8 +3,8 @@ package core
 import (
 	"sync/atomic"
 
-	"trefoil/binary"
-	"trefoil/headroom"
+	"trefoil/internal/abi"
+	"trefoil/internal/reserve"
 )
 
 // Parent is Work that may have asked for children.
@@ -27,7 +27,7 @@ type Founder interface {
 // Family is a kernel that the host has enqueued, with all its descendants.
 type Family struct {
 	// Queues holds the on-device queues that the family may use, each at its Number less one.
-	Queues  [binary.MaxDeviceQueues]*Queue
+	Queues  [abi.MaxDeviceQueues]*Queue
 	Default *Queue
 
 	founder Founder
@@ -75,7 +75,7 @@ func (f *Family) rest() {
 // Adopt enqueues a child on one of the family's queues: a marker, if work is nil. The child cannot start
 // before Spawn has returned.
 func (e *Event) Adopt(q *Queue, c Command, name string, work Work) (*Event, error) {
-	if err := headroom.Take(0); err != nil {
+	if err := reserve.Take(0); err != nil {
 		return nil, err
 	}
 	child, err := q.newEvent(c, task{work: work, name: name})

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"trefoil/binary"
+	"trefoil/internal/protocol"
 )
 
 // IL is a module of SPIR-V, with the values that the application has given its specialization constants.
@@ -28,19 +28,19 @@ func (m *IL) Specialize(id uint32, bits uint64) {
 }
 
 // specializations are in order, because a request is also a key of the cache.
-func (m *IL) specializations() (all []binary.Specialization) {
+func (m *IL) specializations() (all []protocol.SpecConstant) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, id := range slices.Sorted(maps.Keys(m.constants)) {
-		all = append(all, binary.Specialization{ID: id, Bits: m.constants[id]})
+		all = append(all, protocol.SpecConstant{ID: id, Bits: m.constants[id]})
 	}
 	return all
 }
 
 // Request returns a request to compile or build the program's source or module.
-func (p *Program) Request(op binary.Op) binary.Request {
+func (p *Program) Request(op protocol.Op) protocol.Request {
 	if p.IL == nil {
-		return binary.Request{Op: op, Source: p.Source}
+		return protocol.Request{Op: op, Source: p.Source}
 	}
-	return binary.Request{Op: op, IL: p.IL.Module, Constants: p.IL.specializations()}
+	return protocol.Request{Op: op, IL: p.IL.Module, Constants: p.IL.specializations()}
 }

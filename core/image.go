@@ -3,15 +3,15 @@ package core
 import (
 	"unsafe"
 
-	"trefoil/binary"
 	"trefoil/cl"
+	"trefoil/internal/abi"
 )
 
 // Image says how the pixels of a memory object are arranged. It does not change.
 type Image struct {
 	Type   uint32 // a CL_MEM_OBJECT_* value
 	Format ImageFormat
-	Pixel  binary.PixelFormat
+	Pixel  abi.PixelFormat
 	// Size is the pixels along each axis, or 1 for an axis that the type lacks. The layers of an array
 	// lie along the axis after its last dimension.
 	Size [3]uint64

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/cl"
+	"trefoil/internal/abi"
 )
 
 // ImageFormat is a cl_image_format, and has its layout.
@@ -14,23 +14,23 @@ type ImageFormat struct{ Order, Type uint32 }
 
 // channelType says how the channels of a CL_* data type are stored.
 type channelType struct {
-	encoding binary.Encoding
+	encoding abi.Encoding
 	bits     uint8
 }
 
 var channelTypes = map[uint32]channelType{
-	cl.UnormInt8:     {binary.Unorm, 8},
-	cl.UnormInt16:    {binary.Unorm, 16},
-	cl.SnormInt8:     {binary.Snorm, 8},
-	cl.SnormInt16:    {binary.Snorm, 16},
-	cl.UnsignedInt8:  {binary.UnsignedInt, 8},
-	cl.UnsignedInt16: {binary.UnsignedInt, 16},
-	cl.UnsignedInt32: {binary.UnsignedInt, 32},
-	cl.SignedInt8:    {binary.SignedInt, 8},
-	cl.SignedInt16:   {binary.SignedInt, 16},
-	cl.SignedInt32:   {binary.SignedInt, 32},
-	cl.HalfFloat:     {binary.HalfFloat, 16},
-	cl.Float:         {binary.SingleFloat, 32},
+	cl.UnormInt8:     {abi.Unorm, 8},
+	cl.UnormInt16:    {abi.Unorm, 16},
+	cl.SnormInt8:     {abi.Snorm, 8},
+	cl.SnormInt16:    {abi.Snorm, 16},
+	cl.UnsignedInt8:  {abi.UnsignedInt, 8},
+	cl.UnsignedInt16: {abi.UnsignedInt, 16},
+	cl.UnsignedInt32: {abi.UnsignedInt, 32},
+	cl.SignedInt8:    {abi.SignedInt, 8},
+	cl.SignedInt16:   {abi.SignedInt, 16},
+	cl.SignedInt32:   {abi.SignedInt, 32},
+	cl.HalfFloat:     {abi.HalfFloat, 16},
+	cl.Float:         {abi.SingleFloat, 32},
 }
 
 // packedType is a data type whose channels share one integer.
@@ -118,28 +118,28 @@ func SupportedFormats(imageType uint32) []ImageFormat {
 }
 
 // Pixel returns the layout of a supported format's pixels.
-func (f ImageFormat) Pixel() binary.PixelFormat {
+func (f ImageFormat) Pixel() abi.PixelFormat {
 	if packed, ok := packedTypes[f.Type]; ok {
 		return packed.pixel()
 	}
 	order, t := channelOrders[f.Order], channelTypes[f.Type]
-	p := binary.PixelFormat{Encoding: t.encoding}
+	p := abi.PixelFormat{Encoding: t.encoding}
 	if order.srgb {
-		p.Encoding = binary.SRGB
+		p.Encoding = abi.SRGB
 	}
 	for channel := range strings.FieldsSeq(order.channels) {
 		for _, name := range channel {
-			p.Components[strings.IndexRune("rgba", name)] = binary.Component{Offset: p.Bytes * 8, Bits: t.bits}
+			p.Components[strings.IndexRune("rgba", name)] = abi.Component{Offset: p.Bytes * 8, Bits: t.bits}
 		}
 		p.Bytes += t.bits / 8
 	}
 	return p
 }
 
-func (t packedType) pixel() binary.PixelFormat {
-	p := binary.PixelFormat{Bytes: t.bytes, Encoding: binary.Unorm}
+func (t packedType) pixel() abi.PixelFormat {
+	p := abi.PixelFormat{Bytes: t.bytes, Encoding: abi.Unorm}
 	for i := range p.Components {
-		p.Components[i] = binary.Component{Offset: t.offsets[i], Bits: t.bits[i]}
+		p.Components[i] = abi.Component{Offset: t.offsets[i], Bits: t.bits[i]}
 	}
 	return p
 }

@@ -1,13 +1,13 @@
 package core
 
 import (
-	bytes "encoding/binary"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"trefoil/binary"
+	"trefoil/internal/program"
 )
 
 // Kernel is a kernel function with the values of its arguments.
@@ -15,7 +15,7 @@ type Kernel struct {
 	Object
 
 	Program *Program
-	Info    *binary.Kernel // in the executable of the first device that has one; see On
+	Info    *program.Kernel // in the executable of the first device that has one; see On
 	// Hint is for a device to keep what it has worked out for the last launch.
 	Hint atomic.Value
 
@@ -37,12 +37,12 @@ type Arguments struct {
 }
 
 // Word returns the content of an argument's 8-byte slot.
-func (a *Arguments) Word(arg *binary.Arg) uint64 {
-	return bytes.NativeEndian.Uint64(a.Block[arg.Offset:])
+func (a *Arguments) Word(arg *program.Arg) uint64 {
+	return binary.NativeEndian.Uint64(a.Block[arg.Offset:])
 }
 
 // NewKernel returns a kernel with no argument set. It takes over one Attach of its program.
-func NewKernel(p *Program, info *binary.Kernel) *Kernel {
+func NewKernel(p *Program, info *program.Kernel) *Kernel {
 	n := len(info.Args)
 	args := &Arguments{Block: make([]byte, info.ArgsSize), Mems: make([]*Mem, n), set: make([]bool, n)}
 	k := &Kernel{Program: p, Info: info, args: args}
@@ -62,7 +62,7 @@ func (k *Kernel) Clone() (*Kernel, error) {
 
 // On returns the kernel as a device's executable has it, since each device can be built for with other
 // options. Only its arguments are sure to be those of Info. It is nil if the device cannot run the kernel.
-func (k *Kernel) On(d Device) *binary.Kernel {
+func (k *Kernel) On(d Device) *program.Kernel {
 	build := k.Program.Inherited(d)
 	if build.Executable == nil {
 		return nil
@@ -85,7 +85,7 @@ func (k *Kernel) SetMem(index int, m *Mem) { k.set(index, make([]byte, 8), m) }
 // SetWord sets a local argument's size, a sampler's bits, a queue's number, or an SVM pointer.
 func (k *Kernel) SetWord(index int, word uint64) {
 	var slot [8]byte
-	bytes.NativeEndian.PutUint64(slot[:], word)
+	binary.NativeEndian.PutUint64(slot[:], word)
 	k.set(index, slot[:], nil)
 }
 
@@ -138,12 +138,12 @@ func (k *Kernel) Unset() int {
 
 // LocalMemSize returns the bytes of local memory that the kernel's local arguments ask for, with the
 // variables of one device's form of it. A sum that overflows gives the largest value.
-func (k *Kernel) LocalMemSize(info *binary.Kernel) uint64 {
+func (k *Kernel) LocalMemSize(info *program.Kernel) uint64 {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	total := info.LocalSize
 	for i := range k.Info.Args {
-		if arg := &k.Info.Args[i]; arg.Kind == binary.ArgLocal {
+		if arg := &k.Info.Args[i]; arg.Kind == program.ArgLocal {
 			total += min(k.args.Word(arg), ^total)
 		}
 	}

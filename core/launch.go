@@ -1,8 +1,8 @@
 package core
 
 import (
-	"trefoil/binary"
 	"trefoil/cl"
+	"trefoil/internal/program"
 )
 
 // Range is the range of a launch, as the application gives it. Each slice is nil or has Dims elements.
@@ -28,7 +28,7 @@ func (q *Queue) EnqueueKernel(c Command, k *Kernel, grid Grid) (*Event, error) {
 	if grid.Items() == 0 {
 		return q.enqueue(c, task{})
 	}
-	enqueues := k.On(q.Device).Uses&binary.UsesEnqueue != 0
+	enqueues := k.On(q.Device).Uses&program.UsesEnqueue != 0
 	if enqueues && c.Into != nil {
 		return nil, cl.InvalidOperation.Because("kernel %s can enqueue, so it cannot be recorded", k.Info.Name)
 	}

@@ -3,7 +3,7 @@ package core
 import (
 	"sync/atomic"
 
-	"trefoil/headroom"
+	"trefoil/internal/reserve"
 )
 
 // Destroyed, if set, is called with each object once nothing refers to it, after its destructor
@@ -90,7 +90,7 @@ func (o *Object) destroyAt(counts uint64) {
 		return
 	}
 	o.owner.Destroy()
-	headroom.Freed()
+	reserve.Freed()
 	if Destroyed != nil {
 		Destroyed(o)
 	}

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"trefoil/binary"
+	"trefoil/internal/abi"
 )
 
 // Pipe is the shape of a memory object that is a pipe.
@@ -12,7 +12,7 @@ type Pipe struct{ PacketSize, MaxPackets uint32 }
 
 // NewPipe returns an empty pipe.
 func NewPipe(c *Context, flags uint64, shape Pipe) (*Mem, error) {
-	header := binary.Pipe{PacketSize: shape.PacketSize, MaxPackets: shape.MaxPackets, Mask: 1<<bits.Len32(shape.MaxPackets-1) - 1}
+	header := abi.Pipe{PacketSize: shape.PacketSize, MaxPackets: shape.MaxPackets, Mask: 1<<bits.Len32(shape.MaxPackets-1) - 1}
 	headerSize := uint64(unsafe.Sizeof(header))
 	m, err := NewBuffer(c, flags, headerSize+(header.Mask+1)*uint64(shape.PacketSize), nil)
 	if err != nil {

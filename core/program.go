@@ -5,8 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"trefoil/binary"
 	"trefoil/cl"
+	"trefoil/internal/program"
 )
 
 // Origin says which call created a program.
@@ -38,7 +38,7 @@ type Program struct {
 }
 
 // NewProgram returns a program for some of a context's devices. It has a binary for each, or none.
-func NewProgram(c *Context, devices []Device, origin Origin, source []byte, binaries []*binary.Program) (*Program, error) {
+func NewProgram(c *Context, devices []Device, origin Origin, source []byte, binaries []*program.Binary) (*Program, error) {
 	if err := c.adopt(); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (p *Program) Inherited(d Device) Build {
 func (p *Program) Executable(d Device) Executable { return p.Inherited(d).Executable }
 
 // Built returns the executable binary of the first device that has one.
-func (p *Program) Built() (*binary.Program, error) {
+func (p *Program) Built() (*program.Binary, error) {
 	for _, b := range p.Builds() {
 		if b.Executable != nil {
 			return b.Binary, nil
@@ -98,7 +98,7 @@ func (p *Program) Built() (*binary.Program, error) {
 }
 
 // Attach holds the program for a new kernel, and returns its executable binary.
-func (p *Program) Attach() (*binary.Program, error) {
+func (p *Program) Attach() (*program.Binary, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	executable, err := p.Built()

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"trefoil/cl"
-	"trefoil/headroom"
+	"trefoil/internal/reserve"
 )
 
 // Queue is a command-queue, of the host or on a device.
@@ -114,7 +114,7 @@ func (q *Queue) EnqueueUnmap(c Command, m *Mem) (*Event, error) {
 }
 
 func (q *Queue) enqueue(c Command, t task) (*Event, error) {
-	if err := headroom.Take(0); err != nil {
+	if err := reserve.Take(0); err != nil {
 		t.uses = nil
 		t.drop()
 		return nil, err

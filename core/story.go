@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"trefoil/cl"
-	"trefoil/trace"
+	"trefoil/internal/trace"
 )
 
 // story is an event as the timeline shows it. An event has one only while there is a timeline.

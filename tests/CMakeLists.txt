@@ -50,11 +50,7 @@ function(add_go_test name)
 endfunction()
 
 # The race detector is for the library: the compiler does its work on one thread, mostly inside LLVM.
-file(GLOB library CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../*/*_test.go)
-list(FILTER library EXCLUDE REGEX ^compiler/)
-list(TRANSFORM library REPLACE "(.*)/.*" "./\\1/...")
-list(REMOVE_DUPLICATES library)
-add_go_test(library -race ${library})
+add_go_test(library -race ./api/... ./capi/... ./cl/... ./core/... ./device/... ./internal/...)
 add_go_test(compiler ./compiler/... ./cmd/...)
 add_go_test(black-box ./tests/... ./bench/... ./icd/...)
 

@@ -26,10 +26,10 @@ var spare atomic.Uintptr
 
 // memoryShort says that memory could not be mapped ahead.
 //
-//go:linkname memoryShort trefoil/headroom.memoryShort
+//go:linkname memoryShort trefoil/internal/reserve.memoryShort
 var memoryShort uint32
 
-//go:linkname heapHasRoom trefoil/headroom.heapHasRoom
+//go:linkname heapHasRoom trefoil/internal/reserve.heapHasRoom
 var heapHasRoom func() bool
 
 func init() {

@@ -10,8 +10,9 @@ import (
 	"github.com/pkg/errors"
 	"github.com/spf13/cobra"
 
-	"trefoil/binary"
 	"trefoil/compiler"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // builder holds what the commands that take a source file have in common.
@@ -26,8 +27,8 @@ func (b *builder) addFlags(command *cobra.Command) {
 }
 
 // build writes the log to standard error. The path "-" means standard input.
-func (b *builder) build(path string) (program *binary.Program, err error) {
-	request := &binary.Request{Op: binary.OpBuild, Options: b.options}
+func (b *builder) build(path string) (prog *program.Binary, err error) {
+	request := &protocol.Request{Op: protocol.OpBuild, Options: b.options}
 	if path == "-" {
 		request.Source, err = io.ReadAll(os.Stdin)
 	} else {
@@ -48,7 +49,7 @@ func (b *builder) build(path string) (program *binary.Program, err error) {
 		fmt.Fprintln(os.Stderr, "trefoil:", reply.Warning)
 	}
 	fmt.Fprint(os.Stderr, reply.Log)
-	if reply.Status != binary.StatusOK {
+	if reply.Status != protocol.StatusOK {
 		return nil, errors.Errorf("%s does not build", path)
 	}
 	return reply.Program, nil
@@ -61,14 +62,14 @@ func buildCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "build FILE", Short: "Check a source file, and make a program binary of it",
 		RunE: func(_ *cobra.Command, args []string) error {
-			program, err := b.build(args[0])
+			prog, err := b.build(args[0])
 			if err == nil && output != "" {
-				err = os.WriteFile(output, program.Encode(), 0o666)
+				err = os.WriteFile(output, prog.Encode(), 0o666)
 			}
 			if err != nil || !asJSON {
 				return err
 			}
-			return printJSON(program.Kernels)
+			return printJSON(prog.Kernels)
 		},
 	}
 	b.addFlags(command)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trefoil/jit/cache"
+	"trefoil/internal/compile/cache"
 )
 
 func cacheCommand() *cobra.Command {

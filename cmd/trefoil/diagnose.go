@@ -9,11 +9,11 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
 	"trefoil/compiler"
-	"trefoil/jit"
-	"trefoil/jit/cache"
-	"trefoil/jit/loader"
+	"trefoil/device/cpu/loader"
+	"trefoil/internal/compile"
+	"trefoil/internal/compile/cache"
+	"trefoil/internal/protocol"
 )
 
 const (
@@ -37,8 +37,8 @@ var checks = []struct {
 
 // installed returns the path of a file of the installation that this program belongs to.
 func installed(name string) string {
-	program, _ := compiler.Executable() // Without it, the checks show that the files are not found.
-	return filepath.Join(filepath.Dir(program), "..", name)
+	prog, _ := compiler.Executable() // Without it, the checks show that the files are not found.
+	return filepath.Join(filepath.Dir(prog), "..", name)
 }
 
 func checkLibraries() (string, error) {
@@ -58,12 +58,12 @@ func checkCompiler() (string, error) {
 		return "", err
 	}
 	source := "kernel void test(global float *a) { a[get_global_id(0)] = 1; }"
-	reply := c.Answer(&binary.Request{Op: binary.OpBuild, Source: []byte(source)})
+	reply := c.Answer(&protocol.Request{Op: protocol.OpBuild, Source: []byte(source)})
 	if p := reply.Program; p != nil {
-		target := binary.Target{CPU: "generic", VectorBytes: 16}
-		reply = c.Answer(&binary.Request{Op: binary.OpCode, Digest: p.Digest, Kernel: &p.Kernels[0], Target: target})
+		target := protocol.Target{CPU: "generic", VectorBytes: 16}
+		reply = c.Answer(&protocol.Request{Op: protocol.OpCode, Digest: p.Digest, Kernel: &p.Kernels[0], Target: target})
 	}
-	if reply.Status != binary.StatusOK {
+	if reply.Status != protocol.StatusOK {
 		return "", errors.Errorf("a test kernel does not compile: %s", strings.TrimSpace(reply.Log))
 	}
 	return "a test kernel compiles", nil
@@ -140,7 +140,7 @@ func isFront(path string) bool {
 }
 
 func checkCache() (string, error) {
-	if jit.BuildID() == "" {
+	if compile.BuildID() == "" {
 		return "", errors.Errorf("it is not used, as %s is missing", installed("lib/trefoil/build-id"))
 	}
 	c := cache.Default()

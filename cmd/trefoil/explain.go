@@ -9,17 +9,18 @@ import (
 	"github.com/pkg/errors"
 	"github.com/spf13/cobra"
 
-	"trefoil/binary"
 	"trefoil/compiler"
 	"trefoil/compiler/backend"
 	"trefoil/compiler/llvm"
-	"trefoil/cpu"
+	"trefoil/device/cpu"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 type explainer struct {
 	builder
 	launch  launchFlags
-	target  binary.Target
+	target  protocol.Target
 	kernel  string
 	ir, asm bool
 	after   []string
@@ -58,11 +59,11 @@ func (e *explainer) readFlags(*cobra.Command, []string) (err error) {
 }
 
 func (e *explainer) run(path string) error {
-	program, err := e.build(path)
+	prog, err := e.build(path)
 	if err != nil {
 		return err
 	}
-	kernels := slices.DeleteFunc(program.Kernels, func(k binary.Kernel) bool { return e.kernel != "" && k.Name != e.kernel })
+	kernels := slices.DeleteFunc(prog.Kernels, func(k program.Kernel) bool { return e.kernel != "" && k.Name != e.kernel })
 	if len(kernels) == 0 {
 		return errors.Errorf("%s has no kernel %s", path, e.kernel)
 	}
@@ -71,7 +72,7 @@ func (e *explainer) run(path string) error {
 	}
 	all := make([]explanation, len(kernels))
 	for i, kernel := range kernels {
-		if all[i], err = e.explain(program, &kernel); err != nil {
+		if all[i], err = e.explain(prog, &kernel); err != nil {
 			return errors.Wrap(err, kernel.Name)
 		}
 		if !e.json {
@@ -84,7 +85,7 @@ func (e *explainer) run(path string) error {
 	return nil
 }
 
-func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) (explanation, error) {
+func (e *explainer) explain(prog *program.Binary, kernel *program.Kernel) (explanation, error) {
 	r := explanation{Kernel: kernel.Name, Remarks: []remark{}}
 	variant, err := e.launch.variant(kernel)
 	if err != nil {
@@ -96,8 +97,8 @@ func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) (exp
 	if e.ir || e.asm || len(e.after) > 0 {
 		hooks = e.listing(kernel, &lastIR)
 	}
-	code, err := e.compiler.Generate(&binary.Request{
-		Op: binary.OpCode, Digest: program.Digest, Kernel: kernel, Variant: variant, Target: e.target,
+	code, err := e.compiler.Generate(&protocol.Request{
+		Op: protocol.OpCode, Digest: prog.Digest, Kernel: kernel, Assumptions: variant, Target: e.target,
 	}, hooks)
 	fmt.Print(lastIR)
 	if err != nil {
@@ -108,7 +109,7 @@ func (e *explainer) explain(program *binary.Program, kernel *binary.Kernel) (exp
 	return r, nil
 }
 
-func (e *explainer) listing(kernel *binary.Kernel, lastIR *string) compiler.Hooks {
+func (e *explainer) listing(kernel *program.Kernel, lastIR *string) compiler.Hooks {
 	hooks := compiler.Hooks{AfterPass: func(pass string, m llvm.Module) {
 		if slices.Contains(e.after, pass) || slices.Contains(e.after, "all") {
 			fmt.Printf("; %s after %s\n%s\n", kernel.Name, pass, m)

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"trefoil/cl"
-	"trefoil/cpu"
-	"trefoil/jit"
+	"trefoil/device/cpu"
+	"trefoil/internal/compile"
 )
 
 // report is what `trefoil info` prints.
@@ -56,14 +56,14 @@ func info(asJSON bool) error {
 }
 
 func describeDevice() (*report, error) {
-	jit.SetFolder(installed("lib/trefoil"))
+	compile.SetFolder(installed("lib/trefoil"))
 	device, err := cpu.NewDevice()
 	if err != nil {
 		return nil, err
 	}
 	d := device.Info()
 	return &report{
-		OpenCL: cl.PlatformAPI.String(), Build: jit.BuildID(), Device: d.Name,
+		OpenCL: cl.PlatformAPI.String(), Build: compile.BuildID(), Device: d.Name,
 		ComputeUnits: d.ComputeUnits, SubGroupSize: d.SubGroupSize, GlobalMemory: d.GlobalMemSize,
 	}, nil
 }

@@ -34,7 +34,7 @@ func runCommand() *cobra.Command {
 }
 
 func run(command *cobra.Command, args []string) error {
-	program, err := exec.LookPath(args[0])
+	prog, err := exec.LookPath(args[0])
 	if err != nil {
 		return err
 	}
@@ -53,5 +53,5 @@ func run(command *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	return errors.Wrap(syscall.Exec(program, args, os.Environ()), program)
+	return errors.Wrap(syscall.Exec(prog, args, os.Environ()), prog)
 }

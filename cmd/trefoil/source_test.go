@@ -8,7 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"trefoil/binary"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
 )
 
 const twoKernels = `kernel void copy(global int *to, global const int *from, int n) {
@@ -44,9 +45,9 @@ func TestBuildWritesABinary(t *testing.T) {
 		t.Fatal(err, output)
 	}
 	content, _ := os.ReadFile(filepath.Join(dir, "a.bin"))
-	program, err := binary.Decode(content)
-	if err != nil || len(program.Kernels) != 2 || program.Kernels[1].Name != "tally" {
-		t.Error(err, program)
+	prog, err := program.Decode(content)
+	if err != nil || len(prog.Kernels) != 2 || prog.Kernels[1].Name != "tally" {
+		t.Error(err, prog)
 	}
 }
 
@@ -78,7 +79,7 @@ func TestExplainGivesLines(t *testing.T) {
 func TestExplainFlags(t *testing.T) {
 	for flags, want := range map[string]string{
 		"-k copy --cpu x86-64-v3 --asm -l 64 --arg n=100": "ymm",
-		"-k copy --ir":         "@" + binary.EntrySymbol,
+		"-k copy --ir":         "@" + abi.EntrySymbol,
 		"-k copy --after link": "; copy after link",
 		"-k absent":            "has no kernel absent",
 		"--cpu z80":            "x86-64-v3",

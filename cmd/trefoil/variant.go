@@ -10,7 +10,9 @@ import (
 	"github.com/pkg/errors"
 	"github.com/spf13/pflag"
 
-	"trefoil/binary"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // launchFlags describe the launch that a kernel is compiled for.
@@ -32,7 +34,7 @@ func (l *launchFlags) add(flags *pflag.FlagSet) {
 }
 
 // checkNames refuses a value for an argument that none of the kernels has.
-func (l *launchFlags) checkNames(kernels []binary.Kernel) error {
+func (l *launchFlags) checkNames(kernels []program.Kernel) error {
 	unknown := maps.Clone(l.constants)
 	for _, kernel := range kernels {
 		for _, arg := range kernel.Args {
@@ -45,21 +47,21 @@ func (l *launchFlags) checkNames(kernels []binary.Kernel) error {
 	return nil
 }
 
-func (l *launchFlags) variant(kernel *binary.Kernel) (binary.Variant, error) {
-	v := binary.Variant{LocalSize: kernel.RequiredSize}
-	for _, set := range []func(*binary.Variant) error{l.setLocalSize, l.setPromises} {
+func (l *launchFlags) variant(kernel *program.Kernel) (protocol.Assumptions, error) {
+	v := protocol.Assumptions{LocalSize: kernel.RequiredSize}
+	for _, set := range []func(*protocol.Assumptions) error{l.setLocalSize, l.setPromises} {
 		if err := set(&v); err != nil {
 			return v, err
 		}
 	}
-	for i := range v.Narrow {
-		v.Narrow[i] = slices.Contains(l.narrow, uint(i))
-		v.NarrowRange[i] = v.Narrow[i] && v.LocalSize[i] <= 1
+	for i := range v.ShortDims {
+		v.ShortDims[i] = slices.Contains(l.narrow, uint(i))
+		v.ShortRangeDims[i] = v.ShortDims[i] && v.LocalSize[i] <= 1
 	}
-	if kernel.Uses&binary.UsesGroups == 0 { // the runtime cuts its range as it likes
-		v.LocalSize, v.Narrow = [3]uint32{}, v.NarrowRange
+	if kernel.Uses&program.UsesGroups == 0 { // the runtime cuts its range as it likes
+		v.LocalSize, v.ShortDims = [3]uint32{}, v.ShortRangeDims
 	}
-	v.Foldable = v.Small && kernel.Uses&^binary.UsesGroups == 0 && v.NarrowRange[1] && v.NarrowRange[2]
+	v.Delinearizable = v.IDs32 && kernel.Uses&^program.UsesGroups == 0 && v.ShortRangeDims[1] && v.ShortRangeDims[2]
 	for i, arg := range kernel.Args {
 		if text, given := l.constants[arg.Name]; given {
 			bits, err := bitsOf(text, arg)
@@ -72,23 +74,23 @@ func (l *launchFlags) variant(kernel *binary.Kernel) (binary.Variant, error) {
 	return v, nil
 }
 
-func (l *launchFlags) setLocalSize(v *binary.Variant) error {
+func (l *launchFlags) setLocalSize(v *protocol.Assumptions) error {
 	if len(l.local) == 0 {
 		return nil
 	}
 	v.LocalSize = [3]uint32{1, 1, 1}
 	items := uint(1)
 	for i, size := range l.local {
-		if items *= min(size, binary.MaxGroupSize+1); i >= len(v.LocalSize) || items == 0 || items > binary.MaxGroupSize {
-			return errors.Errorf("--local takes up to three sizes, with a product from 1 to %d", binary.MaxGroupSize)
+		if items *= min(size, abi.MaxGroupSize+1); i >= len(v.LocalSize) || items == 0 || items > abi.MaxGroupSize {
+			return errors.Errorf("--local takes up to three sizes, with a product from 1 to %d", abi.MaxGroupSize)
 		}
 		v.LocalSize[i] = uint32(size)
 	}
 	return nil
 }
 
-func (l *launchFlags) setPromises(v *binary.Variant) error {
-	fields := map[string]*bool{"small": &v.Small, "bounded": &v.Bounded, "distinct": &v.Distinct, "none": new(bool)}
+func (l *launchFlags) setPromises(v *protocol.Assumptions) error {
+	fields := map[string]*bool{"small": &v.IDs32, "bounded": &v.Offsets32, "distinct": &v.NoAlias, "none": new(bool)}
 	for _, name := range l.promises {
 		if fields[name] == nil {
 			return errors.Errorf("--assume takes small, bounded, distinct or none, not %q", name)
@@ -98,7 +100,7 @@ func (l *launchFlags) setPromises(v *binary.Variant) error {
 	return nil
 }
 
-func bitsOf(text string, arg binary.Arg) (uint64, error) {
+func bitsOf(text string, arg program.Arg) (uint64, error) {
 	switch {
 	case arg.BaseType == "float":
 		x, err := strconv.ParseFloat(text, 32)
@@ -106,7 +108,7 @@ func bitsOf(text string, arg binary.Arg) (uint64, error) {
 	case arg.BaseType == "double":
 		x, err := strconv.ParseFloat(text, 64)
 		return math.Float64bits(x), err
-	case !arg.IsInteger() && arg.Kind != binary.ArgSampler && arg.Kind != binary.ArgImage:
+	case !arg.IsInteger() && arg.Kind != program.ArgSampler && arg.Kind != program.ArgImage:
 		return 0, errors.Errorf("%s is not an integer, a float or a double", arg.TypeName)
 	case strings.HasPrefix(text, "-"):
 		n, err := strconv.ParseInt(text, 0, 8*int(arg.Size))

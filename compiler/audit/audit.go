@@ -6,29 +6,31 @@ package audit
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/protocol"
 )
 
 // Log collects the conclusions that the code of one variant tests.
 type Log struct {
-	Conclusions []binary.Conclusion
+	Conclusions []protocol.Conclusion
 
-	kernel  binary.Site // for conclusions that have no line of their own
-	numbers map[binary.Conclusion]int
+	kernel  protocol.Site // for conclusions that have no line of their own
+	numbers map[protocol.Conclusion]int
 }
 
 // NewLog starts the audit of a kernel that still has its line tables.
 func NewLog(kernel llvm.Value) *Log {
-	return &Log{kernel: siteOf(kernel), numbers: map[binary.Conclusion]int{}}
+	return &Log{kernel: siteOf(kernel), numbers: map[protocol.Conclusion]int{}}
 }
 
-func siteOf(v llvm.Value) binary.Site { return binary.Site{File: v.FileName(), Line: uint32(v.Line())} }
+func siteOf(v llvm.Value) protocol.Site {
+	return protocol.Site{File: v.FileName(), Line: uint32(v.Line())}
+}
 
 // Assert emits a test of what a pass has concluded about an instruction, or about the launch if that is nil.
 func (l *Log) Assert(b llvm.Builder, holds, about llvm.Value, pass, statement string) {
-	conclusion := binary.Conclusion{Site: l.locate(about), Pass: pass, Statement: statement}
+	conclusion := protocol.Conclusion{Site: l.locate(about), Pass: pass, Statement: statement}
 	number, known := l.numbers[conclusion]
 	if !known {
 		l.Conclusions = append(l.Conclusions, conclusion)
@@ -48,7 +50,7 @@ func Repeat(b llvm.Builder, holds, number llvm.Value) {
 }
 
 // locate returns the line of an instruction. A phi, or what has left its loop, has that of a near one.
-func (l *Log) locate(inst llvm.Value) binary.Site {
+func (l *Log) locate(inst llvm.Value) protocol.Site {
 	const mostSteps = 64
 	for steps, open := 0, []llvm.Value{inst}; len(open) > 0 && steps < mostSteps; steps, open = steps+1, open[1:] {
 		if v := open[0]; v.IsInstruction() && v.Line() != 0 {

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"unsafe"
 
-	"trefoil/binary"
 	"trefoil/compiler/audit"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // startAudit comes while the kernel still has its line tables.
@@ -23,7 +25,7 @@ func (c *compilation) startAudit() {
 func (c *compilation) finishAudit() {
 	if c.audit != nil {
 		audit.Lower(c.entry, func(b llvm.Builder) llvm.Value {
-			return b.Offset(c.entry.Param(scratchParam), b.Int(64).Const(binary.ConclusionOffset))
+			return b.Offset(c.entry.Param(scratchParam), b.Int(64).Const(abi.ConclusionOffset))
 		})
 		c.code.Conclusions = c.audit.Conclusions
 	}
@@ -35,11 +37,11 @@ func (d *driver) assume(holds llvm.Value, statement string, details ...any) {
 
 // auditVariant tests what the code assumes of its launch.
 func (d *driver) auditVariant() {
-	var launch binary.Launch
+	var launch abi.Launch
 	i64, items := d.Int(64), d.Int(64).Const(1)
 	for dim := range uintptr(3) {
 		global := d.launchWord(unsafe.Offsetof(launch.GlobalSize) + 8*dim)
-		if items = d.Mul(items, global); d.Variant.Small {
+		if items = d.Mul(items, global); d.Variant.IDs32 {
 			d.assume(d.Compare(llvm.EQ, d.launchWord(unsafe.Offsetof(launch.GlobalOffset)+8*dim), i64.Zero()), "the global offset is zero")
 		}
 		if size := i64.Const(int64(d.Variant.LocalSize[dim])); !size.IsZero() {
@@ -48,8 +50,8 @@ func (d *driver) auditVariant() {
 				"every work-group has the size %v", d.Variant.LocalSize)
 		}
 	}
-	if d.Variant.Small {
-		d.assume(d.Compare(llvm.ULE, items, i64.Const(binary.SmallLimit)), "the ids fit in 31 bits")
+	if d.Variant.IDs32 {
+		d.assume(d.Compare(llvm.ULE, items, i64.Const(abi.Limit32)), "the ids fit in 31 bits")
 	}
 	for i, arg := range d.Kernel.Args {
 		if value, known := d.Variant.Constants.Lookup(i); known && arg.IsInteger() {
@@ -64,15 +66,15 @@ func (d *driver) auditBuffers() {
 	d.spans = map[int]widen.Span{}
 	number := func(p llvm.Value) llvm.Value { return d.Cast(llvm.PtrToInt, p, d.Int(64)) }
 	for i, arg := range d.Kernel.Args {
-		if arg.Kind != binary.ArgGlobal && arg.Kind != binary.ArgConstant {
+		if arg.Kind != program.ArgGlobal && arg.Kind != program.ArgConstant {
 			continue
 		}
 		start := d.inputs[int(transform.NumInputs)+i]
 		size := d.Load(d.Int(64), d.at(d.entry.Param(argsParam), d.Kernel.SizeSlot(i)))
 		size.SetAlignment(1)
 		span := widen.Span{Start: start, End: d.Offset(start, size)}
-		if d.Variant.Bounded {
-			d.assume(d.Compare(llvm.ULE, size, size.Type().Const(binary.SmallLimit)), "buffer %s is bounded by 2 GiB", arg.Name)
+		if d.Variant.Offsets32 {
+			d.assume(d.Compare(llvm.ULE, size, size.Type().Const(abi.Limit32)), "buffer %s is bounded by 2 GiB", arg.Name)
 		}
 		for _, j := range slices.Sorted(maps.Keys(d.spans)) {
 			if other := d.spans[j]; d.item.AreDistinct(i, j) {
@@ -113,18 +115,18 @@ func (s sweep) auditAt(f llvm.Value, at position) *widen.Audit {
 }
 
 func (d *driver) footprintOf(arg int) llvm.Value {
-	i := slices.IndexFunc(d.code.Footprints, func(f binary.Footprint) bool { return f.Arg == arg })
+	i := slices.IndexFunc(d.code.AccessBounds, func(f protocol.AccessBounds) bool { return f.Arg == arg })
 	if i < 0 {
 		return llvm.Value{}
 	}
 	i64 := d.Int(64)
-	end := i64.Const(int64(d.code.Footprints[i].Bytes))
-	for dim, step := range d.code.Footprints[i].Steps {
+	end := i64.Const(int64(d.code.AccessBounds[i].Bytes))
+	for dim, step := range d.code.AccessBounds[i].Steps {
 		last := d.Sub(d.Resize(d.inputs[transform.GlobalSize+transform.Input(dim)], i64, false), i64.Const(1))
 		end = d.Add(end, d.Mul(last, i64.Const(int64(step))))
 	}
 	// A footprint that fits no bounded buffer says nothing.
-	return d.Select(d.Compare(llvm.ULE, end, i64.Const(binary.SmallLimit)), end, i64.Const(-1))
+	return d.Select(d.Compare(llvm.ULE, end, i64.Const(abi.Limit32)), end, i64.Const(-1))
 }
 
 func (d *driver) spansBesides(arg int) (others []widen.Span) {

@@ -10,11 +10,12 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
 	"trefoil/compiler/audit"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // Library defines the built-in functions that a module calls.
@@ -32,9 +33,9 @@ type Hooks struct {
 
 // Job asks for one variant of a kernel.
 type Job struct {
-	Kernel  *binary.Kernel
-	Variant binary.Variant
-	Target  binary.Target
+	Kernel  *program.Kernel
+	Variant protocol.Assumptions
+	Target  protocol.Target
 	Library Library
 	Passes  Switches
 	Hooks
@@ -54,7 +55,7 @@ type compilation struct {
 	frame    transform.Frame
 	regions  transform.Regions
 	entry    llvm.Value
-	code     binary.Code
+	code     protocol.Code
 	skipped  llvm.MachinePasses
 
 	debugging *transform.Debugging // or nil, without -g
@@ -76,7 +77,7 @@ var configure = sync.OnceFunc(func() {
 })
 
 // Compile consumes a module for spir64 that holds the kernel.
-func Compile(m llvm.Module, job Job) (*binary.Code, error) {
+func Compile(m llvm.Module, job Job) (*protocol.Code, error) {
 	configure()
 	machine, err := NewMachine(job.Target)
 	if err != nil {

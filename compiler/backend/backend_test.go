@@ -12,9 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/widen"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected IR")
@@ -24,7 +25,7 @@ type noLibrary struct{}
 func (noLibrary) Link(llvm.Module) error { return nil }
 
 // compile builds the kernel k of a file, which takes two buffers and a number, for groups of 32.
-func compile(t *testing.T, source []byte, hooks Hooks) *binary.Code {
+func compile(t *testing.T, source []byte, hooks Hooks) *protocol.Code {
 	context := llvm.NewContext()
 	defer context.Dispose()
 	m, err := context.Parse(source)
@@ -32,11 +33,11 @@ func compile(t *testing.T, source []byte, hooks Hooks) *binary.Code {
 		t.Fatal(err)
 	}
 	code, err := Compile(m, Job{
-		Kernel: &binary.Kernel{Name: "k", Uses: binary.UsesGroups, Args: []binary.Arg{
-			{Kind: binary.ArgGlobal, Size: 8}, {Kind: binary.ArgGlobal, Offset: 8, Size: 8}, {Offset: 16, Size: 4},
+		Kernel: &program.Kernel{Name: "k", Uses: program.UsesGroups, Args: []program.Arg{
+			{Kind: program.ArgGlobal, Size: 8}, {Kind: program.ArgGlobal, Offset: 8, Size: 8}, {Offset: 16, Size: 4},
 		}},
-		Variant: binary.Variant{LocalSize: [3]uint32{32, 1, 1}, Small: true, Bounded: true, Distinct: true},
-		Target:  binary.Target{CPU: "x86-64-v3", VectorBytes: 32},
+		Variant: protocol.Assumptions{LocalSize: [3]uint32{32, 1, 1}, IDs32: true, Offsets32: true, NoAlias: true},
+		Target:  protocol.Target{CPU: "x86-64-v3", VectorBytes: 32},
 		Library: noLibrary{}, Passes: Switches{Verify: true, Off: map[string]bool{"scalar": true, "tiles": true, "stragglers": true}}, Hooks: hooks,
 	})
 	if err != nil {

@@ -4,8 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // A body follows this. It has the addresses of the work-item's element in each buffer.
@@ -30,7 +31,7 @@ start:
 
 // A compiledBody is what the backend has made of a kernel's body.
 type compiledBody struct {
-	*binary.Code
+	*protocol.Code
 	assembly string
 	after    map[string]string // the module, by pass
 }
@@ -48,13 +49,13 @@ func compileKernelBody(t *testing.T, body string, edits ...func(*Job)) compiledB
 	}
 	got := compiledBody{after: map[string]string{}}
 	job := Job{
-		Kernel: &binary.Kernel{Name: "k", Uses: binary.UsesGroups, Args: []binary.Arg{
-			{Kind: binary.ArgGlobal, Size: 8}, {Kind: binary.ArgGlobal, Offset: 8, Size: 8}, {Offset: 16, Size: 4},
+		Kernel: &program.Kernel{Name: "k", Uses: program.UsesGroups, Args: []program.Arg{
+			{Kind: program.ArgGlobal, Size: 8}, {Kind: program.ArgGlobal, Offset: 8, Size: 8}, {Offset: 16, Size: 4},
 		}},
-		Variant: binary.Variant{
-			LocalSize: [3]uint32{64, 1, 1}, Small: true, Bounded: true, Distinct: true, Streams: true,
+		Variant: protocol.Assumptions{
+			LocalSize: [3]uint32{64, 1, 1}, IDs32: true, Offsets32: true, NoAlias: true, ExceedsCaches: true,
 		},
-		Target:  binary.Target{CPU: "x86-64-v3", VectorBytes: 32},
+		Target:  protocol.Target{CPU: "x86-64-v3", VectorBytes: 32},
 		Library: noLibrary{}, Passes: Switches{Off: map[string]bool{"scalar": true}},
 		Hooks: Hooks{
 			AfterPass: func(pass string, m llvm.Module) { got.after[pass] = m.String() },
@@ -70,7 +71,7 @@ func compileKernelBody(t *testing.T, body string, edits ...func(*Job)) compiledB
 	return got
 }
 
-func withOverlappingBuffers(job *Job) { job.Variant.Distinct = false }
+func withOverlappingBuffers(job *Job) { job.Variant.NoAlias = false }
 
 const (
 	storeToOutput = "store i32 %n, ptr addrspace(1) %to\n"
@@ -139,7 +140,7 @@ func TestNoWriteIsDelayedIfBuffersMayOverlap(t *testing.T) {
 
 // Breaks: delay/enqueue
 func TestNoWriteIsDelayedInAKernelWithChildren(t *testing.T) {
-	expectDelay(t, false, "", func(job *Job) { job.Kernel.Uses |= binary.UsesEnqueue })
+	expectDelay(t, false, "", func(job *Job) { job.Kernel.Uses |= program.UsesEnqueue })
 }
 
 func expectTally(t *testing.T, want bool, rest string) {

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"unsafe"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
 )
 
 const (
@@ -65,7 +66,7 @@ func (c *compilation) buildEntry() {
 
 func (d *driver) declare() {
 	ptr, i64 := d.Ptr(0), d.Int(64)
-	d.entry = d.module.AddFunction(binary.EntrySymbol, llvm.Signature(d.Void(), ptr, ptr, d.Ptr(analysis.LocalSpace), ptr, i64, i64))
+	d.entry = d.module.AddFunction(abi.EntrySymbol, llvm.Signature(d.Void(), ptr, ptr, d.Ptr(analysis.LocalSpace), ptr, i64, i64))
 	d.entry.AddAttributes(llvm.OnFunction, "nounwind", "null_pointer_is_valid")
 	d.entry.AddAttribute(llvm.OnFunction, d.TextAttribute("probe-stack", "inline-asm"))
 	d.entry.AddAttribute(llvm.OnFunction, d.TextAttribute("prefer-vector-width", "512"))
@@ -73,7 +74,7 @@ func (d *driver) declare() {
 		d.entry.AddAttributes(llvm.OnParam(param), "noalias")
 	}
 	for _, param := range []int{localParam, scratchParam} {
-		d.entry.AddAttribute(llvm.OnParam(param), d.Attribute("align", binary.BlockAlignment))
+		d.entry.AddAttribute(llvm.OnParam(param), d.Attribute("align", abi.BlockAlignment))
 	}
 	variables, body := d.entry.AddBlock(""), d.entry.AddBlock("")
 	d.AtEnd(variables)
@@ -101,7 +102,7 @@ func (d *driver) launchWord(offset uintptr) llvm.Value {
 }
 
 func (d *driver) readLaunch() {
-	var launch binary.Launch
+	var launch abi.Launch
 	read := func(offset uintptr) llvm.Value { return d.Resize(d.launchWord(offset), d.item.Index, false) }
 	for dim := range transform.Input(3) {
 		word := uintptr(8 * dim)
@@ -112,14 +113,14 @@ func (d *driver) readLaunch() {
 		if size := d.Variant.LocalSize[dim]; size != 0 {
 			d.inputs[transform.EnqueuedSize+dim] = d.index(int(size))
 		}
-		if d.Variant.Small {
+		if d.Variant.IDs32 {
 			d.inputs[transform.GlobalOffset+dim] = d.index(0)
 		}
 	}
 	d.inputs[transform.WorkDim] = read(unsafe.Offsetof(launch.WorkDim))
 	d.inputs[transform.Lane] = d.index(0)
 	d.inputs[transform.Launch] = d.entry.Param(launchParam)
-	d.code.Alignment = max(binary.BlockAlignment, d.item.Alignment, d.frame.Alignment())
+	d.code.Alignment = max(abi.BlockAlignment, d.item.Alignment, d.frame.Alignment())
 	d.inputs[transform.LocalBlock] = d.aligned(d.entry.Param(localParam))
 	d.inputs[transform.ScratchBlock] = d.aligned(d.entry.Param(scratchParam))
 }
@@ -141,7 +142,7 @@ func (d *driver) readArguments() {
 		slot := d.at(d.entry.Param(argsParam), uint64(arg.Offset))
 		var value llvm.Value
 		switch {
-		case arg.Kind == binary.ArgLocal:
+		case arg.Kind == program.ArgLocal:
 			value = d.Offset(local, d.Load(d.Int(64), slot))
 		case !d.item.ByValue[i].IsNil():
 			value = d.variable(d.Int(8).Array(uint64(arg.Size) + argumentPadding()))
@@ -170,8 +171,8 @@ func argumentPadding() uint64 {
 
 func (d *driver) describeCode() {
 	d.code.Width, d.code.VectorDim = uint32(d.layout.lanes), uint32(d.layout.dim)
-	d.code.Merged = d.item.Merged
-	if d.code.Ungrouped = !d.usesGroups(); d.hasBarriers() {
+	d.code.CoalescesGroups = d.item.Merged
+	if d.code.AnyLocalSize = !d.usesGroups(); d.hasBarriers() {
 		d.code.ScratchPerItem = d.frame.PerItem()
 	} else {
 		d.code.ScratchFixed = d.frame.PerItem() * uint64(d.layout.lanes*d.frames)

@@ -3,27 +3,27 @@ package backend
 import (
 	"math"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+	"trefoil/internal/protocol"
 )
 
 // foldRange runs a range of one dimension as the rows into which the kernel cuts it, if tiles that
 // span several rows look faster: they transpose whole blocks, and share the loads of a matrix product.
 func (c *compilation) foldRange() error {
-	if !c.Variant.Foldable || c.usesGroups() || c.Variant.Checked || c.Variant.Narrow[0] || c.skips("widen") {
+	if !c.Variant.Delinearizable || c.usesGroups() || c.Variant.Checked || c.Variant.ShortDims[0] || c.skips("widen") {
 		return nil
 	}
 	fold := c.item.FindFold()
-	if fold == (binary.Fold{}) {
+	if fold == (protocol.Delinearization{}) {
 		return nil
 	}
 	flat, err := c.fastestCycles()
 	if err != nil {
 		return err
 	}
-	unchanged, narrow := c.module.Clone(), c.Variant.Narrow
+	unchanged, narrow := c.module.Clone(), c.Variant.ShortDims
 	c.item.AssumeFold(fold)
 	if err := c.machine.RunOnFunction(c.item.Func, "sccp,"+combine+",early-cse"); err != nil {
 		return err
@@ -32,14 +32,14 @@ func (c *compilation) foldRange() error {
 	if err := c.machine.RunOnFunction(c.item.Func, "adce,"+combine+",early-cse"); err != nil {
 		return err
 	}
-	c.Variant.Narrow[1] = false
+	c.Variant.ShortDims[1] = false
 	folded, err := c.fastestCycles()
 	if folded < clearGain*flat || c.skips("flat") {
 		c.remark(llvm.Value{}, "the range runs as rows, with the global id's remainder as dimension 0 and its quotient as dimension 1")
-		c.code.Fold = fold
+		c.code.Delinearization = fold
 	} else {
 		c.revertTo(unchanged)
-		c.Variant.Narrow = narrow
+		c.Variant.ShortDims = narrow
 	}
 	return err
 }
@@ -58,8 +58,8 @@ func (c *compilation) fastestCycles() (float64, error) {
 
 // rangeSize returns the size of the range that the groups cut up.
 func (d *driver) rangeSize() []llvm.Value {
-	size, fold := d.inputs[transform.GlobalSize:][:3], d.code.Fold
-	if fold == (binary.Fold{}) {
+	size, fold := d.inputs[transform.GlobalSize:][:3], d.code.Delinearization
+	if fold == (protocol.Delinearization{}) {
 		return size
 	}
 	length := d.index(int(fold.Length))

@@ -3,11 +3,12 @@ package backend
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+	"trefoil/internal/abi"
+	"trefoil/internal/protocol"
 )
 
 const (
@@ -18,10 +19,10 @@ const (
 // findFootprints tells the runtime how far a kernel reaches into its buffers, if nothing else can make
 // it fault.
 func (c *compilation) findFootprints() {
-	if footprintsStartAtZero.Fails(!c.Variant.Small) || !c.Variant.Bounded || c.item.Linear {
+	if footprintsStartAtZero.Fails(!c.Variant.IDs32) || !c.Variant.Offsets32 || c.item.Linear {
 		return
 	}
-	var all []binary.Footprint
+	var all []protocol.AccessBounds
 	for _, inst := range c.item.Func.Instructions() {
 		if !inst.TouchesMemory() && !inst.HasSideEffects() && inst.Opcode() != llvm.Unreachable || analysis.IsAssertion(inst) {
 			continue
@@ -32,46 +33,46 @@ func (c *compilation) findFootprints() {
 		} else if !known {
 			continue
 		}
-		if i := slices.IndexFunc(all, func(f binary.Footprint) bool { return f.Arg == next.Arg }); i >= 0 {
+		if i := slices.IndexFunc(all, func(f protocol.AccessBounds) bool { return f.Arg == next.Arg }); i >= 0 {
 			all[i].Cover(next)
 		} else {
 			all = append(all, next)
 		}
 	}
-	c.code.Confined, c.code.Footprints = true, all
+	c.code.CanProveInBounds, c.code.AccessBounds = true, all
 }
 
-func (c *compilation) footprint(inst llvm.Value) (binary.Footprint, bool) {
+func (c *compilation) footprint(inst llvm.Value) (protocol.AccessBounds, bool) {
 	address := analysis.Address(inst)
 	if address.IsNil() {
-		return binary.Footprint{}, false
+		return protocol.AccessBounds{}, false
 	}
 	s := risingSum{item: c.item, budget: 32}
 	for ; address.Opcode() == llvm.GEP; address = address.Operand(0) {
 		for index, bytes := range c.module.Terms(address) {
 			if !s.add(index, bytes) {
-				return s.Footprint, false
+				return s.AccessBounds, false
 			}
 		}
 	}
 	alignment := inst.Alignment()
-	aligned := alignment <= binary.BlockAlignment && (s.Bytes|s.Steps[0]|s.Steps[1]|s.Steps[2])%alignment == 0
+	aligned := alignment <= abi.BlockAlignment && (s.Bytes|s.Steps[0]|s.Steps[1]|s.Steps[2])%alignment == 0
 	s.Arg = slices.Index(c.item.Func.Params(), address) - int(transform.NumInputs)
 	s.Bytes += c.module.SizeOf(analysis.AccessedType(inst))
-	return s.Footprint, aligned && s.Arg >= 0 && s.Arg < len(c.Kernel.Args)
+	return s.AccessBounds, aligned && s.Arg >= 0 && s.Arg < len(c.Kernel.Args)
 }
 
 // A risingSum is an offset in which nothing is negative. So no part of it overflows 31 bits unless the
 // whole does, and then it is outside every bounded buffer.
 type risingSum struct {
-	binary.Footprint
+	protocol.AccessBounds
 	item   *transform.Item
 	budget int // a chain of sums that share operands would take exponential time
 }
 
 // add adds a multiple of v, or of 1 if v is nil, and reports whether the sum is still of its kind.
 func (s *risingSum) add(v llvm.Value, factor int64) bool {
-	if s.budget--; s.budget < 0 || uint64(factor) > binary.SmallLimit {
+	if s.budget--; s.budget < 0 || uint64(factor) > abi.Limit32 {
 		return false
 	}
 	if v.IsNil() {
@@ -85,7 +86,7 @@ func (s *risingSum) add(v llvm.Value, factor int64) bool {
 		}
 	}
 	if n, constant := v.Int(); constant {
-		return uint64(n) <= binary.SmallLimit && s.add(llvm.Value{}, factor*n)
+		return uint64(n) <= abi.Limit32 && s.add(llvm.Value{}, factor*n)
 	}
 	return v.Type().IsInt() && v.Type().Bits() >= 32 && s.addOperands(v, factor)
 }
@@ -98,7 +99,7 @@ func (s *risingSum) addOperands(v llvm.Value, factor int64) bool {
 		return s.add(v.Operand(0), factor) && s.add(v.Operand(1), factor)
 	case op == llvm.Mul:
 		n, constant := v.Operand(1).Int()
-		return constant && uint64(n) <= binary.SmallLimit && s.add(v.Operand(0), factor*n)
+		return constant && uint64(n) <= abi.Limit32 && s.add(v.Operand(0), factor*n)
 	case op == llvm.Shl:
 		n, constant := v.Operand(1).Int()
 		return constant && uint64(n) < 31 && s.add(v.Operand(0), factor<<n)

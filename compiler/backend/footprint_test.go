@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"trefoil/binary"
+	"trefoil/internal/protocol"
 )
 
 const storeAtIndex = `
@@ -26,17 +26,17 @@ define spir_kernel void @k(ptr addrspace(1) %%out, ptr addrspace(1) %%in, i32 %%
 func TestFootprints(t *testing.T) {
 	for name, c := range map[string]struct {
 		code string
-		want []binary.Footprint // nil if the code is not confined
+		want []protocol.AccessBounds // nil if the code is not confined
 	}{
-		"the id":     {"%index = add i64 %id, 0", []binary.Footprint{{Bytes: 4, Steps: [3]uint64{4}}}},
-		"a constant": {"%index = add i64 0, 5", []binary.Footprint{{Bytes: 24}}},
+		"the id":     {"%index = add i64 %id, 0", []protocol.AccessBounds{{Bytes: 4, Steps: [3]uint64{4}}}},
+		"a constant": {"%index = add i64 0, 5", []protocol.AccessBounds{{Bytes: 24}}},
 		"a field of records": {
 			"%a = mul i32 %int, 3  %b = add i32 %a, 2  %index = sext i32 %b to i64",
-			[]binary.Footprint{{Bytes: 12, Steps: [3]uint64{12}}},
+			[]protocol.AccessBounds{{Bytes: 12, Steps: [3]uint64{12}}},
 		},
 		"two accesses": {
 			"%p = getelementptr i32, ptr addrspace(1) %out, i64 9  store i32 2, ptr addrspace(1) %p  %index = shl i64 %id, 1",
-			[]binary.Footprint{{Bytes: 40, Steps: [3]uint64{8}}},
+			[]protocol.AccessBounds{{Bytes: 40, Steps: [3]uint64{8}}},
 		},
 		"below the id":        {code: "%index = sub i64 %id, 1"},
 		"far above the id":    {code: "%index = add i64 %id, 4294967296"},
@@ -50,14 +50,14 @@ func TestFootprints(t *testing.T) {
 		"a trap":              {code: "call void @llvm.trap()  %index = add i64 %id, 0"},
 	} {
 		code := compile(t, fmt.Appendf(nil, storeAtIndex, c.code), Hooks{})
-		if diff := cmp.Diff(c.want, code.Footprints); diff != "" || code.Confined != (c.want != nil) {
-			t.Errorf("%s: confined is %v\n%s", name, code.Confined, diff)
+		if diff := cmp.Diff(c.want, code.AccessBounds); diff != "" || code.CanProveInBounds != (c.want != nil) {
+			t.Errorf("%s: confined is %v\n%s", name, code.CanProveInBounds, diff)
 		}
 	}
 }
 
 func TestAFootprintFitsUpToItsLastByte(t *testing.T) {
-	f, global := binary.Footprint{Bytes: 8, Steps: [3]uint64{4, 100, 1 << 40}}, [3]uint64{10, 3, 1}
+	f, global := protocol.AccessBounds{Bytes: 8, Steps: [3]uint64{4, 100, 1 << 40}}, [3]uint64{10, 3, 1}
 	if !f.Fits(global, 244) || f.Fits(global, 243) || f.Fits([3]uint64{1, 1, 1<<24 + 1}, 1<<20) {
 		t.Errorf("%v must take 244 bytes in the range %v, and no step may overflow", f, global)
 	}

@@ -3,10 +3,10 @@ package backend
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+	"trefoil/internal/abi"
 )
 
 const regionsTakeTurns legal.Condition = "loops/turns: a work-item that spins in one region does not starve those in a later one"
@@ -18,7 +18,7 @@ func (d *driver) forEachGroup(body func()) {
 	d.CondBr(d.Compare(llvm.ULT, first, end), header, after)
 	number := d.AtEnd(header).Phi(d.Int(64))
 	// The handler of faults reads the group's number here.
-	d.Store(number, d.Offset(d.entry.Param(scratchParam), d.Int(64).Const(binary.GroupOffset))).MakeVolatile()
+	d.Store(number, d.Offset(d.entry.Param(scratchParam), d.Int(64).Const(abi.GroupOffset))).MakeVolatile()
 	count := d.index(1)
 	if d.item.Merged {
 		inRow := d.Sub(d.inputs[transform.NumGroups], d.Load(d.item.Index, ids[0]))

@@ -3,12 +3,13 @@ package backend
 import (
 	"math/bits"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
 )
 
 const (
@@ -42,7 +43,7 @@ func (t tile) extent() [3]int {
 	return extent
 }
 
-func (c *compilation) usesGroups() bool { return c.Kernel.Uses&binary.UsesGroups != 0 }
+func (c *compilation) usesGroups() bool { return c.Kernel.Uses&program.UsesGroups != 0 }
 
 // isFreeAlong reports whether the loop along a dimension is as long as the runtime likes.
 func (c *compilation) isFreeAlong(dim int) bool { return !c.usesGroups() || dim == 0 && c.item.Merged }
@@ -62,7 +63,7 @@ func (c *compilation) groupSize() [3]int {
 // startsAligned reports whether the global id in the first lane is sure to be a multiple of the width.
 func (c *compilation) startsAligned(l layout) bool {
 	size := c.groupSize()[l.dim]
-	return alignedHasNoOffset.Holds(c.Variant.Small) && size != 0 && alignedGroupsAreWhole.Holds(size%l.lanes == 0)
+	return alignedHasNoOffset.Holds(c.Variant.IDs32) && size != 0 && alignedGroupsAreWhole.Holds(size%l.lanes == 0)
 }
 
 // block describes the parameters of a function in a tile.
@@ -112,17 +113,17 @@ func (c *compilation) memory(f llvm.Value) map[llvm.Value]widen.Memory {
 		case in == transform.Launch:
 			known[param] = widen.Memory{Bounded: true}
 		case in == transform.VectorFrame:
-			known[param] = widen.Memory{Bounded: c.frame.PerItem()*uint64(c.layout.lanes) <= binary.SmallLimit, Unshared: true}
+			known[param] = widen.Memory{Bounded: c.frame.PerItem()*uint64(c.layout.lanes) <= abi.Limit32, Unshared: true}
 		case arg < 0 || arg >= len(c.Kernel.Args):
 			known[param] = widen.Memory{Bounded: true, Unshared: true, Collective: in == transform.GroupScratch}
-		case c.Kernel.Args[arg].Kind == binary.ArgGlobal || c.Kernel.Args[arg].Kind == binary.ArgConstant:
-			known[param] = widen.Memory{Bounded: c.Variant.Bounded, Streamed: c.streamed[arg]}
+		case c.Kernel.Args[arg].Kind == program.ArgGlobal || c.Kernel.Args[arg].Kind == program.ArgConstant:
+			known[param] = widen.Memory{Bounded: c.Variant.Offsets32, Streamed: c.streamed[arg]}
 		default:
-			known[param] = widen.Memory{Bounded: true, Unshared: c.Kernel.Args[arg].Kind == binary.ArgLocal}
+			known[param] = widen.Memory{Bounded: true, Unshared: c.Kernel.Args[arg].Kind == program.ArgLocal}
 		}
 	}
 	for _, variable := range c.module.Globals() {
-		known[variable] = widen.Memory{Bounded: c.module.SizeOf(variable.ValueType()) <= binary.SmallLimit}
+		known[variable] = widen.Memory{Bounded: c.module.SizeOf(variable.ValueType()) <= abi.Limit32}
 	}
 	return known
 }

@@ -1,13 +1,13 @@
 package backend
 
 import (
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
-	"trefoil/cpuid"
+	"trefoil/internal/cpuid"
+	"trefoil/internal/protocol"
 )
 
 // NewMachine returns a machine whose code has only instructions that the target's host can run.
-func NewMachine(t binary.Target) (llvm.Machine, error) {
+func NewMachine(t protocol.Target) (llvm.Machine, error) {
 	switch {
 	case t.Host == "":
 		return llvm.NewMachine(t.CPU, "")

@@ -3,12 +3,13 @@ package backend
 import (
 	"math/bits"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
+	"trefoil/internal/abi"
+	"trefoil/internal/protocol"
 )
 
 const lanesKeepOrder legal.Condition = "widen/order: with collectives, the lanes of a vector follow each other in linear order"
@@ -122,13 +123,13 @@ func (c *compilation) room(dim int) int {
 	case size != 0:
 		return size
 	case dim == 0 && c.item.Merged:
-		return binary.MaxGroupSize
-	case c.Variant.Narrow[dim], dim > 0 && c.Variant == binary.Variant{}:
+		return abi.MaxGroupSize
+	case c.Variant.ShortDims[dim], dim > 0 && c.Variant == protocol.Assumptions{}:
 		return 1
 	case c.usesGroups():
 		return int(c.Target.SubGroupSize())
 	}
-	return binary.MaxGroupSize
+	return abi.MaxGroupSize
 }
 
 // layouts lists the ways in which work-items could be put into vectors.

@@ -98,7 +98,7 @@ func (c *compilation) wholeShapes(g *analysis.Graph, t tile) *analysis.Shapes {
 }
 
 // testsAlignment reports whether a whole tile runs only if its first global id is a multiple of the width.
-func (c *compilation) testsAlignment() bool { return c.isFreeAlong(c.layout.dim) && c.Variant.Small }
+func (c *compilation) testsAlignment() bool { return c.isFreeAlong(c.layout.dim) && c.Variant.IDs32 }
 
 // guardable returns the ids that may be guarded. A test of a local id fails in every group, which would
 // leave the loops of a small group to single vectors.

@@ -3,11 +3,11 @@ package backend
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/check"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
+	"trefoil/internal/program"
 )
 
 func (c *compilation) isolate() error {
@@ -112,7 +112,7 @@ func (c *compilation) splitAtBarriers() error {
 
 // ungroup comes before LLVM rewrites the arithmetic on ids for the ranges that they have.
 func (c *compilation) ungroup() error {
-	if !c.Variant.Small || !c.item.ReadsGroupID() || !c.item.CanMergeGroups() {
+	if !c.Variant.IDs32 || !c.item.ReadsGroupID() || !c.item.CanMergeGroups() {
 		return nil
 	}
 	if err := c.machine.RunOnFunction(c.item.Func, promote+",adce"); err != nil {
@@ -136,7 +136,7 @@ func (c *compilation) boundUnrolling() error {
 func (c *compilation) findSteering() {
 	for i, arg := range c.Kernel.Args {
 		if arg.IsInteger() && !analysis.IsOnlyData(c.item.Arg(i)) {
-			c.code.Steering = append(c.code.Steering, i)
+			c.code.SpecializableArgs = append(c.code.SpecializableArgs, i)
 		}
 	}
 }
@@ -195,7 +195,7 @@ func (c *compilation) prepareMasks() {
 }
 
 func (c *compilation) exceedsCaches() bool {
-	return !c.skips("stream") && (c.Variant.Streams || c.skips("cached"))
+	return !c.skips("stream") && (c.Variant.ExceedsCaches || c.skips("cached"))
 }
 
 // findStreams picks the buffers of a large launch that the kernel writes in one place and never reads.
@@ -207,7 +207,7 @@ func (c *compilation) findStreams() {
 	g := analysis.NewFlowGraph(c.item.Func)
 	roots := analysis.FindRoots(g)
 	for i, arg := range c.Kernel.Args {
-		if arg.Kind != binary.ArgGlobal {
+		if arg.Kind != program.ArgGlobal {
 			continue
 		}
 		accesses, _ := roots.Accesses(c.item.Arg(i))

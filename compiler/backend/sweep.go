@@ -3,11 +3,11 @@ package backend
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/transform"
 	"trefoil/compiler/widen"
+	"trefoil/internal/abi"
 )
 
 // A position is the local id of a work-item.
@@ -59,7 +59,7 @@ func (s sweep) reach(dim int) llvm.Value {
 		if limit.Signed {
 			bound = s.Intrinsic("llvm.smax", i64, bound, i64.Zero())
 		}
-		if bound = s.Intrinsic("llvm.umin", i64, bound, i64.Const(binary.MaxGroupSize)); limit.Inclusive {
+		if bound = s.Intrinsic("llvm.umin", i64, bound, i64.Const(abi.MaxGroupSize)); limit.Inclusive {
 			bound = s.Add(bound, i64.Const(1))
 		}
 		end = s.Intrinsic("llvm.umax", i64, end, bound)
@@ -203,7 +203,7 @@ func (s sweep) inputsAt(at position, part int) []llvm.Value {
 
 func (s sweep) addIDs(x, y llvm.Value) llvm.Value {
 	sum := s.Add(x, y)
-	if s.Variant.Small {
+	if s.Variant.IDs32 {
 		sum.MakeNoWrap()
 	}
 	return sum
@@ -229,14 +229,14 @@ func (s sweep) frameAt(at position, part int) llvm.Value {
 func (d *driver) suggestGroups(plan schedule) {
 	const across, down = 32, 64 // the size of a group that transposes
 	for dim, count := range plan.extent() {
-		d.code.Granule[dim] = uint32(count)
-		d.code.Tile[dim] = uint32(max(count, 8))
+		d.code.SizeMultiple[dim] = uint32(count)
+		d.code.PreferredSize[dim] = uint32(max(count, 8))
 	}
-	d.code.Tile[plan.dim] = binary.MaxGroupSize / 2
+	d.code.PreferredSize[plan.dim] = abi.MaxGroupSize / 2
 	for dim := range 3 {
 		if dim != plan.dim && d.room(dim) > 1 && d.item.ReadsID(dim) &&
 			widen.Transposes(d.widenJob(d.shapes(plan.single.Graph, tile{layout{2, plan.dim}, 2, dim}, false))) {
-			d.code.Tile[plan.dim], d.code.Tile[dim] = max(across, d.code.Granule[plan.dim]), max(down, d.code.Granule[dim])
+			d.code.PreferredSize[plan.dim], d.code.PreferredSize[dim] = max(across, d.code.SizeMultiple[plan.dim]), max(down, d.code.SizeMultiple[dim])
 			return
 		}
 	}

@@ -3,10 +3,11 @@ package backend
 import (
 	"unsafe"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
 )
 
 const (
@@ -29,7 +30,7 @@ func (c *compilation) findWaits() error {
 	c.retries, c.item.Yields = len(found.Retrying) > 0, len(found.Spinning) > 0
 	c.waits = found.AcrossGroups
 	if c.code.Waits = runtimeKnowsOfWaits.Fails(c.waits); waitingKeepsCut.Fails(c.waits) {
-		c.item.SetUses(c.Kernel.Uses | binary.UsesGroups)
+		c.item.SetUses(c.Kernel.Uses | program.UsesGroups)
 		c.Kernel = c.item.Kernel
 	}
 	return nil
@@ -50,7 +51,7 @@ func (d *driver) groupTurns() (beforeRegion func()) {
 		next := d.Add(d.Load(i32, count), i32.Const(1))
 		d.Store(next, count)
 		d.unlessZero(d.Compare(llvm.EQ, d.Binary(llvm.URem, next, i32.Const(regionsInTurn)), i32.Zero()), func() {
-			d.CallAddress(d.Cast(llvm.IntToPtr, d.launchWord(unsafe.Offsetof(binary.Launch{}.Yield)), d.Ptr(0)))
+			d.CallAddress(d.Cast(llvm.IntToPtr, d.launchWord(unsafe.Offsetof(abi.Launch{}.Yield)), d.Ptr(0)))
 		})
 	}
 }

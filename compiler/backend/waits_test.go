@@ -3,7 +3,7 @@ package backend
 import (
 	"testing"
 
-	"trefoil/binary"
+	"trefoil/internal/protocol"
 )
 
 // loopUntilSet repeats some code, which loads %seen, until that is not zero.
@@ -31,7 +31,7 @@ func TestGroupsThatMayWaitStartInOrder(t *testing.T) {
 func TestAKernelThatMayWaitKeepsGroupsThatItNeverAsksAbout(t *testing.T) {
 	withoutGroups := func(job *Job) { job.Kernel.Uses, job.Variant.LocalSize = 0, [3]uint32{} }
 	for body, want := range map[string]bool{spinOnAtomic: false, storeToOutput: true} {
-		if got := compileKernelBody(t, body, withoutGroups).Ungrouped; got != want {
+		if got := compileKernelBody(t, body, withoutGroups).AnyLocalSize; got != want {
 			t.Errorf("ungrouped is %t for\n%s", got, body)
 		}
 	}
@@ -54,9 +54,9 @@ func TestADistinctBufferChangesIfTheKernelWritesIt(t *testing.T) {
 // Breaks: footprints/offset
 func TestARangeWithAnOffsetHasNoFootprints(t *testing.T) {
 	for _, small := range []bool{true, false} {
-		code := compileKernelBody(t, storeToOutput, func(job *Job) { job.Variant.Small = small })
-		if code.Confined != small {
-			t.Errorf("confined is %t in the variant %+v", code.Confined, binary.Variant{Small: small})
+		code := compileKernelBody(t, storeToOutput, func(job *Job) { job.Variant.IDs32 = small })
+		if code.CanProveInBounds != small {
+			t.Errorf("confined is %t in the variant %+v", code.CanProveInBounds, protocol.Assumptions{IDs32: small})
 		}
 	}
 }

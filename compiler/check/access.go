@@ -3,15 +3,15 @@ package check
 import (
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/protocol"
 )
 
 // access is an instruction's use of a range of memory.
 type access struct {
 	inst, pointer, bytes llvm.Value
-	action               binary.Action
+	action               protocol.Action
 	// grain divides both the address and the size.
 	grain uint64
 }
@@ -26,21 +26,21 @@ func (c *checker) accessesOf(inst llvm.Value) []access {
 		return nil
 	}
 	bytes := c.Before(inst).Resize(inst.Operand(2), c.long, false)
-	write := access{inst, inst.Operand(0), bytes, binary.ActionWrite, 1}
+	write := access{inst, inst.Operand(0), bytes, protocol.ActionWrite, 1}
 	if strings.HasPrefix(name, "llvm.memset") {
 		return []access{write}
 	}
-	return []access{{inst, inst.Operand(1), bytes, binary.ActionRead, 1}, write}
+	return []access{{inst, inst.Operand(1), bytes, protocol.ActionRead, 1}, write}
 }
 
-func actionOf(inst llvm.Value) binary.Action {
+func actionOf(inst llvm.Value) protocol.Action {
 	switch {
 	case inst.IsAtomic():
-		return binary.ActionAtomic
+		return protocol.ActionAtomic
 	case inst.Opcode() == llvm.Store:
-		return binary.ActionWrite
+		return protocol.ActionWrite
 	}
-	return binary.ActionRead
+	return protocol.ActionRead
 }
 
 // handsOver reports whether an instruction is of the kind from which locks and flags are made.
@@ -53,7 +53,7 @@ func handsOver(inst llvm.Value) bool {
 func (c *checker) hashOfWrite(a access) llvm.Value {
 	hash := c.long.Zero()
 	switch {
-	case a.action != binary.ActionWrite:
+	case a.action != protocol.ActionWrite:
 	case a.inst.Opcode() == llvm.Store:
 		hash = c.mix(hash, a.inst.Operand(0))
 	default: // the byte that is set, or the source of the copy

@@ -3,17 +3,18 @@ package check
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 type checker struct {
 	llvm.Builder
 	module    llvm.Module
 	kernel    llvm.Value
-	info      *binary.Kernel
-	checks    *binary.Checks
+	info      *program.Kernel
+	checks    *protocol.Checks
 	int, long llvm.Type
 
 	origins       map[llvm.Value]origin
@@ -23,10 +24,10 @@ type checker struct {
 }
 
 // Instrument adds the checks to a kernel that has no other calls than of primitives and intrinsics.
-func Instrument(kernel llvm.Value, info *binary.Kernel) *binary.Checks {
+func Instrument(kernel llvm.Value, info *program.Kernel) *protocol.Checks {
 	context := kernel.Type().Context()
 	c := &checker{
-		Builder: context.NewBuilder(), module: kernel.Module(), kernel: kernel, info: info, checks: &binary.Checks{},
+		Builder: context.NewBuilder(), module: kernel.Module(), kernel: kernel, info: info, checks: &protocol.Checks{},
 		int: context.Int(32), long: context.Int(64), origins: map[llvm.Value]origin{},
 	}
 	defer c.Dispose()
@@ -63,7 +64,7 @@ func (c *checker) mayRace(a access) bool {
 		pointer = pointer.Operand(0)
 	}
 	space := pointer.Type().AddressSpace()
-	return (space == localSpace || space == genericSpace) && c.info.Uses&binary.UsesGroups != 0 && c.originOf(a.pointer) != c.unknown
+	return (space == localSpace || space == genericSpace) && c.info.Uses&program.UsesGroups != 0 && c.originOf(a.pointer) != c.unknown
 }
 
 func (c *checker) checkAccess(a access) {
@@ -74,7 +75,7 @@ func (c *checker) checkAccess(a access) {
 	args := []llvm.Value{c.site(a.inst, a.action), o[objectPart], o[offsetPart], o[sizePart], a.bytes}
 	c.call("__check_bounds", c.module.Context().Void(), args...)
 	if races && !handsOver(a.inst) {
-		bySubGroup := min(c.info.Uses&binary.UsesSubGroups, 1)
+		bySubGroup := min(c.info.Uses&program.UsesSubGroups, 1)
 		c.call("__check_race", c.module.Context().Void(), append(args, c.Cast(llvm.PtrToInt, a.pointer, c.long),
 			c.int.Const(int64(a.action)), c.hashOfWrite(a), c.int.Const(int64(bySubGroup)), c.constant(c.checks.CellBytes))...)
 	}
@@ -93,12 +94,12 @@ func (c *checker) checkOrder(code []llvm.Value) {
 	void := c.module.Context().Void()
 	c.Before(c.kernel.Entry().First())
 	c.call("__check_start", void, c.constant(c.checks.CellBytes))
-	end := c.site(c.kernel.Entry().First(), binary.ActionReturn)
+	end := c.site(c.kernel.Entry().First(), protocol.ActionReturn)
 	for _, inst := range code {
 		c.Before(inst)
 		switch {
 		case isBarrier(inst):
-			c.call("__check_arrival", void, c.site(inst, binary.ActionBarrier))
+			c.call("__check_arrival", void, c.site(inst, protocol.ActionBarrier))
 		case inst.Opcode() == llvm.Ret:
 			c.call("__check_arrival", void, end)
 		case handsOver(inst):
@@ -110,9 +111,9 @@ func (c *checker) checkOrder(code []llvm.Value) {
 func isBarrier(inst llvm.Value) bool { return inst.CalleeName() == analysis.Barrier }
 
 // site returns the number of a new site, and puts the builder before it.
-func (c *checker) site(inst llvm.Value, action binary.Action) llvm.Value {
+func (c *checker) site(inst llvm.Value, action protocol.Action) llvm.Value {
 	c.Before(inst)
-	c.checks.Sites = append(c.checks.Sites, binary.Site{File: inst.FileName(), Line: uint32(inst.Line()), Action: action})
+	c.checks.Sites = append(c.checks.Sites, protocol.Site{File: inst.FileName(), Line: uint32(inst.Line()), Action: action})
 	return c.int.Const(int64(len(c.checks.Sites) - 1))
 }
 

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
 )
 
 // The address spaces.
@@ -23,7 +24,7 @@ var spaceNames = [...]string{"private", "global", "constant", "local", "generic"
 
 // addObjects gives an origin to each argument and variable.
 func (c *checker) addObjects() {
-	c.unknown = c.newObject("an unknown object", c.constant(binary.Unbounded.Offset), c.constant(binary.Unbounded.Size))
+	c.unknown = c.newObject("an unknown object", c.constant(abi.Unbounded.Offset), c.constant(abi.Unbounded.Size))
 	c.null = c.newObject("a null pointer", c.long.Zero(), c.long.Zero())
 	c.Before(c.kernel.Entry().First())
 	for i, param := range c.kernel.Params() {
@@ -49,11 +50,11 @@ func (c *checker) addArgument(i int, param llvm.Value) {
 	arg := &c.info.Args[i]
 	name := fmt.Sprintf("argument %d (%s)", i, arg.Name)
 	switch arg.Kind {
-	case binary.ArgValue:
+	case program.ArgValue:
 		if param.Type().IsPtr() {
 			c.origins[param] = c.newObject("private "+name, c.long.Zero(), c.constant(uint64(arg.Size)))
 		}
-	case binary.ArgGlobal, binary.ArgConstant, binary.ArgLocal:
+	case program.ArgGlobal, program.ArgConstant, program.ArgLocal:
 		word := func(n int) llvm.Value { return c.call("__check_span", c.long, c.int.Const(int64(2*i+n))) }
 		c.origins[param] = c.newObject(spaceNames[param.Type().AddressSpace()]+" "+name, word(0), word(1))
 		c.findable = append(c.findable, param)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 // Clang gives each block a function, whose address is in the block's literal but is never called. For a
@@ -38,9 +38,9 @@ func numberBlocks(m llvm.Module) (kernels []llvm.Value) {
 }
 
 // blockArgs describes the arguments of a block's kernel: the address of the literal, then local memory.
-func blockArgs(f llvm.Value) []binary.Arg {
-	args := slices.Repeat([]binary.Arg{{Name: "local memory", Kind: binary.ArgLocal, Size: slotSize}}, len(f.Params()))
-	args[0].Name, args[0].Kind = "the block's variables", binary.ArgGlobal
+func blockArgs(f llvm.Value) []program.Arg {
+	args := slices.Repeat([]program.Arg{{Name: "local memory", Kind: program.ArgLocal, Size: slotSize}}, len(f.Params()))
+	args[0].Name, args[0].Kind = "the block's variables", program.ArgGlobal
 	return args
 }
 

@@ -6,14 +6,14 @@ import (
 	"math"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/pack"
+	"trefoil/internal/program"
 )
 
 // needs is what a function or a variable takes, with all that it refers to.
 type needs struct {
-	uses    binary.Uses
+	uses    program.Uses
 	locals  map[llvm.Value]bool
 	private uint64 // bytes, along the deepest chain of calls
 }
@@ -27,36 +27,36 @@ func (n *needs) include(other *needs) {
 // facilities gives the Uses of a built-in by the start of its name.
 var facilities = []struct {
 	prefix string
-	uses   binary.Uses
+	uses   program.Uses
 }{
-	{"get_local_", binary.UsesGroups},
-	{"get_enqueued_local_size", binary.UsesGroups},
-	{"get_group_id", binary.UsesGroups},
-	{"get_num_groups", binary.UsesGroups},
-	{"barrier", binary.UsesGroups},
-	{"work_group_", binary.UsesGroups},
-	{"async_work_group_", binary.UsesGroups},
-	{"wait_group_events", binary.UsesGroups},
-	{"sub_group_", binary.UsesGroups | binary.UsesSubGroups},
-	{"get_sub_group_", binary.UsesGroups | binary.UsesSubGroups},
-	{"get_max_sub_group_size", binary.UsesGroups | binary.UsesSubGroups},
-	{"get_num_sub_groups", binary.UsesGroups | binary.UsesSubGroups},
-	{"get_enqueued_num_sub_groups", binary.UsesGroups | binary.UsesSubGroups},
-	{"printf", binary.UsesPrintf},
-	{"__work_group_", binary.UsesGroups},
-	{"__sub_group_", binary.UsesGroups | binary.UsesSubGroups},
-	{"__read_pipe_2", binary.UsesGroups | binary.UsesSubGroups},
-	{"__write_pipe_2", binary.UsesGroups | binary.UsesSubGroups},
-	{"__enqueue_kernel_", binary.UsesEnqueue},
-	{"__get_kernel_", binary.UsesEnqueue},
-	{"enqueue_marker", binary.UsesEnqueue},
-	{"get_default_queue", binary.UsesEnqueue},
-	{"create_user_event", binary.UsesEnqueue},
-	{"set_user_event_status", binary.UsesEnqueue},
-	{"is_valid_event", binary.UsesEnqueue},
-	{"retain_event", binary.UsesEnqueue},
-	{"release_event", binary.UsesEnqueue},
-	{"capture_event_profiling_info", binary.UsesEnqueue},
+	{"get_local_", program.UsesGroups},
+	{"get_enqueued_local_size", program.UsesGroups},
+	{"get_group_id", program.UsesGroups},
+	{"get_num_groups", program.UsesGroups},
+	{"barrier", program.UsesGroups},
+	{"work_group_", program.UsesGroups},
+	{"async_work_group_", program.UsesGroups},
+	{"wait_group_events", program.UsesGroups},
+	{"sub_group_", program.UsesGroups | program.UsesSubGroups},
+	{"get_sub_group_", program.UsesGroups | program.UsesSubGroups},
+	{"get_max_sub_group_size", program.UsesGroups | program.UsesSubGroups},
+	{"get_num_sub_groups", program.UsesGroups | program.UsesSubGroups},
+	{"get_enqueued_num_sub_groups", program.UsesGroups | program.UsesSubGroups},
+	{"printf", program.UsesPrintf},
+	{"__work_group_", program.UsesGroups},
+	{"__sub_group_", program.UsesGroups | program.UsesSubGroups},
+	{"__read_pipe_2", program.UsesGroups | program.UsesSubGroups},
+	{"__write_pipe_2", program.UsesGroups | program.UsesSubGroups},
+	{"__enqueue_kernel_", program.UsesEnqueue},
+	{"__get_kernel_", program.UsesEnqueue},
+	{"enqueue_marker", program.UsesEnqueue},
+	{"get_default_queue", program.UsesEnqueue},
+	{"create_user_event", program.UsesEnqueue},
+	{"set_user_event_status", program.UsesEnqueue},
+	{"is_valid_event", program.UsesEnqueue},
+	{"retain_event", program.UsesEnqueue},
+	{"release_event", program.UsesEnqueue},
+	{"capture_event_profiling_info", program.UsesEnqueue},
 }
 
 // A walker visits each function and constant of a module once.
@@ -96,7 +96,7 @@ func (w *walker) visit(v, from llvm.Value) *needs {
 	case v.IsFunction():
 		w.visitBody(v, n)
 	case v.IsVariable() && v.Type().AddressSpace() == localSpace:
-		n.uses, n.locals[v] = binary.UsesGroups, true
+		n.uses, n.locals[v] = program.UsesGroups, true
 	default:
 		w.visitOperands(v, from, n)
 	}
@@ -160,7 +160,7 @@ func cycle(functions []llvm.Value) string {
 }
 
 // resolve returns the Uses of a symbol that the module does not define.
-func (w *walker) resolve(symbol, from llvm.Value) binary.Uses {
+func (w *walker) resolve(symbol, from llvm.Value) program.Uses {
 	name := symbol.Name()
 	switch {
 	case symbol.IsVariable():

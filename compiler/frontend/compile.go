@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/cl"
 	"trefoil/compiler/clang"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/pack"
+	"trefoil/internal/protocol"
 )
 
 var limitMessages = map[clang.Limit]string{
@@ -40,7 +40,7 @@ func (j *job) compile() (unit, error) {
 	return unit{m, j.options.language.version >= cl.V2_0 && !j.options.has(uniformGroups)}, nil
 }
 
-func isUnread(f binary.File) bool { return f.State == binary.FileUnread }
+func isUnread(f protocol.File) bool { return f.State == protocol.FileUnread }
 
 // parse first lets Clang declare each built-in when it meets the name, which is thirty times as fast
 // as reading the header with all of them. But then the source's own overloads hide those of a built-in.
@@ -71,7 +71,7 @@ func (j *job) runClang(args []string, f *files) (clang.Result, error) {
 	go func() { finished <- run.Run(j.context.Pointer()) }()
 	select {
 	case passed := <-stopped:
-		j.reply.Spent = true
+		j.reply.NeedsRestart = true
 		return clang.Result{}, faults{passed}
 	case result := <-finished:
 		return result, nil

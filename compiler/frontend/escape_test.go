@@ -39,8 +39,8 @@ func TestOnlyAnAddressThatLeavesMakesData(t *testing.T) {
 }
 
 func TestAKernelSeesTheValuesOfConstantData(t *testing.T) {
-	program := clean(t, build(t, tables+"*out = (long)rows;}", "-cl-std=CL3.0"))
-	executable, err := OpenExecutable(program.Bitcode)
+	prog := clean(t, build(t, tables+"*out = (long)rows;}", "-cl-std=CL3.0"))
+	executable, err := OpenExecutable(prog.Bitcode)
 	if err != nil {
 		t.Fatal(err)
 	}

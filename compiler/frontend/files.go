@@ -12,9 +12,9 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
 	"trefoil/compiler/clang"
 	"trefoil/compiler/pack"
+	"trefoil/internal/protocol"
 )
 
 // Clang sees three trees, told apart by how a path begins. It keeps the spelling of the directories
@@ -35,11 +35,11 @@ type files struct {
 	dir      string // the application's working directory
 	builtins *pack.Pack
 	prelude  []byte
-	source   binary.Header
+	source   protocol.Header
 	embedded map[string]clang.File // by clean path
 
 	disk  map[string]lookup
-	seen  []binary.File
+	seen  []protocol.File
 	ids   map[any]uint64
 	spare int64 // the bytes left before the limit
 }
@@ -49,9 +49,9 @@ type lookup struct {
 	err  error
 }
 
-func newFiles(request *binary.Request, builtins *pack.Pack) *files {
+func newFiles(request *protocol.Request, builtins *pack.Pack) *files {
 	f := &files{
-		dir: request.Dir, builtins: builtins, source: binary.Header{Name: request.Name, Source: request.Source},
+		dir: request.Dir, builtins: builtins, source: protocol.Header{Name: request.Name, Source: request.Source},
 		embedded: map[string]clang.File{".": {IsDirectory: true}},
 		disk:     map[string]lookup{}, ids: map[any]uint64{}, spare: maxSourceBytes - int64(len(request.Source)),
 	}
@@ -65,7 +65,7 @@ func newFiles(request *binary.Request, builtins *pack.Pack) *files {
 }
 
 // embed adds a header and its directories. Of two with one name, the first counts.
-func (f *files) embed(header binary.Header) {
+func (f *files) embed(header protocol.Header) {
 	f.spare -= int64(len(header.Source))
 	file := clang.File{Content: header.Source}
 	for name := path.Clean(header.Name); ; name, file = path.Dir(name), (clang.File{IsDirectory: true}) {
@@ -151,16 +151,16 @@ func (f *files) findOnDisk(name string) (clang.File, error) {
 	return found.file, found.err
 }
 
-func (l lookup) describe(name string) binary.File {
+func (l lookup) describe(name string) protocol.File {
 	switch {
 	case errors.Is(l.err, fs.ErrNotExist) || errors.Is(l.err, syscall.ENOTDIR):
-		return binary.File{Path: name, State: binary.FileMissing}
+		return protocol.File{Path: name, State: protocol.FileMissing}
 	case l.err != nil:
-		return binary.File{Path: name, State: binary.FileUnread}
+		return protocol.File{Path: name, State: protocol.FileUnread}
 	case l.file.IsDirectory:
-		return binary.File{Path: name, State: binary.FileDirectory}
+		return protocol.File{Path: name, State: protocol.FileDirectory}
 	}
-	return binary.File{Path: name, State: binary.FileRead, Digest: sha256.Sum256(l.file.Content)}
+	return protocol.File{Path: name, State: protocol.FileRead, Digest: sha256.Sum256(l.file.Content)}
 }
 
 func (f *files) read(name string) (clang.File, error) {

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"trefoil/binary"
+	"trefoil/internal/protocol"
 )
 
 func tree(t *testing.T, contents map[string]string) string {
@@ -36,10 +36,10 @@ func TestSearchOrder(t *testing.T) {
 		for _, name := range []string{"a.h", "b.h", "c.h", "d.h", "sub/e.h"} {
 			source += "#include " + quotes[:1] + name + quotes[1:] + "\n"
 		}
-		clean(t, answer(t, binary.Request{
-			Op: binary.OpCompile, Dir: dir, Options: `-I "./my dir" -I -w -I absent`,
+		clean(t, answer(t, protocol.Request{
+			Op: protocol.OpCompile, Dir: dir, Options: `-I "./my dir" -I -w -I absent`,
 			Source: []byte(source + require("A == 1 && B == 2 && C == 3 && D == 4 && E == 5")),
-			Headers: []binary.Header{
+			Headers: []protocol.Header{
 				{Name: "a.h", Source: []byte("#define A 1")},
 				{Name: "a.h", Source: []byte("#error")},
 				{Name: "sub/e.h", Source: []byte(`#include "../other/f.h"`)},
@@ -52,18 +52,18 @@ func TestSearchOrder(t *testing.T) {
 func TestPragmaOnceKnowsAFileByAnyPath(t *testing.T) {
 	dir := tree(t, map[string]string{"inc/once.h": "#pragma once\nconstant int n = 1;"})
 	source := "#include \"once.h\"\n#include \"inc/../inc/once.h\"\n#include \"" + dir + "/inc/once.h\""
-	clean(t, answer(t, binary.Request{Op: binary.OpBuild, Dir: dir, Options: "-I inc", Source: []byte(source)}))
+	clean(t, answer(t, protocol.Request{Op: protocol.OpBuild, Dir: dir, Options: "-I inc", Source: []byte(source)}))
 }
 
 func TestReplyListsWhatItDependsOn(t *testing.T) {
 	dir := tree(t, map[string]string{"first/other.h": "", "second/h.h": "// text"})
-	reply := answer(t, binary.Request{
-		Op: binary.OpBuild, Dir: dir, Options: "-I none -I first -I second", Source: []byte(`#include "h.h"`),
+	reply := answer(t, protocol.Request{
+		Op: protocol.OpBuild, Dir: dir, Options: "-I none -I first -I second", Source: []byte(`#include "h.h"`),
 	})
-	for _, want := range []binary.File{
-		{Path: "none", State: binary.FileMissing},
-		{Path: "first/h.h", State: binary.FileMissing},
-		{Path: "second/h.h", State: binary.FileRead, Digest: sha256.Sum256([]byte("// text"))},
+	for _, want := range []protocol.File{
+		{Path: "none", State: protocol.FileMissing},
+		{Path: "first/h.h", State: protocol.FileMissing},
+		{Path: "second/h.h", State: protocol.FileRead, Digest: sha256.Sum256([]byte("// text"))},
 	} {
 		if !slices.Contains(reply.Files, want) {
 			t.Errorf("%v lacks %v", reply.Files, want)
@@ -79,5 +79,5 @@ func TestAPipeIsNotAHeader(t *testing.T) {
 	if err := syscall.Mkfifo(filepath.Join(dir, "pipe.h"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	fails(t, answer(t, binary.Request{Op: binary.OpBuild, Dir: dir, Source: []byte(`#include "pipe.h"`)}), "pipe.h")
+	fails(t, answer(t, protocol.Request{Op: protocol.OpBuild, Dir: dir, Source: []byte(`#include "pipe.h"`)}), "pipe.h")
 }

@@ -11,9 +11,10 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/pack"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // The address spaces of spir64 that the front end tells apart.
@@ -28,13 +29,13 @@ var errLogged = errors.New("the source has errors")
 
 // A job is one request under way.
 type job struct {
-	*binary.Request
+	*protocol.Request
 	builtins *pack.Pack
 	options  options
 	context  llvm.Context
 
 	log   strings.Builder
-	reply binary.Reply
+	reply protocol.Reply
 }
 
 // A unit is a module on its way to being a program.
@@ -44,19 +45,19 @@ type unit struct {
 }
 
 // Run answers a request to build, compile or link.
-func Run(request *binary.Request, builtins *pack.Pack) *binary.Reply {
-	j := &job{Request: request, builtins: builtins, reply: binary.Reply{ID: request.ID}}
+func Run(request *protocol.Request, builtins *pack.Pack) *protocol.Reply {
+	j := &job{Request: request, builtins: builtins, reply: protocol.Reply{ID: request.ID}}
 	var err error
 	if j.options, err = parseOptions(request.Options, request.Op); err != nil {
-		j.fail(binary.StatusBadOptions, err)
+		j.fail(protocol.StatusBadOptions, err)
 	} else if j.reply.Program, err = j.run(); err != nil {
-		j.fail(binary.StatusFailed, err)
+		j.fail(protocol.StatusFailed, err)
 	}
 	j.reply.Log = j.log.String()
 	return &j.reply
 }
 
-func (j *job) fail(status binary.Status, err error) {
+func (j *job) fail(status protocol.Status, err error) {
 	j.reply.Status = status
 	if errors.Is(err, errLogged) {
 		return
@@ -67,7 +68,7 @@ func (j *job) fail(status binary.Status, err error) {
 	fmt.Fprintln(&j.log, err)
 }
 
-func (j *job) run() (*binary.Program, error) {
+func (j *job) run() (*program.Binary, error) {
 	j.context = llvm.NewContext()
 	defer j.dispose()
 	load := j.compile
@@ -80,32 +81,32 @@ func (j *job) run() (*binary.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := &binary.Program{Kind: j.resultKind(), LLVMVersion: llvm.Version, NonUniform: u.nonUniform}
-	if program.Kind == binary.Executable {
-		if err := finish(u.Module, program, j.builtins); err != nil {
+	prog := &program.Binary{Kind: j.resultKind(), LLVMVersion: llvm.Version, NonUniform: u.nonUniform}
+	if prog.Kind == program.Executable {
+		if err := finish(u.Module, prog, j.builtins); err != nil {
 			return nil, err
 		}
 	}
-	program.Bitcode = u.Bitcode()
-	program.Digest = sha256.Sum256(program.Bitcode)
-	return program, nil
+	prog.Bitcode = u.Bitcode()
+	prog.Digest = sha256.Sum256(prog.Bitcode)
+	return prog, nil
 }
 
 func (j *job) dispose() {
 	// A Clang that was left halfway still holds the context.
-	if !j.reply.Spent {
+	if !j.reply.NeedsRestart {
 		j.context.Dispose()
 	}
 }
 
-func (j *job) isLinkedLater() bool { return j.resultKind() != binary.Executable }
+func (j *job) isLinkedLater() bool { return j.resultKind() != program.Executable }
 
-func (j *job) resultKind() binary.ProgramKind {
+func (j *job) resultKind() program.Kind {
 	switch {
-	case j.Op == binary.OpCompile:
-		return binary.CompiledObject
+	case j.Op == protocol.OpCompile:
+		return program.CompiledObject
 	case j.options.has(createLibrary):
-		return binary.Library
+		return program.Library
 	}
-	return binary.Executable
+	return program.Executable
 }

@@ -7,34 +7,34 @@ import (
 	"strconv"
 	"strings"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 const slotSize = 8
 
 // describeKernels sorts a module's kernels into the application's, those of blocks, and the initializer.
-func describeKernels(m llvm.Module, program *binary.Program, graph map[llvm.Value]*needs, initializer llvm.Value, blocks []llvm.Value) {
+func describeKernels(m llvm.Module, prog *program.Binary, graph map[llvm.Value]*needs, initializer llvm.Value, blocks []llvm.Value) {
 	for _, f := range m.Functions() {
 		if !f.IsKernel() || f.IsDeclaration() {
 			continue
 		}
-		args, list := describeArgs(f), &program.Kernels
-		if next := len(program.Blocks); next < len(blocks) && f == blocks[next] {
-			args, list = blockArgs(f), &program.Blocks
+		args, list := describeArgs(f), &prog.Kernels
+		if next := len(prog.Blocks); next < len(blocks) && f == blocks[next] {
+			args, list = blockArgs(f), &prog.Blocks
 		}
 		kernel := describeKernel(f, args, graph[f])
-		kernel.NonUniform = program.NonUniform
+		kernel.NonUniform = prog.NonUniform
 		if f == initializer {
-			program.Initializer = &kernel
+			prog.Initializer = &kernel
 		} else {
 			*list = append(*list, kernel)
 		}
 	}
 }
 
-func describeKernel(f llvm.Value, args []binary.Arg, n *needs) binary.Kernel {
-	k := binary.Kernel{
+func describeKernel(f llvm.Value, args []program.Arg, n *needs) program.Kernel {
+	k := program.Kernel{
 		Name: f.Name(), Attributes: attributes(f), Args: args,
 		RequiredSize: sizeAttribute(f, "reqd_work_group_size"), PrivateSize: n.private, Uses: n.uses,
 		FlushesDenormals: f.HasTextAttribute(flushesDenormals),
@@ -44,8 +44,8 @@ func describeKernel(f llvm.Value, args []binary.Arg, n *needs) binary.Kernel {
 		arg := &k.Args[i]
 		arg.Offset = narrow(end)
 		end += uint64(arg.Size+slotSize-1) / slotSize * slotSize
-		if arg.Kind == binary.ArgLocal {
-			k.Uses |= binary.UsesGroups
+		if arg.Kind == program.ArgLocal {
+			k.Uses |= program.UsesGroups
 		}
 	}
 	k.ArgsSize = narrow(end)
@@ -58,32 +58,32 @@ func describeKernel(f llvm.Value, args []binary.Arg, n *needs) binary.Kernel {
 // narrow saturates at a size that no launch accepts.
 func narrow(size uint64) uint32 { return uint32(min(size, math.MaxInt32)) }
 
-var pointerKinds = map[int64]binary.ArgKind{
-	globalSpace:   binary.ArgGlobal,
-	constantSpace: binary.ArgConstant,
-	localSpace:    binary.ArgLocal,
+var pointerKinds = map[int64]program.ArgKind{
+	globalSpace:   program.ArgGlobal,
+	constantSpace: program.ArgConstant,
+	localSpace:    program.ArgLocal,
 }
 
-var accesses = map[string]binary.Access{
-	"read_only":  binary.AccessReadOnly,
-	"write_only": binary.AccessWriteOnly,
-	"read_write": binary.AccessReadWrite,
+var accesses = map[string]program.Access{
+	"read_only":  program.AccessReadOnly,
+	"write_only": program.AccessWriteOnly,
+	"read_write": program.AccessReadWrite,
 }
 
-func describeArgs(f llvm.Value) []binary.Arg {
+func describeArgs(f llvm.Value) []program.Arg {
 	column := func(name string) []llvm.Value { return f.Annotation("kernel_arg_" + name) }
 	names, types, baseTypes := column("name"), column("type"), column("base_type")
 	spaces, access, qualifiers := column("addr_space"), column("access_qual"), column("type_qual")
-	args := make([]binary.Arg, len(names))
+	args := make([]program.Arg, len(names))
 	for i := range args {
 		has := func(qualifier string) bool { return slices.Contains(strings.Fields(qualifiers[i].Text()), qualifier) }
 		space, _ := spaces[i].Int()
-		arg := binary.Arg{
+		arg := program.Arg{
 			Name: names[i].Text(), TypeName: types[i].Text(), BaseType: baseTypes[i].Text(),
 			Kind: pointerKinds[space], Access: accesses[access[i].Text()], Size: slotSize,
 			Const: has("const"), Restrict: has("restrict"), Volatile: has("volatile"),
 		}
-		if arg.Kind = kindOf(arg, has("pipe")); arg.Kind == binary.ArgValue {
+		if arg.Kind = kindOf(arg, has("pipe")); arg.Kind == program.ArgValue {
 			arg.Size = valueSize(f, i)
 		}
 		args[i] = arg
@@ -92,16 +92,16 @@ func describeArgs(f llvm.Value) []binary.Arg {
 }
 
 // kindOf tells the opaque types from the pointers and values that their address spaces suggest.
-func kindOf(arg binary.Arg, isPipe bool) binary.ArgKind {
+func kindOf(arg program.Arg, isPipe bool) program.ArgKind {
 	switch {
 	case isPipe:
-		return binary.ArgPipe
+		return program.ArgPipe
 	case arg.BaseType == "queue_t":
-		return binary.ArgQueue
-	case arg.Access != binary.AccessNone:
-		return binary.ArgImage
+		return program.ArgQueue
+	case arg.Access != program.AccessNone:
+		return program.ArgImage
 	case arg.BaseType == "sampler_t":
-		return binary.ArgSampler
+		return program.ArgSampler
 	}
 	return arg.Kind
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"trefoil/binary"
 	"trefoil/cl"
+	"trefoil/internal/protocol"
 )
 
 func require(condition string) string {
@@ -102,7 +102,7 @@ func TestSloppyCIsAWarning(t *testing.T) {
 		"twice(int x) { return 2 * x; }",
 		"int f(int x) { if (x) return; return 1; }",
 	} {
-		if reply := build(t, source, ""); reply.Status != binary.StatusOK || !strings.Contains(reply.Log, "warning") {
+		if reply := build(t, source, ""); reply.Status != protocol.StatusOK || !strings.Contains(reply.Log, "warning") {
 			t.Errorf("%s: status %d, log:\n%s", source, reply.Status, reply.Log)
 		}
 		clean(t, build(t, source, "-w"))

@@ -7,17 +7,17 @@ import (
 	"strings"
 	"testing"
 
-	"trefoil/binary"
+	"trefoil/internal/protocol"
 )
 
 func TestSourceLimit(t *testing.T) {
-	fails(t, answer(t, binary.Request{Op: binary.OpBuild, Source: make([]byte, maxSourceBytes+1)}), "limit of 64 MiB")
+	fails(t, answer(t, protocol.Request{Op: protocol.OpBuild, Source: make([]byte, maxSourceBytes+1)}), "limit of 64 MiB")
 
 	dir := tree(t, map[string]string{"huge.h": ""})
 	if err := os.Truncate(filepath.Join(dir, "huge.h"), 1<<40); err != nil {
 		t.Fatal(err)
 	}
-	fails(t, answer(t, binary.Request{Op: binary.OpBuild, Dir: dir, Source: []byte(`#include "huge.h"`)}), "limit of 64 MiB")
+	fails(t, answer(t, protocol.Request{Op: protocol.OpBuild, Dir: dir, Source: []byte(`#include "huge.h"`)}), "limit of 64 MiB")
 }
 
 func TestMacrosThatDouble(t *testing.T) {
@@ -39,15 +39,15 @@ func TestNestingLimits(t *testing.T) {
 	clean(t, build(t, nest("if (x) x++; else ", "x++", "", 2000), ""))
 	fails(t, build(t, nest("(", "x++", ")", maxBracketDepth+1), ""), "nesting level exceeded")
 	fails(t, build(t, nest("~", "x", "", 100_000), ""), "nested past the limit")
-	fails(t, answer(t, binary.Request{
-		Op: binary.OpCompile, Source: []byte(`#include "self.h"`),
-		Headers: []binary.Header{{Name: "self.h", Source: []byte(`#include "self.h"`)}},
+	fails(t, answer(t, protocol.Request{
+		Op: protocol.OpCompile, Source: []byte(`#include "self.h"`),
+		Headers: []protocol.Header{{Name: "self.h", Source: []byte(`#include "self.h"`)}},
 	}), "nested too deeply")
 }
 
 func TestLogLimit(t *testing.T) {
 	reply := build(t, strings.Repeat("#warning "+strings.Repeat("w", 1000)+"\n", 2000), "")
-	if reply.Status != binary.StatusOK || len(reply.Log) > maxLogBytes+100 || !strings.HasSuffix(reply.Log, "left out\n") {
+	if reply.Status != protocol.StatusOK || len(reply.Log) > maxLogBytes+100 || !strings.HasSuffix(reply.Log, "left out\n") {
 		t.Errorf("status %d, and a log of %d bytes", reply.Status, len(reply.Log))
 	}
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
 	"trefoil/compiler/pack"
+	"trefoil/internal/program"
 )
 
 // link joins the request's compiled objects and libraries.
@@ -25,8 +25,8 @@ func (j *job) link() (unit, error) {
 	return unit{m, nonUniform}, err
 }
 
-func (j *job) read(input *binary.Program) (llvm.Module, error) {
-	if input.Kind == binary.Executable {
+func (j *job) read(input *program.Binary) (llvm.Module, error) {
+	if input.Kind == program.Executable {
 		return llvm.Module{}, errors.New("an executable cannot be linked again")
 	}
 	if input.LLVMVersion > llvm.Version {
@@ -54,7 +54,7 @@ func join(modules []llvm.Module) (llvm.Module, error) {
 }
 
 // finish makes an executable of a module, and describes it in program.
-func finish(m llvm.Module, program *binary.Program, builtins *pack.Pack) error {
+func finish(m llvm.Module, prog *program.Binary, builtins *pack.Pack) error {
 	if err := resolveAliases(m); err != nil {
 		return err
 	}
@@ -63,8 +63,8 @@ func finish(m llvm.Module, program *binary.Program, builtins *pack.Pack) error {
 	if err != nil {
 		return err
 	}
-	describeKernels(m, program, graph, initializer, blocks)
-	program.VariableSize = variableSize(m)
-	program.HasData = hideAllButEntryPoints(m)
+	describeKernels(m, prog, graph, initializer, blocks)
+	prog.VariableSize = variableSize(m)
+	prog.HasData = hideAllButEntryPoints(m)
 	return llvm.Machine{}.Run(m, "globaldce")
 }

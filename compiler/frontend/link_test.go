@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/codec"
+	"trefoil/internal/program"
 )
 
 const caller = "int helper(int); kernel void k(global int *x) { *x = helper(*x); }"
@@ -31,23 +32,23 @@ func TestLinkErrors(t *testing.T) {
 	fails(t, link(t, "", main, helper, helper), "'helper' is defined more than once")
 	fails(t, link(t, "", main, compile(t, "float helper(void) { return 1; }", "")), "a type that its definition does not have")
 	fails(t, link(t, "", clean(t, link(t, "", main, helper))), "cannot be linked again")
-	fails(t, link(t, "", &binary.Program{Bitcode: main.Bitcode[:100]}), "input 0")
-	fails(t, link(t, "", &binary.Program{LLVMVersion: llvm.Version + 1}), "was made with LLVM")
+	fails(t, link(t, "", &program.Binary{Bitcode: main.Bitcode[:100]}), "input 0")
+	fails(t, link(t, "", &program.Binary{LLVMVersion: llvm.Version + 1}), "was made with LLVM")
 }
 
 func TestLibraryMayLeaveCallsOpen(t *testing.T) {
 	library := clean(t, link(t, "-create-library -enable-link-options", compile(t, caller, "")))
-	program := clean(t, link(t, "-cl-fast-relaxed-math", compile(t, "int helper(int x) { return x; }", ""), library))
-	if library.Kind != binary.Library || program.Kind != binary.Executable || len(program.Kernels) != 1 {
-		t.Errorf("kinds %d and %d, with %d kernels", library.Kind, program.Kind, len(program.Kernels))
+	prog := clean(t, link(t, "-cl-fast-relaxed-math", compile(t, "int helper(int x) { return x; }", ""), library))
+	if library.Kind != program.Library || prog.Kind != program.Executable || len(prog.Kernels) != 1 {
+		t.Errorf("kinds %d and %d, with %d kernels", library.Kind, prog.Kind, len(prog.Kernels))
 	}
 }
 
 func TestNonUniformNeedsEveryPart(t *testing.T) {
 	main := compile(t, caller, "-cl-std=CL3.0")
 	for options, want := range map[string]bool{"": false, "-cl-std=CL2.0": true, "-cl-std=CL3.0 -cl-uniform-work-group-size": false} {
-		program := clean(t, link(t, "", main, compile(t, "int helper(int x) { return x; }", options)))
-		if got := program.Kernels[0].NonUniform; got != want {
+		prog := clean(t, link(t, "", main, compile(t, "int helper(int x) { return x; }", options)))
+		if got := prog.Kernels[0].NonUniform; got != want {
 			t.Errorf("%q: NonUniform is %t", options, got)
 		}
 	}
@@ -56,22 +57,22 @@ func TestNonUniformNeedsEveryPart(t *testing.T) {
 func TestBuildsAreReproducible(t *testing.T) {
 	source := "global int n; int helper(int x) { return x + n; }" + caller
 	first, second := clean(t, build(t, source, "-cl-std=CL3.0")), clean(t, build(t, source, "-cl-std=CL3.0"))
-	if !bytes.Equal(binary.Marshal(first), binary.Marshal(second)) {
+	if !bytes.Equal(codec.Marshal(first), codec.Marshal(second)) {
 		t.Error("two builds of one source differ")
 	}
 }
 
 func TestExecutableSplitsKernelsFromData(t *testing.T) {
-	program := clean(t, build(t, `
+	prog := clean(t, build(t, `
 		constant int folded = 7, shared[2] = {1, 2};
 		constant int *global cursor = shared;
 		kernel void inner(global int *x) { static global long calls; *x = *cursor + shared[calls++] + *&folded; }
 		kernel void outer(global int *x) { inner(x); }
 		kernel void unrelated(void) {}`, "-cl-std=CL3.0"))
-	if !program.HasData || program.VariableSize != 16 || program.Initializer != nil {
-		t.Errorf("HasData %t, VariableSize %d, Initializer %v", program.HasData, program.VariableSize, program.Initializer)
+	if !prog.HasData || prog.VariableSize != 16 || prog.Initializer != nil {
+		t.Errorf("HasData %t, VariableSize %d, Initializer %v", prog.HasData, prog.VariableSize, prog.Initializer)
 	}
-	executable, err := OpenExecutable(program.Bitcode)
+	executable, err := OpenExecutable(prog.Bitcode)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,14 +94,14 @@ func TestExecutableSplitsKernelsFromData(t *testing.T) {
 }
 
 func TestConstructorsGiveAnInitializer(t *testing.T) {
-	program := clean(t, build(t, "struct A { int n; A() { n = 3; } ~A() { n = 0; } } a; kernel void k(global int *x) { *x = a.n; }", "-cl-std=CLC++"))
-	if program.Initializer == nil || len(program.Kernels) != 1 {
-		t.Errorf("Initializer %v, and %d kernels", program.Initializer, len(program.Kernels))
+	prog := clean(t, build(t, "struct A { int n; A() { n = 3; } ~A() { n = 0; } } a; kernel void k(global int *x) { *x = a.n; }", "-cl-std=CLC++"))
+	if prog.Initializer == nil || len(prog.Kernels) != 1 {
+		t.Errorf("Initializer %v, and %d kernels", prog.Initializer, len(prog.Kernels))
 	}
 }
 
 func TestTheLibraryKnowsTheVersionOfLLVM(t *testing.T) {
-	if binary.LLVMVersion != llvm.Version {
-		t.Errorf("binary.LLVMVersion is %d, but LLVM is %d", binary.LLVMVersion, llvm.Version)
+	if program.LLVMVersion != llvm.Version {
+		t.Errorf("program.LLVMVersion is %d, but LLVM is %d", program.LLVMVersion, llvm.Version)
 	}
 }

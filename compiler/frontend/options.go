@@ -6,7 +6,7 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary"
+	"trefoil/internal/protocol"
 )
 
 // flags is a set of the effects that options have on Trefoil itself.
@@ -94,13 +94,13 @@ type options struct {
 
 func (o *options) has(f flags) bool { return o.flags&f == f }
 
-func parseOptions(text string, op binary.Op) (options, error) {
+func parseOptions(text string, op protocol.Op) (options, error) {
 	o := options{language: defaultLanguage}
 	if len(text) > maxOptionBytes {
 		return o, errors.Errorf("the options take %d bytes, and the limit is %d", len(text), maxOptionBytes)
 	}
 	stage := compiling
-	if op == binary.OpLink {
+	if op == protocol.OpLink {
 		stage = linking
 	}
 	words, err := splitWords(text)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"trefoil/binary"
+	"trefoil/internal/protocol"
 )
 
 var splits = map[string][]string{
@@ -39,25 +39,25 @@ func TestSplitWords(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	for _, c := range []struct {
-		op           binary.Op
+		op           protocol.Op
 		text, reason string
 	}{
-		{binary.OpBuild, "-fast", `"-fast" is not an option of the compiler`},
-		{binary.OpBuild, "other.cl", "not an option"},
-		{binary.OpBuild, "-Xclang -load", "not an option"},
-		{binary.OpBuild, "@file", "not an option"},
-		{binary.OpBuild, "-create-library", "not an option of the compiler"},
-		{binary.OpBuild, "-w -I", "-I needs a value"},
-		{binary.OpBuild, "-D -w", "name of a macro"},
-		{binary.OpBuild, `-I "open`, "not closed"},
-		{binary.OpBuild, "-cl-std=CL9.9", "CL3.0"},
-		{binary.OpBuild, "-cl-std= CL1.2", "must be one of"},
-		{binary.OpCompile, strings.Repeat(" ", maxOptionBytes+1), "limit"},
-		{binary.OpLink, "-D A", "not an option of the linker"},
-		{binary.OpLink, "-enable-link-options", "needs -create-library"},
+		{protocol.OpBuild, "-fast", `"-fast" is not an option of the compiler`},
+		{protocol.OpBuild, "other.cl", "not an option"},
+		{protocol.OpBuild, "-Xclang -load", "not an option"},
+		{protocol.OpBuild, "@file", "not an option"},
+		{protocol.OpBuild, "-create-library", "not an option of the compiler"},
+		{protocol.OpBuild, "-w -I", "-I needs a value"},
+		{protocol.OpBuild, "-D -w", "name of a macro"},
+		{protocol.OpBuild, `-I "open`, "not closed"},
+		{protocol.OpBuild, "-cl-std=CL9.9", "CL3.0"},
+		{protocol.OpBuild, "-cl-std= CL1.2", "must be one of"},
+		{protocol.OpCompile, strings.Repeat(" ", maxOptionBytes+1), "limit"},
+		{protocol.OpLink, "-D A", "not an option of the linker"},
+		{protocol.OpLink, "-enable-link-options", "needs -create-library"},
 	} {
-		reply := Run(&binary.Request{Op: c.op, Options: c.text}, nil)
-		if reply.Status != binary.StatusBadOptions || !strings.Contains(reply.Log, c.reason) {
+		reply := Run(&protocol.Request{Op: c.op, Options: c.text}, nil)
+		if reply.Status != protocol.StatusBadOptions || !strings.Contains(reply.Log, c.reason) {
 			t.Errorf("%.40q: status %d, log %q, want %q", c.text, reply.Status, reply.Log, c.reason)
 		}
 	}
@@ -81,7 +81,7 @@ func FuzzOptions(f *testing.F) {
 		known = append(known, strings.Fields(option.clang)...)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		o, err := parseOptions(text, binary.OpBuild)
+		o, err := parseOptions(text, protocol.OpBuild)
 		if err != nil {
 			return
 		}

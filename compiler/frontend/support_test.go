@@ -5,13 +5,14 @@ import (
 	"sync"
 	"testing"
 
-	"trefoil/binary"
 	"trefoil/compiler/pack"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 var openPack = sync.OnceValues(func() (*pack.Pack, error) { return pack.Open("../../build/lib/trefoil/builtins.pack") })
 
-func answer(t testing.TB, request binary.Request) *binary.Reply {
+func answer(t testing.TB, request protocol.Request) *protocol.Reply {
 	t.Helper()
 	builtins, err := openPack()
 	if err != nil {
@@ -20,33 +21,33 @@ func answer(t testing.TB, request binary.Request) *binary.Reply {
 	return Run(&request, builtins)
 }
 
-func build(t testing.TB, source, options string) *binary.Reply {
+func build(t testing.TB, source, options string) *protocol.Reply {
 	t.Helper()
-	return answer(t, binary.Request{Op: binary.OpBuild, Source: []byte(source), Options: options})
+	return answer(t, protocol.Request{Op: protocol.OpBuild, Source: []byte(source), Options: options})
 }
 
-func compile(t *testing.T, source, options string) *binary.Program {
+func compile(t *testing.T, source, options string) *program.Binary {
 	t.Helper()
-	return clean(t, answer(t, binary.Request{Op: binary.OpCompile, Source: []byte(source), Options: options}))
+	return clean(t, answer(t, protocol.Request{Op: protocol.OpCompile, Source: []byte(source), Options: options}))
 }
 
-func link(t *testing.T, options string, inputs ...*binary.Program) *binary.Reply {
+func link(t *testing.T, options string, inputs ...*program.Binary) *protocol.Reply {
 	t.Helper()
-	return answer(t, binary.Request{Op: binary.OpLink, Options: options, Inputs: inputs})
+	return answer(t, protocol.Request{Op: protocol.OpLink, Options: options, Inputs: inputs})
 }
 
 // clean expects success and an empty log.
-func clean(t testing.TB, reply *binary.Reply) *binary.Program {
+func clean(t testing.TB, reply *protocol.Reply) *program.Binary {
 	t.Helper()
-	if reply.Status != binary.StatusOK || reply.Log != "" {
+	if reply.Status != protocol.StatusOK || reply.Log != "" {
 		t.Fatalf("status %d, log:\n%s", reply.Status, reply.Log)
 	}
 	return reply.Program
 }
 
-func fails(t *testing.T, reply *binary.Reply, reason string) {
+func fails(t *testing.T, reply *protocol.Reply, reason string) {
 	t.Helper()
-	if reply.Status != binary.StatusFailed || reply.Program != nil || !strings.Contains(reply.Log, reason) {
+	if reply.Status != protocol.StatusFailed || reply.Program != nil || !strings.Contains(reply.Log, reason) {
 		t.Errorf("want a failure with %q; status %d, log:\n%.2000s", reason, reply.Status, reply.Log)
 	}
 }

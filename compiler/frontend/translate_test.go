@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/protocol"
 )
 
 const moduleStart = `OpCapability Addresses
@@ -28,7 +28,7 @@ func translated(t *testing.T, text string) llvm.Module {
 	}
 	context := llvm.NewContext()
 	t.Cleanup(context.Dispose)
-	m, err := context.Parse(clean(t, answer(t, binary.Request{Op: binary.OpCompile, IL: module})).Bitcode)
+	m, err := context.Parse(clean(t, answer(t, protocol.Request{Op: protocol.OpCompile, IL: module})).Bitcode)
 	if err != nil {
 		t.Fatal(err)
 	}

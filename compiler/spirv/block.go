@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"trefoil/binary/il"
+	"trefoil/internal/program/il"
 )
 
 type block struct {

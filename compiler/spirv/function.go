@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"trefoil/binary/il"
+	"trefoil/internal/program/il"
 )
 
 // An operation translates an instruction, and returns its result.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"trefoil/binary/il"
+	"trefoil/internal/program/il"
 )
 
 // hints are the instructions that change no result.

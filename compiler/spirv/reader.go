@@ -5,7 +5,7 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary/il"
+	"trefoil/internal/program/il"
 )
 
 // Constants that share parts can stand for a text of any size, so its size is limited.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/pkg/errors"
 
-	"trefoil/binary/il"
+	"trefoil/internal/program/il"
 )
 
 // Options says how to translate.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"trefoil/binary/il"
+	"trefoil/internal/program/il"
 )
 
 const samples = "../../tests/spirv"

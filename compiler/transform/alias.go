@@ -3,10 +3,10 @@ package transform
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 const buffersAreDistinct legal.Condition = "distinct/overlap: buffers are different objects only if the launch says so"
@@ -50,10 +50,10 @@ func (it *Item) aliasClasses() map[llvm.Value]int {
 		own(it.Variable(i))
 	}
 	for i, arg := range it.Kernel.Args {
-		switch isBuffer := arg.Kind == binary.ArgGlobal || arg.Kind == binary.ArgConstant; {
-		case isBuffer && !buffersAreDistinct.Holds(it.Variant.Distinct):
+		switch isBuffer := arg.Kind == program.ArgGlobal || arg.Kind == program.ArgConstant; {
+		case isBuffer && !buffersAreDistinct.Holds(it.Variant.NoAlias):
 			classes[it.Arg(i)] = sharedClass
-		case isBuffer, arg.Kind == binary.ArgLocal:
+		case isBuffer, arg.Kind == program.ArgLocal:
 			own(it.Arg(i))
 		}
 	}
@@ -62,7 +62,7 @@ func (it *Item) aliasClasses() map[llvm.Value]int {
 
 // AreDistinct reports whether two buffer arguments are taken for different objects.
 func (it *Item) AreDistinct(i, j int) bool {
-	return i != j && buffersAreDistinct.Holds(it.Variant.Distinct)
+	return i != j && buffersAreDistinct.Holds(it.Variant.NoAlias)
 }
 
 func annotateClasses(c llvm.Context, classes [][]llvm.Value) {
@@ -98,7 +98,7 @@ func (it *Item) MarkInvariant() {
 		}
 	}
 	for i, arg := range it.Kernel.Args {
-		if arg.Kind == binary.ArgImage || !it.ByValue[i].IsNil() {
+		if arg.Kind == program.ArgImage || !it.ByValue[i].IsNil() {
 			mark(it.Arg(i))
 		}
 	}

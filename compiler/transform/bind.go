@@ -3,8 +3,8 @@ package transform
 import (
 	"fmt"
 
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 // byDimension names the inputs for which the library has a function in each dimension.
@@ -43,7 +43,7 @@ func (it *Item) Bind() {
 func (it *Item) bindArguments(b llvm.Builder) {
 	for i, arg := range it.Kernel.Args {
 		bits, known := it.Variant.Constants.Lookup(i)
-		if t := it.Arg(i).Type(); known && arg.Kind == binary.ArgValue && (t.IsInt() || t.IsFloat()) {
+		if t := it.Arg(i).Type(); known && arg.Kind == program.ArgValue && (t.IsInt() || t.IsFloat()) {
 			it.Arg(i).ReplaceUses(constantOf(b, t, bits))
 		}
 	}
@@ -81,7 +81,7 @@ func (it *Item) known(in Input) llvm.Value {
 	switch kind, size := in-dim, it.Variant.LocalSize[dim]; {
 	case (kind == LocalSize || kind == EnqueuedSize) && size != 0:
 		return it.Index.Const(int64(size))
-	case kind == LocalID && size == 1 && !it.Linear, kind == GlobalOffset && it.Variant.Small:
+	case kind == LocalID && size == 1 && !it.Linear, kind == GlobalOffset && it.Variant.IDs32:
 		return it.Index.Zero()
 	}
 	return it.Param(in)

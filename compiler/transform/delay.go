@@ -3,10 +3,10 @@ package transform
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 // until their own has run its work-groups, as streamed stores and privatized atomics do.
 func (it *Item) CanDelay(g *analysis.Graph, roots analysis.Roots, writes []llvm.Value) bool {
 	publishes := func(inst llvm.Value) bool { return it.publishes(roots, inst) }
-	return noOverlap.Holds(it.Variant.Distinct) && noChildren.Holds(it.Kernel.Uses&binary.UsesEnqueue == 0) &&
+	return noOverlap.Holds(it.Variant.NoAlias) && noChildren.Holds(it.Kernel.Uses&program.UsesEnqueue == 0) &&
 		!slices.ContainsFunc(it.Func.Instructions(), publishes) && !noLaterBarrier.Fails(precedesBarrier(g, writes))
 }
 
@@ -45,7 +45,7 @@ func (it *Item) publishes(roots analysis.Roots, inst llvm.Value) bool {
 // isReduction reports whether an object is a buffer that the kernel combines values into, and never reads. Nothing
 // else may read it before the launch ends, since a distinct buffer is not shared virtual memory.
 func (it *Item) isReduction(roots analysis.Roots, object llvm.Value) bool {
-	if arg := it.argumentOf(object); arg == nil || arg.Kind != binary.ArgGlobal {
+	if arg := it.argumentOf(object); arg == nil || arg.Kind != program.ArgGlobal {
 		return false
 	}
 	accesses, complete := roots.Accesses(object)

@@ -4,8 +4,8 @@ import "trefoil/compiler/llvm"
 
 // cpuQuestions maps what built-ins may ask about the CPU to the feature that makes the answer yes.
 var cpuQuestions = map[string]string{
-	"__has_fma":    "fma",
-	"__has_avx512": "avx512vl",
+	"__has_fma":               "fma",
+	"__has_math_instructions": "avx512vl",
 	// Only AMD has SSE4a, and its processors divide wide vectors about three times as fast as Intel's.
 	"__has_fast_division": "sse4a",
 }

@@ -3,9 +3,10 @@ package transform
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/abi"
+	"trefoil/internal/protocol"
 )
 
 // The range has one dimension and no offset, and the kernel cannot tell its groups.
@@ -16,27 +17,27 @@ const (
 	negativeBoundIsApart legal.Condition = "fold/sign: a negative bound lies in no row"
 )
 
-const longestRow = binary.SmallLimit / binary.FewestRows
+const longestRow = abi.Limit32 / protocol.FewestRows
 
 // FindFold guesses the length of the rows into which the kernel cuts its global id, from the first
 // quotient of the id by an argument or a constant. It returns the zero Fold if there is none.
-func (it *Item) FindFold() binary.Fold {
+func (it *Item) FindFold() protocol.Delinearization {
 	for _, inst := range it.Func.Instructions() {
 		if op := inst.Opcode(); op != llvm.UDiv && op != llvm.SDiv && op != llvm.LShr || unextended(inst.Operand(0)) != it.Param(GlobalID) {
 			continue
 		}
-		if length := constantDivisor(inst); length >= binary.ShortestRow && length <= longestRow {
-			return binary.Fold{Length: length}
+		if length := constantDivisor(inst); length >= protocol.ShortestRow && length <= longestRow {
+			return protocol.Delinearization{Length: length}
 		}
 		params, _ := sources(inst.Operand(1))
 		if len(params) != 1 || inst.Opcode() == llvm.LShr || params[0].Type().Bits() < 32 {
 			continue
 		}
 		if arg := slices.Index(it.Func.Params(), params[0]) - int(NumInputs); arg >= 0 && it.Kernel.Args[arg].IsInteger() {
-			return binary.Fold{ByArg: true, Arg: arg}
+			return protocol.Delinearization{ByArg: true, Arg: arg}
 		}
 	}
-	return binary.Fold{}
+	return protocol.Delinearization{}
 }
 
 // unextended looks through the conversions that cannot change an id or the length of a row.
@@ -79,16 +80,16 @@ func sources(v llvm.Value) (params []llvm.Value, found bool) {
 }
 
 // AssumeFold tells LLVM what lengths a row can have, so that it drops the guards that make those divisions total.
-func (it *Item) AssumeFold(f binary.Fold) {
+func (it *Item) AssumeFold(f protocol.Delinearization) {
 	if f.ByArg {
-		lengths := it.Index.Context().RangeAttribute(it.Arg(f.Arg).Type().Bits(), binary.ShortestRow, longestRow+1)
+		lengths := it.Index.Context().RangeAttribute(it.Arg(f.Arg).Type().Bits(), protocol.ShortestRow, longestRow+1)
 		it.Func.AddAttribute(llvm.OnParam(int(NumInputs)+f.Arg), lengths)
 	}
 }
 
 // Fold makes the first two global ids the column and the row of the work-item. The kernel's own id is
 // computed from them, and those past the end of the range do nothing.
-func (it *Item) Fold(f binary.Fold) {
+func (it *Item) Fold(f protocol.Delinearization) {
 	x := folder{Item: it, Builder: it.Index.Context().NewBuilder(), length: it.Index.Const(int64(f.Length))}
 	defer x.Dispose()
 	if f.ByArg {

@@ -1,8 +1,8 @@
 package transform
 
 import (
-	"trefoil/binary"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 // imageAccessors are the functions that all reads and writes of images come down to.
@@ -30,7 +30,7 @@ func (it *Item) SpecializeImages() {
 func (it *Item) foldFormat(call llvm.Value) bool {
 	for i, arg := range it.Kernel.Args {
 		word, known := it.Variant.Constants.Lookup(i)
-		if known && arg.Kind == binary.ArgImage && call.Operand(0) == it.Arg(i) {
+		if known && arg.Kind == program.ArgImage && call.Operand(0) == it.Arg(i) {
 			call.SetOperand(1, call.Operand(1).Type().Const(int64(word)))
 			return true
 		}

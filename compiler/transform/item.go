@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/audit"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
 )
 
 // Input is the position of a parameter that the function of every Item has.
@@ -29,7 +31,7 @@ const (
 // The other inputs.
 const (
 	Lane         Input = WorkDim + 1 + iota // the work-item's place in its vector
-	Launch                                  // the address of the binary.Launch
+	Launch                                  // the address of the abi.Launch
 	LocalBlock                              // the address of the group's local memory
 	ScratchBlock                            // the address of the thread's scratch memory
 	VectorFrame                             // the address of the Frame of the work-item's vector
@@ -48,8 +50,8 @@ const groupScratchBytes = 128
 // of the kernel, and the addresses of its local variables.
 type Item struct {
 	Func    llvm.Value
-	Kernel  *binary.Kernel
-	Variant binary.Variant
+	Kernel  *program.Kernel
+	Variant protocol.Assumptions
 
 	// SubGroupSize is the width of the vectors, or 0 if the kernel does not depend on it.
 	SubGroupSize int
@@ -83,7 +85,7 @@ func (it *Item) Param(in Input) llvm.Value { return it.Func.Param(int(in)) }
 func (it *Item) Arg(i int) llvm.Value { return it.Func.Param(int(NumInputs) + i) }
 
 // argumentOf returns the kernel's argument that a value is, or nil.
-func (it *Item) argumentOf(v llvm.Value) *binary.Arg {
+func (it *Item) argumentOf(v llvm.Value) *program.Arg {
 	if i := slices.Index(it.Func.Params(), v) - int(NumInputs); i >= 0 && i < len(it.Kernel.Args) {
 		return &it.Kernel.Args[i]
 	}
@@ -94,12 +96,12 @@ func (it *Item) argumentOf(v llvm.Value) *binary.Arg {
 func (it *Item) Variable(i int) llvm.Value { return it.Arg(len(it.Kernel.Args) + i) }
 
 // NewItem wraps a kernel, and hides it.
-func NewItem(m llvm.Module, kernel *binary.Kernel, variant binary.Variant, target binary.Target) *Item {
+func NewItem(m llvm.Module, kernel *program.Kernel, variant protocol.Assumptions, target protocol.Target) *Item {
 	it := &Item{Kernel: kernel, Variant: variant, Index: m.Context().Int(64)}
-	if variant.Small {
+	if variant.IDs32 {
 		it.Index = m.Context().Int(32)
 	}
-	if kernel.Uses&binary.UsesSubGroups != 0 {
+	if kernel.Uses&program.UsesSubGroups != 0 {
 		size := variant.LocalSize
 		it.SubGroupSize = int(target.SubGroupSize())
 		it.Linear = size[0] == 0 || size[0]%target.SubGroupSize() != 0 && size[1]*size[2] > 1
@@ -160,16 +162,16 @@ func (it *Item) describeParams(body llvm.Value) {
 			it.Func.AddAttribute(llvm.OnParam(int(in)), c.RangeAttribute(it.Index.Bits(), low, high))
 		}
 	}
-	it.describeConstant(int(Launch), binary.LaunchSize, 8)
+	it.describeConstant(int(Launch), abi.LaunchSize, 8)
 	for i, arg := range it.Kernel.Args {
 		it.ByValue = append(it.ByValue, body.ByValueType(i))
-		if arg.Kind == binary.ArgLocal || !it.ByValue[i].IsNil() {
+		if arg.Kind == program.ArgLocal || !it.ByValue[i].IsNil() {
 			it.Alignment = max(it.Alignment, body.ParamAlignment(i))
 		}
 		if !it.ByValue[i].IsNil() {
-			it.describeConstant(int(NumInputs)+i, uint64(arg.Size), binary.BlockAlignment)
-		} else if arg.Kind == binary.ArgImage {
-			it.describeConstant(int(NumInputs)+i, binary.ImageSize, 8)
+			it.describeConstant(int(NumInputs)+i, uint64(arg.Size), abi.BlockAlignment)
+		} else if arg.Kind == program.ArgImage {
+			it.describeConstant(int(NumInputs)+i, abi.ImageSize, 8)
 		}
 	}
 }
@@ -188,23 +190,23 @@ func (it *Item) bounds(in Input) (low, high uint64) {
 	dim := in % 3
 	switch kind, size := in-dim, uint64(it.Variant.LocalSize[dim]); {
 	case in == Lane:
-		return 0, binary.RowPadding
+		return 0, abi.RowPadding
 	case in == WorkDim:
 		return 1, 4
 	case kind == LocalID && size != 0 && !it.Linear:
 		return 0, size
 	case kind == LocalID:
-		return 0, binary.MaxGroupSize
+		return 0, abi.MaxGroupSize
 	case kind == LocalSize, kind == EnqueuedSize:
-		return 1, binary.MaxGroupSize + 1
-	case !it.Variant.Small:
+		return 1, abi.MaxGroupSize + 1
+	case !it.Variant.IDs32:
 		return 0, 0
 	case kind == GroupID && size != 0:
-		return 0, binary.SmallLimit/size + 1
+		return 0, abi.Limit32/size + 1
 	case kind == GlobalSize, kind == NumGroups:
-		return 1, binary.SmallLimit + 1
+		return 1, abi.Limit32 + 1
 	}
-	return 0, binary.SmallLimit
+	return 0, abi.Limit32
 }
 
 func (it *Item) call(body llvm.Value) {
@@ -213,7 +215,7 @@ func (it *Item) call(body llvm.Value) {
 	b.AtEnd(it.Func.AddBlock(""))
 	args := it.Func.Params()[NumInputs:][:len(it.Kernel.Args)]
 	for i, arg := range it.Kernel.Args { // inlining then leaves out the paths of other samplers
-		if bits, known := it.Variant.Constants.Lookup(i); known && arg.Kind == binary.ArgSampler {
+		if bits, known := it.Variant.Constants.Lookup(i); known && arg.Kind == program.ArgSampler {
 			args[i] = constantOf(b, args[i].Type(), bits)
 		}
 	}
@@ -225,7 +227,7 @@ func (it *Item) call(body llvm.Value) {
 func (it *Item) IsOrdered() bool { return it.SubGroupSize != 0 || it.Param(GroupScratch).IsUsed() }
 
 // SetUses changes what the kernel is taken to use, for this variant alone.
-func (it *Item) SetUses(uses binary.Uses) {
+func (it *Item) SetUses(uses program.Uses) {
 	kernel := *it.Kernel
 	kernel.Uses = uses
 	it.Kernel = &kernel

@@ -3,10 +3,10 @@ package transform
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 // Merged groups also have one size, and no barrier.
@@ -22,12 +22,12 @@ func (it *Item) CanMergeGroups() bool {
 		shared = append(shared, it.Variable(i))
 	}
 	for i, arg := range it.Kernel.Args {
-		if arg.Kind == binary.ArgLocal {
+		if arg.Kind == program.ArgLocal {
 			shared = append(shared, it.Arg(i))
 		}
 	}
 	// What else a kernel uses, such as printf, knows of groups by other means.
-	return it.Variant.LocalSize[0] != 0 && onlyIDsTellGroups.Holds(it.Kernel.Uses == binary.UsesGroups) && !it.Variant.Checked &&
+	return it.Variant.LocalSize[0] != 0 && onlyIDsTellGroups.Holds(it.Kernel.Uses == program.UsesGroups) && !it.Variant.Checked &&
 		!nothingIsShared.Fails(slices.ContainsFunc(shared, llvm.Value.IsUsed)) &&
 		callsOf(it.Func.Module().Function(analysis.Barrier)) == nil
 }

@@ -3,7 +3,7 @@ package transform
 import (
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
-	"trefoil/printf"
+	"trefoil/internal/printf"
 )
 
 // LowerPrintf turns each call of printf into one of the built-in __printf, which takes the arguments as

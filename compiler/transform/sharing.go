@@ -3,10 +3,10 @@ package transform
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 const (
@@ -19,9 +19,9 @@ func (it *Item) Sharing(g *analysis.Graph) analysis.Sharing {
 	roots, known := analysis.FindRoots(g), map[llvm.Value]bool{it.Param(Launch): true}
 	for i, arg := range it.Kernel.Args {
 		switch {
-		case arg.Kind == binary.ArgConstant, arg.Kind == binary.ArgImage, !it.ByValue[i].IsNil():
+		case arg.Kind == program.ArgConstant, arg.Kind == program.ArgImage, !it.ByValue[i].IsNil():
 			known[it.Arg(i)] = true
-		case arg.Kind == binary.ArgGlobal && immutableIsDistinct.Holds(it.Variant.Distinct):
+		case arg.Kind == program.ArgGlobal && immutableIsDistinct.Holds(it.Variant.NoAlias):
 			accesses, complete := roots.Accesses(it.Arg(i))
 			known[it.Arg(i)] = immutableIsUnwritten.Holds(complete && !slices.ContainsFunc(accesses, isWrite))
 		}

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 // Those of CanDelay hold too. It takes an update whose result is used for a release.
@@ -38,7 +38,7 @@ func (it *Item) KeepTallies() {
 	g := analysis.NewFlowGraph(it.Func)
 	roots, chosen := analysis.FindRoots(g), map[int][]llvm.Value{}
 	for i, arg := range it.Kernel.Args {
-		if arg.Kind != binary.ArgGlobal || len(chosen) == mostTallies {
+		if arg.Kind != program.ArgGlobal || len(chosen) == mostTallies {
 			continue
 		}
 		if updates, complete := roots.Accesses(it.Arg(i)); complete && canTally(updates) && it.CanDelay(g, roots, updates) {

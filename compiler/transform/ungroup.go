@@ -3,10 +3,10 @@ package transform
 import (
 	"slices"
 
-	"trefoil/binary"
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/legal"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/program"
 )
 
 const (
@@ -128,6 +128,6 @@ func (it *Item) forgetGroups() {
 		it.Param(LocalID + dim).ReplaceUses(it.Param(GlobalID + dim))
 		it.Param(NumGroups + dim).ReplaceUses(b.Binary(llvm.UDiv, it.Param(GlobalSize+dim), it.Index.Const(int64(size))))
 	}
-	it.SetUses(it.Kernel.Uses &^ binary.UsesGroups)
-	it.Variant.LocalSize, it.Variant.Narrow = [3]uint32{}, it.Variant.NarrowRange
+	it.SetUses(it.Kernel.Uses &^ program.UsesGroups)
+	it.Variant.LocalSize, it.Variant.ShortDims = [3]uint32{}, it.Variant.ShortRangeDims
 }

@@ -79,7 +79,7 @@ func (it *Item) mayShare(x, y object) bool {
 	case x.space != y.space && x.space != analysis.GenericSpace && y.space != analysis.GenericSpace:
 		return false
 	}
-	return x.root.IsNil() || y.root.IsNil() || x.space != analysis.LocalSpace && x.root.IsParam() && y.root.IsParam() && !it.Variant.Distinct
+	return x.root.IsNil() || y.root.IsNil() || x.space != analysis.LocalSpace && x.root.IsParam() && y.root.IsParam() && !it.Variant.NoAlias
 }
 
 // around returns some blocks with those that follow them before a barrier, and if asked those that precede them.

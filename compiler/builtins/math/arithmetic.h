@@ -72,7 +72,7 @@ HELPER real power_of_two(real n) {
 
 // Returns x 2^n, rounded once if x is near 1. The integer n may be nearly twice the largest exponent.
 HELPER real scale(real x, real n) {
-    if (__has_avx512())
+    if (__has_math_instructions())
         return LOWERED(__cpu_scale)(x, n);
     word sum = bits_of(n + (ROUNDER + 2 * EXPONENT_BIAS)), first = sum >> 1;
     return x * from_bits(first << FRACTION_BITS) * from_bits((sum - first) << FRACTION_BITS);
@@ -88,7 +88,7 @@ HELPER real split_normal(real x, private real *exponent) {
 // Returns the m from 3/4 up to 3/2 for which x = m 2^exponent. Where log2(x) is not finite, that is the
 // exponent, and m is finite unless the exponent is a NaN.
 HELPER real split(real x, private real *exponent) {
-    if (__has_avx512()) {
+    if (__has_math_instructions()) {
         real m = LOWERED(__cpu_mantissa)(x);
         *exponent = LOWERED(__cpu_exponent)(x) - LOWERED(__cpu_exponent)(m);
         return m;

@@ -2,7 +2,7 @@
 #include "generic.h"
 
 OVERLOAD real logb(real x) {
-    if (__has_avx512())
+    if (__has_math_instructions())
         return LOWERED(__cpu_exponent)(x);
     real e, m = split(magnitude(x), &e);
     return choose(m < 1, e - 1, e);
@@ -25,7 +25,7 @@ SECOND_RESULT_IN_ANY_SPACE(frexp, int, (real x), (x))
 
 OVERLOAD real ldexp(real x, integer exponent) {
     real n = CONVERT(T, N, exponent);
-    if (__has_avx512())
+    if (__has_math_instructions())
         return scale(x, n);
     real result = x * power_of_two(n);
     mask far = magnitude(n) >= EXPONENT_BIAS;

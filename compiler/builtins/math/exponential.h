@@ -7,7 +7,7 @@
 #define EXP_LIMIT BY_TYPE(110, 760)
 #define EXP2_LIMIT BY_TYPE(160, 1100)
 
-#define FINE_STEPS (!IS_FLOAT && __has_avx512())
+#define FINE_STEPS (!IS_FLOAT && __has_math_instructions())
 #define STEP_ROUNDER (FINE_STEPS ? ROUNDER / 16 : ROUNDER)
 #define STEP_POLYNOMIAL(name, r) BY_TYPE(, FINE_STEPS ? POLYNOMIAL(FINE_##name, r) :) POLYNOMIAL(name, r)
 
@@ -39,7 +39,7 @@ HELPER real exponential(real x) {
 
 HELPER real exponential2(real x) {
     // The instruction that scales gives zero or infinity for an infinite n, even from a NaN.
-    bool unbounded = IS_FLOAT && __has_avx512();
+    bool unbounded = IS_FLOAT && __has_math_instructions();
     x = unbounded ? x : within(x, EXP2_LIMIT);
     real n = unbounded ? nearest(x) : nearest_step(x, REAL(1)), r = x - n;
     return scale_by_steps(r, STEP_POLYNOMIAL(EXP2, r), n);
@@ -47,7 +47,7 @@ HELPER real exponential2(real x) {
 
 // Returns 2^n (1 + p) - 1, for a small integer n.
 HELPER real scale_above_one(real p, real n) {
-    real power = __has_avx512() ? scale(REAL(1), n) : power_of_two(n);
+    real power = __has_math_instructions() ? scale(REAL(1), n) : power_of_two(n);
     return multiply_add(power, p, power - 1);
 }
 

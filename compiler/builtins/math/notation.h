@@ -4,7 +4,7 @@
 #include "../questions.h"
 
 // Whether refining an estimate of a quotient or a root is faster than the divider.
-#define ESTIMATES_DIVISION (__has_avx512() && !__has_fast_division())
+#define ESTIMATES_DIVISION (__has_math_instructions() && !__has_fast_division())
 
 #define real VECTOR(T, N)
 #define word VECTOR(UNSIGNED(T), N)

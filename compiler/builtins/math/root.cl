@@ -14,7 +14,7 @@ OVERLOAD real __relaxed_sqrt(real x) {
 #endif
 
 OVERLOAD real rsqrt(real x) {
-    if (!__has_avx512())
+    if (!__has_math_instructions())
         return 1 / square_root(x);
     real estimate = LOWERED(__cpu_rsqrt)(x), error = multiply_add(-x * estimate, estimate, 1);
     // At zero and infinity the error is a NaN, and the estimate is right.

@@ -1,0 +1,62 @@
+package cpu
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"trefoil/core"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
+)
+
+// argumentBlock is a kernel's arguments as compiled code reads them.
+type argumentBlock struct {
+	slots     []byte
+	images    []*abi.Image // that slots point to
+	localSize uint64       // of the kernel's local variables and its local arguments
+}
+
+// packArguments fills in the slots that depend on the device. Local arguments follow the code's local
+// variables.
+func packArguments(k *program.Kernel, args *core.Arguments, code *protocol.Code) argumentBlock {
+	b := argumentBlock{slots: slices.Clone(args.Block), localSize: code.LocalSize}
+	for i := range k.Args {
+		arg, m := &k.Args[i], args.Mems[i]
+		switch {
+		case arg.Kind == program.ArgLocal:
+			offset := roundUp(b.localSize, code.Alignment)
+			b.localSize = offset + args.Word(arg)
+			b.put(arg, offset)
+		case arg.Kind == program.ArgImage:
+			image := describeImage(m)
+			b.images = append(b.images, &image)
+			b.put(arg, uint64(heapAddress(&image)))
+		case m != nil:
+			b.put(arg, uint64(address(m)))
+		}
+	}
+	if len(code.Conclusions) > 0 {
+		b.appendSizes(k, args)
+	}
+	return b
+}
+
+func (b *argumentBlock) appendSizes(k *program.Kernel, args *core.Arguments) {
+	b.slots = append(b.slots, make([]byte, k.SizeSlot(len(k.Args))-uint64(len(b.slots)))...)
+	for i, m := range args.Mems {
+		if m != nil {
+			binary.NativeEndian.PutUint64(b.slots[k.SizeSlot(i):], m.Size)
+		}
+	}
+}
+
+func (b *argumentBlock) put(arg *program.Arg, word uint64) {
+	binary.NativeEndian.PutUint64(b.slots[arg.Offset:], word)
+}
+
+func (b *argumentBlock) word(arg *program.Arg) uint64 {
+	return binary.NativeEndian.Uint64(b.slots[arg.Offset:])
+}
+
+func (b *argumentBlock) address() uintptr { return heapAddress(b.slots) }

@@ -1,0 +1,84 @@
+package cpu
+
+import (
+	"trefoil/core"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
+)
+
+const (
+	// preferredGroupSize amortizes a barrier, and is no more than kernels written for GPUs expect.
+	preferredGroupSize = 256
+	// groupsPerUnit leaves stealing something to even out.
+	groupsPerUnit = 8
+)
+
+// LocalSize implements core.Device.
+func (d *Device) LocalSize(k *program.Kernel, global [3]uint64) (local [3]uint64) {
+	if r := k.RequiredSize; r[0] != 0 {
+		return [3]uint64{uint64(r[0]), uint64(r[1]), uint64(r[2])}
+	}
+	lanes := uint64(d.info.SubGroupSize)
+	room := min(max(product(global)/uint64(len(d.units)), lanes), preferredGroupSize)
+	for dim, size := range global {
+		local[dim] = bestDivisor(size, room, lanes)
+		if k.NonUniform && dim == 0 && local[0] < lanes && size > room {
+			local[0] = max(room/lanes, 1) * lanes
+		}
+		room /= local[dim]
+	}
+	return local
+}
+
+// bestDivisor returns the divisor of size, up to limit, that wastes the least: on lanes that are left
+// empty, and on starting a group, which is taken to cost as much as a vector. Powers of two get a small
+// advantage, as each local size needs a variant of its own.
+func bestDivisor(size, limit, lanes uint64) uint64 {
+	best, bestScore := uint64(1), 0.0
+	for n := uint64(1); n <= min(size, limit); n++ {
+		if size%n != 0 {
+			continue
+		}
+		score := float64(n) / float64(divideUp(n, lanes)+1)
+		if n&(n-1) == 0 {
+			score *= 1.2
+		}
+		if score > bestScore {
+			best, bestScore = n, score
+		}
+	}
+	return best
+}
+
+// tile returns the size of the groups into which a range is cut for code that cannot tell: the code's
+// own choice, halved from the outermost dimension in until every compute unit has several.
+func tile(code *protocol.Code, global [3]uint64, units uint64) (size [3]uint64) {
+	for dim := range size {
+		size[dim] = min(uint64(max(code.PreferredSize[dim], 1)), global[dim])
+	}
+	for dim := 2; dim >= 0 && units > 1; dim-- {
+		granule := uint64(max(code.SizeMultiple[dim], 1))
+		for size[dim] > granule && product(groupCounts(global, size)) < units*groupsPerUnit {
+			size[dim] = roundUp(divideUp(size[dim], 2), granule)
+		}
+	}
+	return size
+}
+
+func groupCounts(global, local [3]uint64) (counts [3]uint64) {
+	for dim := range counts {
+		counts[dim] = divideUp(global[dim], local[dim])
+	}
+	return counts
+}
+
+// groupID undoes the numbering of work-groups, in which dimension 0 is fastest.
+func groupID(number uint64, counts [3]uint64) [3]uint64 {
+	return [3]uint64{number % counts[0], number / counts[0] % counts[1], number / counts[0] / counts[1]}
+}
+
+func isUniform(g *core.Grid) bool {
+	return g.Global[0]%g.Local[0] == 0 && g.Global[1]%g.Local[1] == 0 && g.Global[2]%g.Local[2] == 0
+}
+
+func product(v [3]uint64) uint64 { return v[0] * v[1] * v[2] }

@@ -1,0 +1,26 @@
+package jitevents
+
+// #include "gdb.h"
+import "C"
+
+import (
+	"sync"
+	"unsafe"
+)
+
+var debugger sync.Mutex
+
+// ToDebugger hands over an ELF object whose section headers say where it is loaded. It returns a function
+// that takes it back.
+func ToDebugger(object []byte) (withdraw func()) {
+	debugger.Lock()
+	defer debugger.Unlock()
+	entry := C.debugger_add(unsafe.Pointer(unsafe.SliceData(object)), C.size_t(len(object)))
+	return func() {
+		debugger.Lock()
+		defer debugger.Unlock()
+		if entry != nil {
+			C.debugger_remove(entry)
+		}
+	}
+}

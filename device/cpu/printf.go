@@ -1,0 +1,55 @@
+package cpu
+
+// #include <stdio.h>
+import "C"
+
+import (
+	"golang.org/x/sys/unix"
+
+	"trefoil/internal/abi"
+	"trefoil/internal/printf"
+	"trefoil/internal/settings"
+)
+
+// runPrinting runs a launch with a printf buffer of its own, and writes the text even after a fault.
+func (l *launch) runPrinting(header abi.Launch) error {
+	buffer, err := printf.NewBuffer()
+	if err != nil {
+		return err
+	}
+	header.Printf = buffer.Address()
+	err = l.run(&header, false)
+	if lost := buffer.Flush(standardOutput{}); lost != nil {
+		settings.Warnf("kernel %s: %v", l.kernel.Name, lost)
+	}
+	return err
+}
+
+// standardOutput writes after what the application has printed, and C's library may still hold.
+// It bypasses os.Stdout, which ends the process at a broken pipe even if the host handles SIGPIPE.
+type standardOutput struct{}
+
+func (standardOutput) Write(text []byte) (int, error) {
+	C.fflush(C.stdout)
+	written, err := writeAll(unix.Stdout, text)
+	if err == unix.EPIPE {
+		// The write's own signal went to this thread alone, and a worker blocks it.
+		_ = unix.Kill(unix.Getpid(), unix.SIGPIPE) // A process may always signal itself.
+	}
+	return written, err
+}
+
+// writeAll waits for room even if the host has made the descriptor non-blocking.
+func writeAll(descriptor int, text []byte) (written int, err error) {
+	for written < len(text) {
+		switch n, err := unix.Write(descriptor, text[written:]); err {
+		case nil:
+			written += n
+		case unix.EAGAIN, unix.EINTR:
+			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(descriptor), Events: unix.POLLOUT}}, -1) // The next write tells.
+		default:
+			return written, err
+		}
+	}
+	return written, nil
+}

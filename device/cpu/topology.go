@@ -1,0 +1,122 @@
+package cpu
+
+import (
+	"bufio"
+	"fmt"
+	"io/fs"
+	"path"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"trefoil/cl"
+	"trefoil/internal/compile"
+	"trefoil/internal/settings"
+)
+
+// unit is a compute unit: the CPUs on which one worker is at home.
+type unit []int
+
+// allowedCPUs returns the CPUs that the process may use.
+func allowedCPUs() (cpus []int) {
+	for cpu := range int(unsafe.Sizeof(compile.Affinity)) * 8 {
+		if compile.Affinity.IsSet(cpu) {
+			cpus = append(cpus, cpu)
+		}
+	}
+	return cpus
+}
+
+// readCPUInfo returns what the kernel says of the first CPU, by the names in /proc/cpuinfo. It is empty
+// without that file.
+func readCPUInfo() map[string]string {
+	facts := map[string]string{}
+	file, err := systemFiles.Open("proc/cpuinfo")
+	if err != nil {
+		return facts
+	}
+	defer file.Close()
+	for lines := bufio.NewScanner(file); lines.Scan() && lines.Text() != ""; {
+		name, value, _ := strings.Cut(lines.Text(), ":")
+		facts[strings.TrimSpace(name)] = strings.TrimSpace(value)
+	}
+	return facts
+}
+
+// chooseUnits deals the CPUs out among as many units as TREFOIL_THREADS or the quota allows.
+func chooseUnits(cpus []int, quota uint64) []unit {
+	count := int(min(uint64(len(cpus)), quota))
+	if text := settings.Getenv("TREFOIL_THREADS"); text != "" {
+		if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= maxUnits {
+			count = n
+		} else {
+			settings.Refuse("TREFOIL_THREADS", fmt.Sprintf("a number from 1 to %d", maxUnits))
+		}
+	}
+	units := make([]unit, count)
+	for i := range units {
+		first, end := i*len(cpus)/count, (i+1)*len(cpus)/count
+		units[i] = cpus[first:max(end, first+1)]
+	}
+	return units
+}
+
+// cacheLevels gives the level of each affinity domain that is a cache.
+var cacheLevels = map[uint64]string{
+	cl.DeviceAffinityDomainL1Cache: "1",
+	cl.DeviceAffinityDomainL2Cache: "2",
+	cl.DeviceAffinityDomainL3Cache: "3",
+	cl.DeviceAffinityDomainL4Cache: "4",
+}
+
+// cacheSize returns the size of a CPU's last level of cache. The C library would add up all of a socket's.
+func cacheSize(cpu int) uint64 {
+	for index := 3; index >= 0; index-- {
+		size := readText(systemFiles, fmt.Sprintf("sys/devices/system/cpu/cpu%d/cache/index%d/size", cpu, index))
+		if kilobytes := positive(strings.TrimSuffix(size, "K")); kilobytes > 0 {
+			return kilobytes << 10
+		}
+	}
+	return 8 << 20
+}
+
+// domainOf names the instance of an affinity domain that a CPU is in, or returns "" if there is none.
+func domainOf(cpu int, domain uint64) string {
+	folder := fmt.Sprintf("sys/devices/system/cpu/cpu%d", cpu)
+	if domain == cl.DeviceAffinityDomainNUMA {
+		if nodes, _ := fs.Glob(systemFiles, folder+"/node*"); len(nodes) > 0 {
+			return path.Base(nodes[0])
+		}
+		return ""
+	}
+	for index := 0; ; index++ {
+		cache := fmt.Sprintf("%s/cache/index%d/", folder, index)
+		if level := readText(systemFiles, cache+"level"); level == "" || level == cacheLevels[domain] {
+			return readText(systemFiles, cache+"shared_cpu_list")
+		}
+	}
+}
+
+// groupUnits returns the units in each instance of an affinity domain.
+func groupUnits(units []unit, domain uint64) (groups [][]unit) {
+	indices := map[string]int{}
+	for _, u := range units {
+		instance := domainOf(u[0], domain)
+		if _, known := indices[instance]; !known {
+			indices[instance] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[indices[instance]] = append(groups[indices[instance]], u)
+	}
+	return groups
+}
+
+// AffinityDomains implements core.Device.
+func (d *Device) AffinityDomains() (domains uint64) {
+	for domain := uint64(cl.DeviceAffinityDomainNUMA); domain <= cl.DeviceAffinityDomainL1Cache; domain <<= 1 {
+		if len(groupUnits(d.units, domain)) > 1 {
+			domains |= domain
+		}
+	}
+	return domains
+}

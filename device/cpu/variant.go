@@ -1,0 +1,182 @@
+package cpu
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"trefoil/core"
+	"trefoil/internal/abi"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
+	"trefoil/internal/trace"
+)
+
+// A kernel gets a variant for each kind of launch up to exactLimit. Later kinds share variants that
+// leave the local size and overlaps open, and past looseLimit they share the general one.
+const (
+	exactLimit = 8
+	looseLimit = 12
+)
+
+// variantTables holds the variants of each kernel of an executable.
+type variantTables struct{ byKernel sync.Map }
+
+type variantTable struct {
+	mu       sync.Mutex
+	variants []*variant
+
+	preparations core.Preparations
+	failure      atomic.Pointer[error] // the last of a compilation that a launch waited for
+}
+
+// variant is a kernel's code under some promises. It is compiled when first needed.
+type variant struct {
+	promises protocol.Assumptions
+
+	specializer
+
+	compiling sync.Mutex
+	compiled  atomic.Pointer[function]
+	// itemCost is the recent time for a work-item, in nanoseconds, as the bits of a float64, or zero.
+	itemCost atomic.Uint64
+}
+
+type function struct {
+	entry uintptr
+	*protocol.Code
+}
+
+func (t *variantTables) of(k *program.Kernel) *variantTable {
+	table, ok := t.byKernel.Load(k)
+	if !ok {
+		table, _ = t.byKernel.LoadOrStore(k, new(variantTable))
+	}
+	return table.(*variantTable)
+}
+
+// choose returns the variant for a launch that keeps the given promises.
+func (t *variantTable) choose(exact protocol.Assumptions) *variant {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if v := t.find(exact, exactLimit); v != nil {
+		return v
+	}
+	loose := protocol.Assumptions{ShortDims: exact.ShortDims, IDs32: exact.IDs32, Offsets32: exact.Offsets32, Constants: exact.Constants}
+	if v := t.find(loose, looseLimit); v != nil {
+		return v
+	}
+	return t.find(protocol.Assumptions{}, looseLimit+1)
+}
+
+// find returns the variant with these promises, adding it unless the table has reached limit.
+func (t *variantTable) find(promises protocol.Assumptions, limit int) *variant {
+	for _, v := range t.variants {
+		if v.promises == promises {
+			return v
+		}
+	}
+	if len(t.variants) >= limit {
+		return nil
+	}
+	t.variants = append(t.variants, &variant{promises: promises})
+	return t.variants[len(t.variants)-1]
+}
+
+// compile returns the variant's code. A failure is not kept, since its cause may pass.
+func (v *variant) compile(e *executable, k *program.Kernel) (*function, error) {
+	v.compiling.Lock()
+	defer v.compiling.Unlock()
+	if v.compiled.Load() == nil {
+		defer trace.Begin("build", "code for "+k.Name, trace.Args{"local size": v.promises.LocalSize})()
+		wanted := v.promises
+		wanted.Checked = checksKernels()
+		entry, code, err := e.Function(k, wanted)
+		if err != nil {
+			return nil, err
+		}
+		if specializing() != never && integerArguments(k) != nil {
+			v.needed.Store(int64(max(leastHeat, heatFactor*code.CompileTime)))
+		}
+		v.compiled.Store(&function{entry, code})
+	}
+	return v.compiled.Load(), nil
+}
+
+// promises returns all that is true of a launch and of use to the compiler.
+func (d *Device) promises(k *program.Kernel, args *core.Arguments, grid *core.Grid) protocol.Assumptions {
+	v := protocol.Assumptions{IDs32: grid.Offset == [3]uint64{} && grid.Items() <= abi.Limit32}
+	v.Delinearizable = v.IDs32 && k.Uses&^program.UsesGroups == 0 && grid.Items() == grid.Global[0]
+	v.Offsets32, v.NoAlias = describeBuffers(k, args)
+	v.ExceedsCaches = d.streamsWell && totalSize(args) > d.info.CacheSize && grid.Items() >= leastLargeLaunch
+	shape := grid.Global
+	if usesGroups(k) {
+		shape = grid.Local
+		if isUniform(grid) {
+			v.LocalSize = [3]uint32{uint32(shape[0]), uint32(shape[1]), uint32(shape[2])}
+			v.ShortRangeDims = narrowDimensions(grid.Global, uint64(d.info.SubGroupSize))
+		}
+	}
+	v.ShortDims = narrowDimensions(shape, uint64(d.info.SubGroupSize))
+	for i := range k.Args {
+		switch arg := &k.Args[i]; arg.Kind {
+		case program.ArgSampler:
+			v.Constants = v.Constants.With(i, args.Word(arg))
+		case program.ArgImage:
+			v.Constants = v.Constants.With(i, describeImage(args.Mems[i]).Format)
+		}
+	}
+	return v
+}
+
+// narrowDimensions marks those that cannot fill a vector, unless there is no wider one. It marks all if
+// a vector would be mostly empty, and keep the few work-items from having a thread each.
+func narrowDimensions(shape [3]uint64, lanes uint64) (narrow [3]bool) {
+	enough := min(lanes, max(shape[0], shape[1], shape[2]))
+	for dim, size := range shape {
+		narrow[dim] = size < enough || size == 1 && dim > 0 || product(shape) <= lanes/4
+	}
+	return narrow
+}
+
+func describeBuffers(k *program.Kernel, args *core.Arguments) (bounded, distinct bool) {
+	bounded, distinct = true, true
+	for i, m := range args.Mems {
+		if m == nil {
+			if isPointer(&k.Args[i]) && args.Word(&k.Args[i]) != 0 {
+				return false, false
+			}
+			continue
+		}
+		bounded = bounded && m.Size <= abi.Limit32
+		distinct = distinct && !m.UsesSVM() && !overlapsAny(m, args.Mems[:i])
+	}
+	return bounded, distinct
+}
+
+// A launch of fewer work-items probably writes only a small part of its buffers.
+const leastLargeLaunch = 1 << 20
+
+func totalSize(args *core.Arguments) (bytes uint64) {
+	for _, m := range args.Mems {
+		if m != nil {
+			bytes += m.Size
+		}
+	}
+	return bytes
+}
+
+func overlapsAny(m *core.Mem, others []*core.Mem) bool {
+	start := uint64(address(m))
+	for _, other := range others {
+		if other != nil && start < uint64(address(other))+other.Size && uint64(address(other)) < start+m.Size {
+			return true
+		}
+	}
+	return false
+}
+
+func isPointer(arg *program.Arg) bool {
+	return arg.Kind == program.ArgGlobal || arg.Kind == program.ArgConstant
+}
+
+func usesGroups(k *program.Kernel) bool { return k.Uses&program.UsesGroups != 0 }

@@ -1,0 +1,51 @@
+package protocol
+
+import "encoding/binary"
+
+// Assumptions is what a launch promises to the compiler. The zero value promises nothing, and gives the
+// general version of a kernel. Variants are comparable, and are part of the code cache's key.
+type Assumptions struct {
+	// LocalSize is the size of every work-group, or zeros if the code is to read it from the launch.
+	LocalSize [3]uint32
+	// ShortDims marks the dimensions that hold too few work-items to fill a vector. It only steers the
+	// choice of the vector dimension when LocalSize is zero.
+	ShortDims [3]bool
+	// ShortRangeDims takes the place of Narrow if the compiler finds that the kernel can do without its groups.
+	ShortRangeDims [3]bool
+	// IDs32 says that the global offset is zero and that the global size is at most SmallLimit.
+	IDs32 bool
+	// Delinearizable says that the range is Small and has one dimension, and that the kernel uses at most groups.
+	Delinearizable bool
+	// Offsets32 says that no global or constant argument points into more than SmallLimit bytes.
+	Offsets32 bool
+	// NoAlias says that no two global or constant arguments overlap, and that none is an SVM pointer.
+	NoAlias bool
+	// ExceedsCaches says that the buffers together do not fit in the caches, and had better be prefetched or bypass them.
+	ExceedsCaches bool
+	// Checked asks for code that looks for its own mistakes.
+	Checked bool
+	// Constants holds the arguments whose values the code may assume.
+	Constants Constants
+}
+
+// Constants maps argument indices to values, in a comparable form. The value of a scalar or a sampler
+// is its bits; that of an image is its format word.
+type Constants string
+
+const constantSize = 2 + 8
+
+// With returns c with one more argument.
+func (c Constants) With(arg int, value uint64) Constants {
+	entry := binary.LittleEndian.AppendUint16([]byte(c), uint16(arg))
+	return Constants(binary.LittleEndian.AppendUint64(entry, value))
+}
+
+// Lookup returns the value of an argument, if c has one.
+func (c Constants) Lookup(arg int) (uint64, bool) {
+	for rest := []byte(c); len(rest) >= constantSize; rest = rest[constantSize:] {
+		if int(binary.LittleEndian.Uint16(rest)) == arg {
+			return binary.LittleEndian.Uint64(rest[2:]), true
+		}
+	}
+	return 0, false
+}
