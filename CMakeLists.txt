@@ -22,7 +22,7 @@ include(cmake/go.cmake)
 # The parts find each other by relative path, so the build tree has the layout of an installation.
 set(TREFOIL_FRONT ${PROJECT_BINARY_DIR}/lib/libtrefoil.so)
 set(TREFOIL_CORE ${PROJECT_BINARY_DIR}/lib/trefoil/libtrefoil-core.so)
-set(TREFOIL_PACK ${PROJECT_BINARY_DIR}/lib/trefoil/builtins.pack)
+set(TREFOIL_ARCHIVE ${PROJECT_BINARY_DIR}/lib/trefoil/builtins.pack)
 set(TREFOIL_BUILD_ID ${PROJECT_BINARY_DIR}/lib/trefoil/build-id)
 set(TREFOIL_TOOL ${PROJECT_BINARY_DIR}/bin/trefoil)
 set(TREFOIL_VENDORS ${PROJECT_BINARY_DIR}/vendors)
@@ -30,7 +30,7 @@ set(TREFOIL_VENDORS ${PROJECT_BINARY_DIR}/vendors)
 # The id is a digest of the finished parts, kept beside them, so a change to one relinks no other.
 add_custom_target(build-id ALL
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${TREFOIL_BUILD_ID}
-        "-DPARTS=${TREFOIL_FRONT};${TREFOIL_CORE};${TREFOIL_TOOL};${TREFOIL_PACK}"
+        "-DPARTS=${TREFOIL_FRONT};${TREFOIL_CORE};${TREFOIL_TOOL};${TREFOIL_ARCHIVE}"
         -P ${PROJECT_SOURCE_DIR}/cmake/build-id.cmake
     COMMENT "Computing the build id"
     VERBATIM)
@@ -71,7 +71,7 @@ go_target(tool ${TREFOIL_TOOL} cmd/trefoil "-ldflags=${llvm_link_flags}")
 add_dependencies(build-id tool)
 
 add_subdirectory(compiler/builtins)
-add_dependencies(build-id pack)
+add_dependencies(build-id builtins)
 
 include(cmake/install.cmake)
 if(TREFOIL_TOOLCHAIN)

@@ -7,7 +7,7 @@ add_custom_command(OUTPUT ${completion}
     COMMENT "Writing the shell completion")
 add_custom_target(shell-completion ALL DEPENDS ${completion})
 
-# The pack of built-ins holds Clang's headers. A portable build bundles more.
+# The archive of built-ins holds Clang's headers. A portable build bundles more.
 file(GLOB licences ${TREFOIL_TOOLCHAIN}/originals/*.txt)
 foreach(licence IN LISTS licences)
     cmake_path(GET licence STEM LAST_ONLY name)
@@ -26,7 +26,7 @@ add_custom_command(OUTPUT ${notices}
 add_custom_target(notices ALL DEPENDS ${notices})
 
 install(TARGETS front LIBRARY DESTINATION lib)
-install(FILES ${TREFOIL_CORE} ${TREFOIL_PACK} ${TREFOIL_BUILD_ID} DESTINATION lib/trefoil)
+install(FILES ${TREFOIL_CORE} ${TREFOIL_ARCHIVE} ${TREFOIL_BUILD_ID} DESTINATION lib/trefoil)
 install(PROGRAMS ${TREFOIL_TOOL} DESTINATION bin)
 install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/trefoil)

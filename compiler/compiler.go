@@ -13,16 +13,16 @@ import (
 
 	"github.com/pkg/errors"
 
+	"trefoil/compiler/archive"
 	"trefoil/compiler/backend"
 	"trefoil/compiler/frontend"
-	"trefoil/compiler/pack"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
 )
 
 // Compiler answers requests, from any number of goroutines.
 type Compiler struct {
-	builtins *pack.Pack
+	builtins *archive.Archive
 	switches backend.Switches
 	warning  string // about a setting
 	recent   recent
@@ -49,7 +49,7 @@ func New() (*Compiler, error) {
 	if err != nil {
 		return nil, errors.WithStack(err)
 	}
-	builtins, err := pack.Open(filepath.Join(filepath.Dir(prog), "../lib/trefoil/builtins.pack"))
+	builtins, err := archive.Open(filepath.Join(filepath.Dir(prog), "../lib/trefoil/builtins.pack"))
 	if err != nil {
 		return nil, errors.Wrap(err, "the built-in functions are not installed")
 	}

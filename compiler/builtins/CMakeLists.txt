@@ -1,15 +1,15 @@
-# Each .cl file below this folder is compiled on its own, and the results are joined into one pack.
+# Each .cl file below this folder is compiled on its own, and the results are joined into one archive.
 find_path(CLANG_HEADERS opencl-c-base.h PATHS ${llvm_prefix}/lib/clang/22/include NO_DEFAULT_PATH REQUIRED)
 
-# Every unit depends on the packer, so the packer depends only on the code that shapes its output.
-set(packer ${CMAKE_CURRENT_BINARY_DIR}/packer)
-file(GLOB packer_sources CONFIGURE_DEPENDS ../pack/packer/*.go ../pack/format.go ../llvm/mapper/*.cpp)
-add_custom_command(OUTPUT ${packer}
+# Every unit depends on the archiver, so the archiver depends only on the code that shapes its output.
+set(archiver ${CMAKE_CURRENT_BINARY_DIR}/archiver)
+file(GLOB archiver_sources CONFIGURE_DEPENDS ../archive/archiver/*.go ../archive/format.go ../llvm/mapper/*.cpp)
+add_custom_command(OUTPUT ${archiver}
     COMMAND ${CMAKE_COMMAND} -E env ${go_environment}
-        ${GO} build "-ldflags=-s ${llvm_link_flags}" -o ${packer} ./compiler/pack/packer
-    DEPENDS ${packer_sources} go-runtime
+        ${GO} build "-ldflags=-s ${llvm_link_flags}" -o ${archiver} ./compiler/archive/archiver
+    DEPENDS ${archiver_sources} go-runtime
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMENT "go build ./compiler/pack/packer"
+    COMMENT "go build ./compiler/archive/archiver"
     VERBATIM)
 
 set(clang_args -I ${CMAKE_CURRENT_SOURCE_DIR} -isystem ${CLANG_HEADERS})
@@ -19,8 +19,8 @@ foreach(unit IN LISTS units)
     string(REPLACE / - part ${unit}.part)
     set(part ${CMAKE_CURRENT_BINARY_DIR}/${part})
     add_custom_command(OUTPUT ${part}
-        COMMAND ${packer} compile ${part} ${CMAKE_CURRENT_SOURCE_DIR}/${unit} ${clang_args}
-        DEPENDS ${packer} ${unit}
+        COMMAND ${archiver} compile ${part} ${CMAKE_CURRENT_SOURCE_DIR}/${unit} ${clang_args}
+        DEPENDS ${archiver} ${unit}
         DEPFILE ${part}.d
         COMMENT "Compiling the built-ins of ${unit}"
         VERBATIM)
@@ -29,9 +29,9 @@ endforeach()
 
 set(headers ${CLANG_HEADERS}/opencl-c-base.h ${CLANG_HEADERS}/opencl-c.h
     ${CMAKE_CURRENT_SOURCE_DIR}/trefoil-builtins.h)
-add_custom_command(OUTPUT ${TREFOIL_PACK}
-    COMMAND ${packer} join ${TREFOIL_PACK} ${parts} ${headers}
-    DEPENDS ${packer} ${parts} ${headers}
-    COMMENT "Joining the pack of built-ins"
+add_custom_command(OUTPUT ${TREFOIL_ARCHIVE}
+    COMMAND ${archiver} join ${TREFOIL_ARCHIVE} ${parts} ${headers}
+    DEPENDS ${archiver} ${parts} ${headers}
+    COMMENT "Joining the archive of built-ins"
     VERBATIM)
-add_custom_target(pack DEPENDS ${TREFOIL_PACK})
+add_custom_target(builtins DEPENDS ${TREFOIL_ARCHIVE})

@@ -6,8 +6,8 @@ import (
 	"math"
 	"strings"
 
+	"trefoil/compiler/archive"
 	"trefoil/compiler/llvm"
-	"trefoil/compiler/pack"
 	"trefoil/internal/program"
 )
 
@@ -62,7 +62,7 @@ var facilities = []struct {
 // A walker visits each function and constant of a module once.
 type walker struct {
 	module   llvm.Module
-	builtins *pack.Pack
+	builtins *archive.Archive
 	needs    map[llvm.Value]*needs
 	chain    []llvm.Value       // the functions being visited, callers first
 	depth    map[llvm.Value]int // one more than the index in chain
@@ -70,7 +70,7 @@ type walker struct {
 }
 
 // checkCalls finds what no device can run, and what each function needs.
-func checkCalls(m llvm.Module, builtins *pack.Pack) (map[llvm.Value]*needs, error) {
+func checkCalls(m llvm.Module, builtins *archive.Archive) (map[llvm.Value]*needs, error) {
 	w := walker{module: m, builtins: builtins, needs: map[llvm.Value]*needs{}, depth: map[llvm.Value]int{}}
 	for _, symbol := range m.Symbols() {
 		if !symbol.IsDeclaration() {

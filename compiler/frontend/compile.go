@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"trefoil/cl"
+	"trefoil/compiler/archive"
 	"trefoil/compiler/clang"
 	"trefoil/compiler/llvm"
-	"trefoil/compiler/pack"
 	"trefoil/internal/protocol"
 )
 
@@ -81,7 +81,7 @@ func (j *job) runClang(args []string, f *files) (clang.Result, error) {
 const flushesDenormals = "trefoil-flushes-denormals"
 
 // functionAttributes carries options through linking, with the functions that they were given for.
-var functionAttributes = map[flags]string{relaxedMath: pack.RelaxedMath, flushDenormals: flushesDenormals}
+var functionAttributes = map[flags]string{relaxedMath: archive.RelaxedMath, flushDenormals: flushesDenormals}
 
 // tidy turns Clang's module into a compiled object.
 func (j *job) tidy(m llvm.Module) {

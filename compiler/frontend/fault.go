@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"trefoil/compiler/archive"
 	"trefoil/compiler/llvm"
-	"trefoil/compiler/pack"
 )
 
 // A fault is an error at a place in the source, which may be unknown.
@@ -41,6 +41,6 @@ const kernelBodyPrefix = "__clang_ocl_kern_imp_"
 
 // sourceName returns a symbol's name as the programmer wrote it.
 func sourceName(symbol string) string {
-	name, _ := pack.Unmangle(withoutInlineSuffix(symbol))
+	name, _ := archive.Unmangle(withoutInlineSuffix(symbol))
 	return strings.TrimPrefix(name, kernelBodyPrefix)
 }

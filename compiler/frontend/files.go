@@ -12,8 +12,8 @@ import (
 
 	"github.com/pkg/errors"
 
+	"trefoil/compiler/archive"
 	"trefoil/compiler/clang"
-	"trefoil/compiler/pack"
 	"trefoil/internal/protocol"
 )
 
@@ -21,7 +21,7 @@ import (
 // that it is given, so no two of them mix.
 const (
 	embeddedDir = "."          // the embedded headers, and the source
-	systemDir   = "/<trefoil>" // the headers in the pack
+	systemDir   = "/<trefoil>" // the headers in the archive
 	workingDir  = "./."        // the disk, as is every other path
 )
 
@@ -33,7 +33,7 @@ const (
 // files is all that one run of Clang can read.
 type files struct {
 	dir      string // the application's working directory
-	builtins *pack.Pack
+	builtins *archive.Archive
 	prelude  []byte
 	source   protocol.Header
 	embedded map[string]clang.File // by clean path
@@ -49,7 +49,7 @@ type lookup struct {
 	err  error
 }
 
-func newFiles(request *protocol.Request, builtins *pack.Pack) *files {
+func newFiles(request *protocol.Request, builtins *archive.Archive) *files {
 	f := &files{
 		dir: request.Dir, builtins: builtins, source: protocol.Header{Name: request.Name, Source: request.Source},
 		embedded: map[string]clang.File{".": {IsDirectory: true}},

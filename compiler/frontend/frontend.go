@@ -1,7 +1,7 @@
 // Package frontend turns source into programs: it reads options, runs Clang, links, finds what cannot
 // run, and describes the kernels. It also takes an executable apart again for the backend.
 //
-// It may import binary, cl, compiler/clang, compiler/llvm, compiler/pack and compiler/spirv.
+// It may import binary, cl, compiler/clang, compiler/llvm, compiler/archive and compiler/spirv.
 package frontend
 
 import (
@@ -11,8 +11,8 @@ import (
 
 	"github.com/pkg/errors"
 
+	"trefoil/compiler/archive"
 	"trefoil/compiler/llvm"
-	"trefoil/compiler/pack"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
 )
@@ -30,7 +30,7 @@ var errLogged = errors.New("the source has errors")
 // A job is one request under way.
 type job struct {
 	*protocol.Request
-	builtins *pack.Pack
+	builtins *archive.Archive
 	options  options
 	context  llvm.Context
 
@@ -45,7 +45,7 @@ type unit struct {
 }
 
 // Run answers a request to build, compile or link.
-func Run(request *protocol.Request, builtins *pack.Pack) *protocol.Reply {
+func Run(request *protocol.Request, builtins *archive.Archive) *protocol.Reply {
 	j := &job{Request: request, builtins: builtins, reply: protocol.Reply{ID: request.ID}}
 	var err error
 	if j.options, err = parseOptions(request.Options, request.Op); err != nil {

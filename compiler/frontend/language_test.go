@@ -44,7 +44,7 @@ func TestEveryLanguageNamesEveryVersion(t *testing.T) {
 
 // The macros are named for every word of the headers that a program has a right to.
 func TestMacrosOfOptionsDoNotReachTheHeaders(t *testing.T) {
-	builtins, err := openPack()
+	builtins, err := openArchive()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/pkg/errors"
 
+	"trefoil/compiler/archive"
 	"trefoil/compiler/llvm"
-	"trefoil/compiler/pack"
 	"trefoil/internal/program"
 )
 
@@ -54,7 +54,7 @@ func join(modules []llvm.Module) (llvm.Module, error) {
 }
 
 // finish makes an executable of a module, and describes it in program.
-func finish(m llvm.Module, prog *program.Binary, builtins *pack.Pack) error {
+func finish(m llvm.Module, prog *program.Binary, builtins *archive.Archive) error {
 	if err := resolveAliases(m); err != nil {
 		return err
 	}

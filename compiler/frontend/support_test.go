@@ -5,16 +5,16 @@ import (
 	"sync"
 	"testing"
 
-	"trefoil/compiler/pack"
+	"trefoil/compiler/archive"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
 )
 
-var openPack = sync.OnceValues(func() (*pack.Pack, error) { return pack.Open("../../build/lib/trefoil/builtins.pack") })
+var openArchive = sync.OnceValues(func() (*archive.Archive, error) { return archive.Open("../../build/lib/trefoil/builtins.pack") })
 
 func answer(t testing.TB, request protocol.Request) *protocol.Reply {
 	t.Helper()
-	builtins, err := openPack()
+	builtins, err := openArchive()
 	if err != nil {
 		t.Fatalf("run ./build.sh first: %v", err)
 	}

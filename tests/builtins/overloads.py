@@ -1,7 +1,7 @@
 """Every overload that Clang declares for the device's features has a definition.
 
 Clang lists a built-in's overloads in the syntax tree of an expression that names it. Trefoil then builds
-a call of each, and its log names those that the pack lacks.
+a call of each, and its log names those that the archive lacks.
 """
 
 import json

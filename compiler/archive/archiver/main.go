@@ -1,9 +1,9 @@
-// Command packer makes the pack of built-ins while Trefoil is being built:
+// Command archiver makes the archive of built-ins while Trefoil is being built:
 //
-//	packer compile PART UNIT.cl CLANG_ARG...     compile one unit to a pack, and write PART.d for make
-//	packer join PACK (PART | HEADER.h)...        merge packs and headers
+//	archiver compile PART UNIT.cl CLANG_ARG...     compile one unit to an archive, and write PART.d for make
+//	archiver join ARCHIVE (PART | HEADER.h)...     merge archives and headers
 //
-// It may import compiler/clang, compiler/llvm and compiler/pack.
+// It may import compiler/archive, compiler/clang and compiler/llvm.
 package main
 
 import (
@@ -14,15 +14,15 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/pkg/errors"
 
-	"trefoil/compiler/pack"
+	"trefoil/compiler/archive"
 )
 
-// entries is the content of a pack.
+// entries is the content of an archive.
 type entries map[string][]byte
 
 func main() {
 	log.SetFlags(0)
-	log.SetPrefix("packer: ")
+	log.SetPrefix("archiver: ")
 	if err := run(os.Args[1:]); err != nil {
 		log.Fatal(err)
 	}
@@ -36,13 +36,13 @@ func run(args []string) (err error) {
 	case len(args) >= 2 && args[0] == "join":
 		err = all.join(args[2:])
 	default:
-		err = errors.New("usage: packer compile PART UNIT.cl CLANG_ARG... | join PACK INPUT...")
+		err = errors.New("usage: archiver compile PART UNIT.cl CLANG_ARG... | join ARCHIVE INPUT...")
 	}
 	if err != nil {
 		return err
 	}
-	// A running compiler has the old pack mapped, so it must not be overwritten in place.
-	return renameio.WriteFile(args[1], pack.Encode(all), 0o644)
+	// A running compiler has the old archive mapped, so it must not be overwritten in place.
+	return renameio.WriteFile(args[1], archive.Encode(all), 0o644)
 }
 
 func (e entries) join(paths []string) error {
@@ -64,7 +64,7 @@ func (e entries) addHeader(path string) (err error) {
 }
 
 func (e entries) addPart(path string) error {
-	part, err := pack.Open(path)
+	part, err := archive.Open(path)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package pack
+package archive
 
 import (
 	"maps"
@@ -21,7 +21,7 @@ func parse(t *testing.T, context llvm.Context, ir string) llvm.Module {
 	return m
 }
 
-// linked returns a program after it has been linked with a pack of the units.
+// linked returns a program after it has been linked with an archive of the units.
 func linked(t *testing.T, program string, units ...string) llvm.Module {
 	t.Helper()
 	context := llvm.NewContext()
@@ -36,7 +36,7 @@ func linked(t *testing.T, program string, units ...string) llvm.Module {
 		}
 	}
 	m := parse(t, context, program)
-	if err := (&Pack{Encode(entries)}).Link(m); err != nil {
+	if err := (&Archive{Encode(entries)}).Link(m); err != nil {
 		t.Fatal(err)
 	}
 	if err := m.Verify(); err != nil {
@@ -47,8 +47,8 @@ func linked(t *testing.T, program string, units ...string) llvm.Module {
 
 func callee(f llvm.Value) llvm.Value { return f.Entry().First().Callee() }
 
-func TestOnlyAWholePackOpens(t *testing.T) {
-	whole, file := Encode(map[string][]byte{"a": []byte("text")}), path.Join(t.TempDir(), "pack")
+func TestOnlyAWholeArchiveOpens(t *testing.T) {
+	whole, file := Encode(map[string][]byte{"a": []byte("text")}), path.Join(t.TempDir(), "archive")
 	for size := range len(whole) + 1 {
 		if err := os.WriteFile(file, whole[:size], 0o644); err != nil {
 			t.Fatal(err)
@@ -61,14 +61,14 @@ func TestOnlyAWholePackOpens(t *testing.T) {
 
 func TestFormat(t *testing.T) {
 	entries := map[string][]byte{"b": []byte("same"), "_Z3sinf": []byte("same"), "a": []byte("other")}
-	p := &Pack{Encode(entries)}
-	if diff := cmp.Diff(entries, maps.Collect(p.All())); diff != "" {
+	a := &Archive{Encode(entries)}
+	if diff := cmp.Diff(entries, maps.Collect(a.All())); diff != "" {
 		t.Error(diff)
 	}
-	if p.Lookup("ab") != nil || p.Lookup("z") != nil || &p.Lookup("b")[0] != &p.Lookup("_Z3sinf")[0] {
+	if a.Lookup("ab") != nil || a.Lookup("z") != nil || &a.Lookup("b")[0] != &a.Lookup("_Z3sinf")[0] {
 		t.Error("a name is found that is absent, or equal contents are stored twice")
 	}
-	if !p.Overloads("sin") || p.Overloads("si") || p.Overloads("b") {
+	if !a.Overloads("sin") || a.Overloads("si") || a.Overloads("b") {
 		t.Error("sin alone is overloaded")
 	}
 }
@@ -105,14 +105,14 @@ func TestRelaxedMathIsPerFunction(t *testing.T) {
 
 // The backend provides the primitives, whose names begin with two underscores.
 func TestBuiltInsCallOnlyWhatExists(t *testing.T) {
-	p, err := Open("../../build/lib/trefoil/builtins.pack")
+	a, err := Open("../../build/lib/trefoil/builtins.pack")
 	if err != nil {
 		t.Fatalf("run ./build.sh first: %v", err)
 	}
 	context := llvm.NewContext()
 	defer context.Dispose()
 	seen := map[*byte]bool{}
-	for name, bitcode := range p.All() {
+	for name, bitcode := range a.All() {
 		if path.Ext(name) == ".h" || seen[&bitcode[0]] {
 			continue
 		}
@@ -124,7 +124,7 @@ func TestBuiltInsCallOnlyWhatExists(t *testing.T) {
 		for _, symbol := range chunk.Symbols() {
 			wanted := symbol.Name()
 			provided := strings.HasPrefix(wanted, "__") || strings.HasPrefix(wanted, "llvm.")
-			if symbol.IsDeclaration() && !provided && p.Lookup(wanted) == nil {
+			if symbol.IsDeclaration() && !provided && a.Lookup(wanted) == nil {
 				t.Errorf("%s or a neighbor refers to %s", name, wanted)
 			}
 		}

@@ -1,4 +1,4 @@
-package pack
+package archive
 
 import (
 	"encoding/binary"
@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A pack begins with the number of its entries and its own size. A table of the entries follows, sorted by
+// An archive begins with the number of its entries and its own size. A table of the entries follows, sorted by
 // name: the offset and the size of the name, then of the content. All numbers are 32-bit and little-endian.
-// So a pack is searched where it lies, and opening one takes no time.
+// So an archive is searched in place, and opening one parses nothing.
 const (
 	sizeAt     = 4
 	headerSize = 8
@@ -22,11 +22,11 @@ const (
 	entrySize  = 2 * spanSize
 )
 
-// Pack maps names to contents.
-type Pack struct{ data []byte }
+// Archive maps names to contents.
+type Archive struct{ data []byte }
 
-// Open maps a pack into memory, for the life of the process.
-func Open(path string) (*Pack, error) {
+// Open maps an archive into memory, for the life of the process.
+func Open(path string) (*Archive, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, errors.WithStack(err)
@@ -40,52 +40,52 @@ func Open(path string) (*Pack, error) {
 	if err != nil {
 		return nil, errors.Wrapf(err, "mapping %s", path)
 	}
-	if p := (&Pack{data}); p.isWhole() {
-		return p, nil
+	if a := (&Archive{data}); a.isWhole() {
+		return a, nil
 	}
 	_ = unix.Munmap(data) // It was just mapped.
 	return nil, errors.Errorf("%s has been cut short", path)
 }
 
-func (p *Pack) isWhole() bool { return len(p.data) >= headerSize && p.number(sizeAt) == len(p.data) }
+func (a *Archive) isWhole() bool { return len(a.data) >= headerSize && a.number(sizeAt) == len(a.data) }
 
-func (p *Pack) number(at int) int { return int(binary.LittleEndian.Uint32(p.data[at:])) }
+func (a *Archive) number(at int) int { return int(binary.LittleEndian.Uint32(a.data[at:])) }
 
-func (p *Pack) span(at int) []byte {
-	start, size := p.number(at), p.number(at+4)
-	return p.data[start : start+size : start+size]
+func (a *Archive) span(at int) []byte {
+	start, size := a.number(at), a.number(at+4)
+	return a.data[start : start+size : start+size]
 }
 
-func (p *Pack) name(entry int) []byte    { return p.span(headerSize + entry*entrySize) }
-func (p *Pack) content(entry int) []byte { return p.span(headerSize + entry*entrySize + spanSize) }
+func (a *Archive) name(entry int) []byte    { return a.span(headerSize + entry*entrySize) }
+func (a *Archive) content(entry int) []byte { return a.span(headerSize + entry*entrySize + spanSize) }
 
-func (p *Pack) count() int { return p.number(0) }
+func (a *Archive) count() int { return a.number(0) }
 
 // search returns the first entry that does not come before a name.
-func (p *Pack) search(name string) int {
-	return sort.Search(p.count(), func(i int) bool { return string(p.name(i)) >= name })
+func (a *Archive) search(name string) int {
+	return sort.Search(a.count(), func(i int) bool { return string(a.name(i)) >= name })
 }
 
 // Lookup returns the content under a name, or nil.
-func (p *Pack) Lookup(name string) []byte {
-	if entry := p.search(name); entry < p.count() && string(p.name(entry)) == name {
-		return p.content(entry)
+func (a *Archive) Lookup(name string) []byte {
+	if entry := a.search(name); entry < a.count() && string(a.name(entry)) == name {
+		return a.content(entry)
 	}
 	return nil
 }
 
 // All yields each name with its content.
-func (p *Pack) All() iter.Seq2[string, []byte] {
+func (a *Archive) All() iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		for entry := range p.count() {
-			if !yield(string(p.name(entry)), p.content(entry)) {
+		for entry := range a.count() {
+			if !yield(string(a.name(entry)), a.content(entry)) {
 				return
 			}
 		}
 	}
 }
 
-// Encode returns the pack that holds some entries. Equal contents are stored once.
+// Encode returns the archive that holds some entries. Equal contents are stored once.
 func Encode(entries map[string][]byte) []byte {
 	out := make([]byte, headerSize+len(entries)*entrySize)
 	binary.LittleEndian.PutUint32(out, uint32(len(entries)))

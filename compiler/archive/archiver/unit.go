@@ -26,8 +26,8 @@ var unitArgs = strings.Fields(`-triple spir64-unknown-unknown -x cl -cl-std=CL3.
 const (
 	simplify = "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
 	// A helper's conditional becomes a select before inlining, after which work would sink into its arms.
-	helpers = "function(lower-expect,sroa,simplifycfg)"
-	tidying = helpers + ",always-inline,function(" + simplify + ",loop(loop-rotate,loop-unroll-full)," + simplify + ")"
+	helpers  = "function(lower-expect,sroa,simplifycfg)"
+	pipeline = helpers + ",always-inline,function(" + simplify + ",loop(loop-rotate,loop-unroll-full)," + simplify + ")"
 )
 
 // A module of bitcode costs a fixed 1.5 kB, and each symbol in it slows opening it.
@@ -49,7 +49,7 @@ func (e entries) compile(part, unit string, args []string) error {
 	if err := m.Verify(); err != nil {
 		return err
 	}
-	if err := (llvm.Machine{}).Run(m, tidying); err != nil {
+	if err := (llvm.Machine{}).Run(m, pipeline); err != nil {
 		return err
 	}
 	exported := slices.DeleteFunc(m.Symbols(), func(v llvm.Value) bool { return v.IsDeclaration() || v.IsLocal() })

@@ -1,8 +1,8 @@
-// Package pack holds the built-in functions, and links those that a kernel uses. In the pack, a
-// symbol's name leads to a small module of bitcode that defines it, and a header's name to its text.
+// Package archive reads and writes the bitcode archive of the built-in functions, and links those that a kernel uses.
+// The archive maps a symbol's name to a small module that defines it, and a header's name to its text.
 //
 // It may import compiler/llvm.
-package pack
+package archive
 
 import (
 	"bytes"
@@ -14,16 +14,16 @@ import (
 	"trefoil/compiler/llvm"
 )
 
-// RelaxedMath is the attribute of a function that calls __relaxed_NAME, where the pack has it, for NAME.
+// RelaxedMath marks a function whose calls of NAME go to __relaxed_NAME, if the archive defines that.
 const RelaxedMath = "trefoil-relaxed-math"
 
 // Link defines, with internal linkage, each built-in that m refers to, directly or through another.
-func (p *Pack) Link(m llvm.Module) error {
-	p.relax(m)
-	l := linker{pack: p, module: m, chunks: map[*byte]llvm.Module{}}
+func (a *Archive) Link(m llvm.Module) error {
+	a.relax(m)
+	l := linker{archive: a, module: m, chunks: map[*byte]llvm.Module{}}
 	defer l.dispose()
 	var linked []string
-	for names := p.wanted(m); len(names) > 0; names = p.wanted(m) {
+	for names := a.wanted(m); len(names) > 0; names = a.wanted(m) {
 		if err := l.define(names); err != nil {
 			return err
 		}
@@ -35,18 +35,18 @@ func (p *Pack) Link(m llvm.Module) error {
 	return nil
 }
 
-// Overloads reports whether the pack has an overloaded function of a name.
-func (p *Pack) Overloads(name string) bool {
+// Overloads reports whether the archive has an overloaded function of a name.
+func (a *Archive) Overloads(name string) bool {
 	prefix := strings.TrimSuffix(mangle(name, "v"), "v")
-	entry := p.search(prefix)
-	return entry < p.count() && bytes.HasPrefix(p.name(entry), []byte(prefix))
+	entry := a.search(prefix)
+	return entry < a.count() && bytes.HasPrefix(a.name(entry), []byte(prefix))
 }
 
-// wanted lists the undefined symbols that the pack can define.
-func (p *Pack) wanted(m llvm.Module) []string {
+// wanted lists the undefined symbols that the archive can define.
+func (a *Archive) wanted(m llvm.Module) []string {
 	var names []string
 	for _, symbol := range m.Symbols() {
-		if symbol.IsDeclaration() && symbol.IsUsed() && p.Lookup(symbol.Name()) != nil {
+		if symbol.IsDeclaration() && symbol.IsUsed() && a.Lookup(symbol.Name()) != nil {
 			names = append(names, symbol.Name())
 		}
 	}
@@ -54,11 +54,11 @@ func (p *Pack) wanted(m llvm.Module) []string {
 }
 
 // relax redirects the calls made by functions that have RelaxedMath.
-func (p *Pack) relax(m llvm.Module) {
+func (a *Archive) relax(m llvm.Module) {
 	for _, f := range m.Functions() {
 		name, parameters := Unmangle(f.Name())
 		relaxed := mangle("__relaxed_"+name, parameters)
-		if !f.IsDeclaration() || p.Lookup(relaxed) == nil {
+		if !f.IsDeclaration() || a.Lookup(relaxed) == nil {
 			continue
 		}
 		for _, call := range f.Users() {
@@ -88,17 +88,17 @@ func mangle(name, parameters string) string {
 	return "_Z" + strconv.Itoa(len(name)) + name + parameters
 }
 
-// A linker opens each of the pack's modules at most once.
+// A linker opens each of the archive's modules at most once.
 type linker struct {
-	pack   *Pack
-	module llvm.Module
-	chunks map[*byte]llvm.Module
+	archive *Archive
+	module  llvm.Module
+	chunks  map[*byte]llvm.Module
 }
 
 func (l *linker) define(names []string) error {
 	definitions := make([]llvm.Value, len(names))
 	for i, name := range names {
-		chunk, err := l.open(l.pack.Lookup(name))
+		chunk, err := l.open(l.archive.Lookup(name))
 		if err != nil {
 			return errors.Wrapf(err, "reading the built-in %s", name)
 		}
