@@ -1,4 +1,5 @@
-# Each .cl file below this folder is compiled on its own, and the results are joined into one archive.
+# The built-in functions: common/ suits any target, and cpu/ assumes that one thread runs a work-group.
+# Each .cl file is compiled on its own, and the results are joined into one archive.
 find_path(CLANG_HEADERS opencl-c-base.h PATHS ${llvm_prefix}/lib/clang/22/include NO_DEFAULT_PATH REQUIRED)
 
 # Every unit depends on the archiver, so the archiver depends only on the code that shapes its output.
@@ -28,7 +29,7 @@ foreach(unit IN LISTS units)
 endforeach()
 
 set(headers ${CLANG_HEADERS}/opencl-c-base.h ${CLANG_HEADERS}/opencl-c.h
-    ${CMAKE_CURRENT_SOURCE_DIR}/trefoil-builtins.h)
+    ${CMAKE_CURRENT_SOURCE_DIR}/common/trefoil-builtins.h)
 add_custom_command(OUTPUT ${TREFOIL_ARCHIVE}
     COMMAND ${archiver} join ${TREFOIL_ARCHIVE} ${parts} ${headers}
     DEPENDS ${archiver} ${parts} ${headers}

@@ -1,0 +1,21 @@
+// Makes a unit of math generic. Included first, it has the unit read once for each length of float and
+// double, with T and N naming the element type and the length.
+//
+// The code for a vector is thus vector code, and computes in each element what the scalar code does.
+#ifndef T
+#include "coefficients.h"
+#include "common/overloads.h"
+#include "notation.h"
+
+#define T float
+#include "lengths.h"
+#include __BASE_FILE__
+#undef N
+#undef T
+
+// The last reading, for the scalar double, is the one that is already under way.
+#define T double
+#include "lengths.h"
+#endif
+
+#include "arithmetic.h"

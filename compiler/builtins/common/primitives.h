@@ -1,0 +1,17 @@
+// The functions that every target's back end implements. With a target's own, such as cpu/primitives.h, they
+// are all that a built-in needs beyond arithmetic.
+#pragma once
+
+#define CONSTANT_IN_GROUP __attribute__((const))
+
+void __barrier(void);
+
+// The n-th word of abi.Launch.
+CONSTANT_IN_GROUP ulong __launch_word(uint n);
+
+CONSTANT_IN_GROUP uint __sub_group_width(void);
+void __sub_group_barrier(void);
+// The value that another lane has. The lane's number is taken modulo the width.
+uint __sub_group_shuffle(uint value, uint lane);
+// A bit for each lane that is active and whose predicate is not zero.
+uint __sub_group_ballot(uint predicate);

@@ -1,0 +1,23 @@
+// The address space qualifier functions. Addresses are flat, so a pointer's space is told by where it
+// points. Clang calls __to_NAME for to_NAME.
+#include "common/launch.h"
+#include "common/overloads.h"
+#include "cpu/primitives.h"
+
+HELPER bool is_local(const generic void *p) {
+    return (uintptr_t)p - (uintptr_t)__local_memory() < __launch_word(LAUNCH_LOCAL_BYTES);
+}
+
+HELPER bool is_private(const generic void *p) {
+    return (uintptr_t)p - (uintptr_t)__private_memory() < __launch_word(LAUNCH_SCRATCH_BYTES);
+}
+
+__global void *__to_global(generic void *p) { return is_local(p) || is_private(p) ? 0 : (global void *)p; }
+__local void *__to_local(generic void *p) { return is_local(p) ? (local void *)p : 0; }
+__private void *__to_private(generic void *p) { return is_private(p) ? (private void *)p : 0; }
+
+OVERLOAD cl_mem_fence_flags get_fence(const generic void *p) {
+    return is_local(p) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE;
+}
+
+OVERLOAD cl_mem_fence_flags get_fence(generic void *p) { return get_fence((const generic void *)p); }

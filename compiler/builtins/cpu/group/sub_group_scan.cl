@@ -1,0 +1,89 @@
+// Sub-group reductions and scans. Each is an inclusive scan that doubles its reach at every step.
+#include "common/operations.h"
+#include "lanes.h"
+
+#define FOR_EACH_REACH _Pragma("unroll") for (uint reach = 1; reach < MOST_LANES; reach *= 2)
+
+// Every lane is active, so its predecessors are known.
+#define UNIFORM(op, T)                                                                                       \
+    OVERLOAD T sub_group_scan_inclusive_##op(T x) {                                                          \
+        __sub_group_converge();                                                                              \
+        FOR_EACH_REACH {                                                                                     \
+            T joined = APPLY_##op(from_lane(x, this_lane() - reach), x);                                     \
+            x = this_lane() >= reach ? joined : x;                                                           \
+        }                                                                                                    \
+        return x;                                                                                            \
+    }                                                                                                        \
+    OVERLOAD T sub_group_scan_exclusive_##op(T x) {                                                          \
+        T before = from_lane(sub_group_scan_inclusive_##op(x), this_lane() - 1);                             \
+        return this_lane() > 0 ? before : IDENTITY_##op(T);                                                  \
+    }                                                                                                        \
+    OVERLOAD T sub_group_reduce_##op(T x) {                                                                  \
+        return from_lane(sub_group_scan_inclusive_##op(x), get_sub_group_size() - 1);                        \
+    }
+FOR_TYPES(UNIFORM, add)
+FOR_TYPES(UNIFORM, min)
+FOR_TYPES(UNIFORM, max)
+
+HELPER int previous_lane(uint lanes) { return highest_lane(lanes & lanes_below(this_lane())); }
+
+// The active lanes of this lane's cluster. Whatever the size, this lane is among them.
+HELPER uint cluster(uint size) {
+    size = LIMIT(size, 1, MOST_LANES);
+    return active_lanes() & lanes_below(size) << (this_lane() & -size);
+}
+
+// The lanes form a linked list, in which each lane then links to its predecessor's predecessor.
+#define NON_UNIFORM(op, T)                                                                                   \
+    HELPER T scan_##op(T x, uint lanes, uint most) {                                                         \
+        int link = previous_lane(lanes);                                                                     \
+        FOR_EACH_REACH if (reach < most) {                                                                   \
+            T joined = APPLY_##op(from_lane(x, link), x);                                                    \
+            int next_link = from_lane(link, link);                                                           \
+            x = link < 0 ? x : joined;                                                                       \
+            link = link < 0 ? link : next_link;                                                              \
+        }                                                                                                    \
+        return x;                                                                                            \
+    }                                                                                                        \
+    OVERLOAD T sub_group_non_uniform_scan_inclusive_##op(T x) {                                              \
+        return scan_##op(x, active_lanes(), MOST_LANES);                                                     \
+    }                                                                                                        \
+    OVERLOAD T sub_group_non_uniform_scan_exclusive_##op(T x) {                                              \
+        int link = previous_lane(active_lanes());                                                            \
+        T before = from_lane(sub_group_non_uniform_scan_inclusive_##op(x), link);                            \
+        return link < 0 ? IDENTITY_##op(T) : before;                                                         \
+    }                                                                                                        \
+    OVERLOAD T sub_group_non_uniform_reduce_##op(T x) {                                                      \
+        return from_lane(sub_group_non_uniform_scan_inclusive_##op(x), highest_lane(active_lanes()));        \
+    }                                                                                                        \
+    OVERLOAD T sub_group_clustered_reduce_##op(T x, uint size) {                                             \
+        uint lanes = cluster(size);                                                                          \
+        return from_lane(scan_##op(x, lanes, size), highest_lane(lanes));                                    \
+    }
+FOR_TYPES(NON_UNIFORM, add)
+FOR_TYPES(NON_UNIFORM, mul)
+FOR_TYPES(NON_UNIFORM, min)
+FOR_TYPES(NON_UNIFORM, max)
+FOR_INTEGERS(NON_UNIFORM, and)
+FOR_INTEGERS(NON_UNIFORM, or)
+FOR_INTEGERS(NON_UNIFORM, xor)
+
+// A logical operation needs only a ballot: of the lanes that fail for `and`, else of those that hold.
+#define LOGICAL(op, votes, result)                                                                           \
+    HELPER int logical_##op(int predicate, uint lanes) {                                                     \
+        uint voters = __sub_group_ballot(votes) & lanes;                                                     \
+        return result;                                                                                       \
+    }                                                                                                        \
+    OVERLOAD int sub_group_non_uniform_reduce_logical_##op(int p) { return logical_##op(p, UINT_MAX); }      \
+    OVERLOAD int sub_group_non_uniform_scan_inclusive_logical_##op(int p) {                                  \
+        return logical_##op(p, lanes_below(this_lane() + 1));                                                \
+    }                                                                                                        \
+    OVERLOAD int sub_group_non_uniform_scan_exclusive_logical_##op(int p) {                                  \
+        return logical_##op(p, lanes_below(this_lane()));                                                    \
+    }                                                                                                        \
+    OVERLOAD int sub_group_clustered_reduce_logical_##op(int p, uint size) {                                 \
+        return logical_##op(p, cluster(size));                                                               \
+    }
+LOGICAL(and, predicate == 0, voters == 0)
+LOGICAL(or, predicate != 0, voters != 0)
+LOGICAL(xor, predicate != 0, __builtin_popcount(voters) & 1)

@@ -1,0 +1,56 @@
+// The work-group collectives. Work-items update the group's scratch memory in linear order, so the value
+// that each finds there is its exclusive scan. The last barrier of a collective frees the memory for the
+// next. The backend may spread the updates of a reduction over eight elements, to keep its lanes apart.
+#include "common/operations.h"
+#include "cpu/primitives.h"
+
+#define SCRATCH(T) ((local T *)__group_scratch())
+#define OF_FOUR(op, v) APPLY_##op(APPLY_##op(v.x, v.z), APPLY_##op(v.y, v.w))
+
+// A accumulates values of type T.
+#define COLLECTIVES(T, A, op)                                                                                \
+    HELPER A accumulate_##op(T x) {                                                                          \
+        __collective();                                                                                      \
+        if (get_local_linear_id() == 0)                                                                      \
+            *SCRATCH(A##8) = IDENTITY_##op(A);                                                               \
+        A before = __atomic_fetch_##op(SCRATCH(A), (A)x, __ATOMIC_RELAXED);                                  \
+        __barrier();                                                                                         \
+        return before;                                                                                       \
+    }                                                                                                        \
+    OVERLOAD T work_group_scan_exclusive_##op(T x) { return accumulate_##op(x); }                            \
+    OVERLOAD T work_group_scan_inclusive_##op(T x) { return APPLY_##op(accumulate_##op(x), (A)x); }          \
+    OVERLOAD T work_group_reduce_##op(T x) {                                                                 \
+        accumulate_##op(x);                                                                                  \
+        A##8 t = *SCRATCH(A##8);                                                                             \
+        A total = APPLY_##op(OF_FOUR(op, t.even), OF_FOUR(op, t.odd));                                       \
+        __barrier();                                                                                         \
+        return total;                                                                                        \
+    }
+
+#define OF_TYPE(T, A)                                                                                        \
+    COLLECTIVES(T, A, add)                                                                                   \
+    COLLECTIVES(T, A, min)                                                                                   \
+    COLLECTIVES(T, A, max)                                                                                   \
+    HELPER T broadcast(T x, bool is_source) {                                                                \
+        if (is_source)                                                                                       \
+            *SCRATCH(T) = x;                                                                                 \
+        __barrier();                                                                                         \
+        T shared = *SCRATCH(T);                                                                              \
+        __barrier();                                                                                         \
+        return shared;                                                                                       \
+    }                                                                                                        \
+    OVERLOAD T work_group_broadcast(T x, size_t i) { return broadcast(x, get_local_linear_id() == i); }      \
+    OVERLOAD T work_group_broadcast(T x, size_t i, size_t j) { return work_group_broadcast(x, i, j, 0); }    \
+    OVERLOAD T work_group_broadcast(T x, size_t i, size_t j, size_t k) {                                     \
+        return broadcast(x, (get_local_id(0) == i) & (get_local_id(1) == j) & (get_local_id(2) == k));       \
+    }
+OF_TYPE(int, int)
+OF_TYPE(uint, uint)
+OF_TYPE(long, long)
+OF_TYPE(ulong, ulong)
+OF_TYPE(half, float)
+OF_TYPE(float, float)
+OF_TYPE(double, double)
+
+OVERLOAD int work_group_any(int predicate) { return work_group_reduce_max((uint)predicate) != 0; }
+OVERLOAD int work_group_all(int predicate) { return work_group_reduce_min((uint)predicate) != 0; }

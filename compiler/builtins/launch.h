@@ -1,6 +1,0 @@
-// The positions of the fields of binary.Launch that built-ins read with __launch_word.
-#pragma once
-
-#include "primitives.h"
-
-enum { LAUNCH_LOCAL_BYTES = 13, LAUNCH_SCRATCH_BYTES, LAUNCH_PRINTF, LAUNCH_CHECKING, LAUNCH_OUTBOX };
