@@ -30,7 +30,7 @@ check() {
     'go test '*) [[ $1 =~ -fuzz\ ([^ ]+) ]] && has_fuzzer "${words[2]}" "${BASH_REMATCH[1]}" ;;
 
     # Run.
-    'trefoil '* | 'clang-22 '* | './build.sh run' | './build.sh run python3 '*) run "$1" ;;
+    'trefoil '* | 'clang-22 '* | './build.sh run' | './build.sh run PROGRAM') run "$1" ;;
     'TREFOIL_TRACE=timeline.json '*) run "$1" && grep -q '"cat":"command"' timeline.json ;;
     'TREFOIL_PASSES='*) run "$1" && ! grep ignoring output ;;
     'TREFOIL_THREADS=1 gdb '*) run "$1" && grep -q 'Breakpoint 1, ' output ;;
@@ -57,7 +57,7 @@ has_flags() {
     for word in "${@:2}"; do
         case $word in
         -*) grep -qE "^  $word( |$)" output || return ;;
-        *=*) grep -rq --include='*.go' "\"${word%%=*}\"" "$root"/{cpu,compiler,tests} || return ;;
+        *=*) grep -rq --include='*.go' "\"${word%%=*}\"" --exclude-dir=build "$root" || return ;;
         esac
     done
 }
@@ -67,7 +67,7 @@ remove_perf_map() { rm "/tmp/perf-$(perf script --comms app --fields pid | awk '
 # This folder stands in for a clone. Other tests are using the build, so build.sh must find nothing to do,
 # and ctest must keep its log here.
 mkdir build stubs
-ln -s "$root"/{build.sh,bench,icd} .
+ln -s "$root"/{build.sh,bench} .
 ln -s "$build"/{bench,examples,tests,vendors,build.ninja,CMakeCache.txt} build
 echo "subdirs([[$build]])" >build/CTestTestfile.cmake
 for tool in cmake apt-get sudo; do
@@ -76,12 +76,14 @@ done
 
 # What the manual leaves to the reader.
 echo 'kernel void blur(global float *a) { a[get_global_id(0)] /= 2; }' | tee blur.cl kernel.cl >FILE
-ln -s "$root/examples/histogram.py" my_program.py
+ln -s "$root/bench/kernels/gather.cl" .
+mkdir -p PREFIX/share/trefoil
+ln -s "$root/icd/valgrind.supp" PREFIX/share/trefoil
 ln -s "$build/examples/reduce" stubs/PROGRAM
 cp "$build/tests/installed/app" app
 
-# Debian's Python has PyOpenCL. perf writes to the home folder, and gdb may ask a server for symbols.
-PATH=$PWD/stubs:$build/bin:/usr/bin:$PATH
+# perf writes to the home folder, and gdb may ask a server for symbols.
+PATH=$PWD/stubs:$build/bin:$PATH
 export HOME=$PWD TEST_SCRATCH_FOLDER=$PWD DEBUGINFOD_URLS=
 
 # \x60 is a backquote.
