@@ -13,7 +13,17 @@ add_custom_command(OUTPUT ${archiver}
     COMMENT "go build ./compiler/archive/archiver"
     VERBATIM)
 
-set(clang_args -I ${CMAKE_CURRENT_SOURCE_DIR} -isystem ${CLANG_HEADERS})
+set(abi_header ${PROJECT_BINARY_DIR}/generated/abi.h)
+file(GLOB abi_sources CONFIGURE_DEPENDS ../../internal/abi/*.go ../../internal/abi/generate/*.go)
+add_custom_command(OUTPUT ${abi_header}
+    COMMAND ${CMAKE_COMMAND} -E env ${go_environment} ${GO} run ./internal/abi/generate ${abi_header}
+    DEPENDS ${abi_sources} ../../internal/protocol/check.go go-runtime
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
+# The units only wait for the header. Their DEPFILEs say which must be rebuilt when it changes.
+add_custom_target(abi-header DEPENDS ${abi_header})
+
+set(clang_args -I ${CMAKE_CURRENT_SOURCE_DIR} -I ${PROJECT_BINARY_DIR}/generated -isystem ${CLANG_HEADERS})
 
 file(GLOB_RECURSE units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
 foreach(unit IN LISTS units)
@@ -21,7 +31,7 @@ foreach(unit IN LISTS units)
     set(part ${CMAKE_CURRENT_BINARY_DIR}/${part})
     add_custom_command(OUTPUT ${part}
         COMMAND ${archiver} compile ${part} ${CMAKE_CURRENT_SOURCE_DIR}/${unit} ${clang_args}
-        DEPENDS ${archiver} ${unit}
+        DEPENDS ${archiver} ${unit} abi-header
         DEPFILE ${part}.d
         COMMENT "Compiling the built-ins of ${unit}"
         VERBATIM)

@@ -103,7 +103,7 @@ func (c *checker) checkOrder(code []llvm.Value) {
 		case inst.Opcode() == llvm.Ret:
 			c.call("__check_arrival", void, end)
 		case handsOver(inst):
-			c.call("__check_handover", void)
+			c.call("__check_synchronization", void)
 		}
 	}
 }

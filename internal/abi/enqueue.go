@@ -1,15 +1,14 @@
 package abi
 
-// A kernel enqueues by leaving records in an Outbox, which the library reads when the kernel has ended.
-// compiler/builtins/enqueue/family.h declares the same types for compiled code.
+// A kernel enqueues by appending records to an EnqueueBuffer, which the library reads when the kernel has ended.
 
-// The limits of a family: a kernel that the host has enqueued, with all its descendants.
+// The limits of a launch tree: a kernel that the host has enqueued, with all its descendants.
 const (
 	MaxDeviceQueues = 16 // in a context, with the default one
 	MaxDeviceEvents = 1 << 15
 )
 
-// LaunchTree is what the kernels of a family share.
+// LaunchTree is what the kernels of a launch tree share.
 type LaunchTree struct {
 	// A queue_t is one more than an index into this, and into QueueRoom.
 	QueueExists  [MaxDeviceQueues]bool
@@ -20,7 +19,7 @@ type LaunchTree struct {
 	SubGroupSize   uint64
 	MaxLocalMemory uint64
 
-	_ [9]uint64 // so that what changes has cache lines of its own
+	_ [9]uint64 // keeps the fields that kernels update off the cache lines of those above
 
 	QueueRoom   [MaxDeviceQueues]int64 // bytes
 	EventsAlive int64
@@ -28,11 +27,14 @@ type LaunchTree struct {
 	Events      [MaxDeviceEvents]EventSlot
 }
 
-// EventSlot gives a name to an event for as long as kernels may use it. A clk_event_t has the value
-// that EventCursor had when the slot was taken, so its remainder is the slot's index.
+// KernelReference is what a kernel's reference to an event adds to EventSlot.Counts.
+const KernelReference = 1 << 32
+
+// EventSlot holds an event for as long as kernels may use it. The event's name, which is its clk_event_t, is the
+// value that EventCursor had when the slot was taken. The slot's index is that name modulo MaxDeviceEvents.
 type EventSlot struct {
 	Name    uint64
-	Counts  uint64 // the kernels' references times 1<<32, plus one for each unread record that names it
+	Counts  uint64 // KernelReference for each reference, plus one for each unread record that names it
 	Status  int32  // of a user event; CL_QUEUED for a command's
 	Awaited uint32 // whether it has been in a wait list
 
@@ -42,7 +44,7 @@ type EventSlot struct {
 
 // EnqueueBuffer is followed by the records of one launch.
 type EnqueueBuffer struct {
-	Tree       uint64 // its address
+	Tree       uint64 `c:"global struct LaunchTree *"`
 	Capacity   uint64
 	Overflowed uint64 // whether a record was lost, and the kernel could not be told
 	_          [13]uint64
@@ -66,7 +68,7 @@ const (
 type EnqueueRecord struct {
 	Size          uint32 // with what follows; a multiple of 8
 	Kind          RecordKind
-	Queue, Block  uint32 // Block is an index into Program.Blocks
+	Queue, Block  uint32 // Block is an index into program.Binary.Blocks
 	Waits, Locals uint32
 	Event         uint64 // or zero
 	Address       uint64

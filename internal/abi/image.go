@@ -2,15 +2,15 @@ package abi
 
 import "unsafe"
 
-// Image is the descriptor whose address is the value of an image argument. Compiled code knows its
-// layout. The layers of an array lie along the axis after its last dimension.
+// Image is the descriptor whose address is the value of an image argument.
+// The layers of an array lie along the axis after its last dimension.
 type Image struct {
-	Format               uint64 // see PixelFormat.Word
-	Pixels               uint64 // the address of the first
-	RowPitch, SlicePitch uint64
-	Size                 [3]uint32
-	ChannelOrder         uint32
-	ChannelType          uint32
+	Format               uint64    // see PixelFormat.Word
+	Pixels               uint64    `c:"global uchar *"`
+	RowPitch, SlicePitch uint64    `c:"long"`
+	Size                 [3]uint32 `c:"int"`
+	ChannelOrder         uint32    `c:"int"`
+	ChannelType          uint32    `c:"int"`
 }
 
 // ImageSize is the size of an Image in bytes.
@@ -41,15 +41,24 @@ type PixelFormat struct {
 	Encoding   Encoding
 }
 
+// The first bit of each field of a format word. The four components come first, each an offset and then a width.
+const (
+	FormatWidthBit     = 7 // within a component
+	FormatComponentEnd = 13
+	FormatBytesBit     = 4 * FormatComponentEnd
+	FormatEncodingBit  = 57
+	FormatLargeBit     = 60 // set if some offset into the image needs more than 31 bits
+)
+
 // Word returns the format word of an image of the given size in bytes: all that code may be
 // specialized for.
 func (f PixelFormat) Word(size uint64) uint64 {
-	word := uint64(f.Bytes)<<52 | uint64(f.Encoding)<<57
+	word := uint64(f.Bytes)<<FormatBytesBit | uint64(f.Encoding)<<FormatEncodingBit
 	for i, c := range f.Components {
-		word |= (uint64(c.Offset) | uint64(c.Bits)<<7) << (13 * i)
+		word |= (uint64(c.Offset) | uint64(c.Bits)<<FormatWidthBit) << (FormatComponentEnd * i)
 	}
 	if size > Limit32 {
-		word |= 1 << 60
+		word |= 1 << FormatLargeBit
 	}
 	return word
 }

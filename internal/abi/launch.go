@@ -2,7 +2,7 @@ package abi
 
 import "unsafe"
 
-// EntrySymbol names the work-group function in a Code's object. It has the C signature
+// EntrySymbol names the work-group function in a kernel's object file. It has the C signature
 //
 //	void (const void *args, const Launch *launch, void *local, void *scratch, uint64_t first, uint64_t end)
 //
@@ -19,8 +19,7 @@ const MaxGroupSize = 8192
 // RowPadding is the multiple to which scratch memory rounds each row of work-items.
 const RowPadding = 16
 
-// Launch is the part of a launch that every work-group reads. Compiled code knows its layout.
-// Unused dimensions have offset 0 and sizes 1.
+// Launch is the part of a launch that every work-group reads. Unused dimensions have offset 0 and sizes 1.
 type Launch struct {
 	GlobalOffset  [3]uint64
 	GlobalSize    [3]uint64
@@ -29,20 +28,20 @@ type Launch struct {
 	WorkDim       uint64
 	LocalBytes    uint64 // the size of the local block, with the local arguments
 	ScratchBytes  uint64 // the size of the scratch block
-	Printf        uint64 // the address of the printf buffer, for a kernel that uses it
+	Printf        uint64 // the address of a PrintfBuffer, for a kernel that prints
 	Checking      uint64 // the address of a Checking, for checked code
-	EnqueueBuffer uint64 // the address of the Outbox, for a kernel with UsesEnqueue
-	Yield         uint64 // the address of a function without arguments, by which code that Waits lets other groups run
+	EnqueueBuffer uint64 // the address of an EnqueueBuffer, for a kernel that enqueues
+	Yield         uint64 // the address of a void (void) function that lets other groups run, for code that waits
 }
 
 // LaunchSize is the size of a Launch in bytes.
 const LaunchSize = uint64(unsafe.Sizeof(Launch{}))
 
-// The words before the scratch block, for the handler of faults.
+// Offsets from the scratch block, at which a kernel leaves information for the fault handler.
 const (
 	GroupOffset      = -8  // the number of the work-group that is running
-	ConclusionOffset = -16 // one more than the index of a Conclusion that is false, in 32 bits; the code then traps
+	ConclusionOffset = -16 // 32 bits: one more than the index of the protocol.Conclusion that an audit found false
 )
 
-// Limit32 keeps ids and offsets, and what a vector adds to them, within 31 bits.
+// Limit32 bounds the ids and offsets that code may compute in 31 bits. The margin is for the lanes past a range's end.
 const Limit32 = 1<<31 - 1<<20

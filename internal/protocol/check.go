@@ -1,13 +1,18 @@
 package protocol
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+
+	"trefoil/internal/abi"
+)
 
 // Checks is what the library needs to run checked code and to explain what it finds.
 type Checks struct {
 	Sites   []Site
 	Objects []string // such as "local variable tile"
-	// CellBytes is the bytes of local memory that share one cell of its history. It is zero if the
-	// code keeps none.
+	// CellBytes is the bytes of local memory that share one abi.HistoryCell. It is zero if the code does not look
+	// for races.
 	CellBytes uint64
 }
 
@@ -35,7 +40,7 @@ const (
 
 // HistorySize returns the bytes that checked code needs after the given bytes of local memory.
 func (c *Checks) HistorySize(local uint64) uint64 {
-	const header, cell = 64, 32
+	const header, cell = uint64(unsafe.Sizeof(abi.History{})), uint64(unsafe.Sizeof(abi.HistoryCell{}))
 	if c.CellBytes == 0 {
 		return header
 	}

@@ -14,6 +14,8 @@
 
 #define OVERLOAD __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline, unused))
+// The vectorizer calls such a function for one lane after another, and still widens the code around it.
+#define NOINLINE static __attribute__((noinline))
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)

@@ -1,22 +1,8 @@
 // Records a call of printf in the launch's buffer. The compiler lays out the arguments, and the host
-// formats them: see printf/record.go, which also describes a record.
+// formats them: see internal/printf.
 #include "common/launch.h"
-#include "common/overloads.h"
 
-struct buffer {
-    ulong capacity, used, dropped;
-    char records[];
-};
-
-struct record {
-    ulong size, format, group, phase, item;
-    ulong arguments[];
-};
-
-// The low byte of an argument's tag.
-enum kind { INTEGER, FLOAT, POINTER, TEXT };
-
-HELPER enum kind kind_of(const generic ulong *argument) { return argument[0] & UCHAR_MAX; }
+HELPER enum PrintfKind kind_of(const generic ulong *argument) { return argument[0] & UCHAR_MAX; }
 HELPER uint words_of(const generic ulong *argument) { return 1 + (argument[0] >> 16); }
 
 // The count includes the null.
@@ -57,46 +43,46 @@ HELPER ulong find_strings(const generic char *format, private ulong *arguments, 
     struct scanner scanner = {format, false};
     ulong bytes = 0;
     for (uint i = 0; i < words; i += words_of(&arguments[i]))
-        if (scan(&scanner) == 's' && kind_of(&arguments[i]) == POINTER && arguments[i + 1] != 0) {
-            arguments[i] += TEXT - POINTER;
+        if (scan(&scanner) == 's' && kind_of(&arguments[i]) == PRINTF_POINTER && arguments[i + 1] != 0) {
+            arguments[i] += PRINTF_TEXT - PRINTF_POINTER;
             bytes += bytes_of((const generic char *)arguments[i + 1]);
         }
     return bytes;
 }
 
-HELPER global struct record *reserve(global struct buffer *buffer, ulong size) {
+HELPER global struct PrintfRecord *reserve(global struct PrintfBuffer *buffer, ulong size) {
     ulong used = __atomic_load_n(&buffer->used, __ATOMIC_RELAXED);
     while (size <= buffer->capacity - used)
         if (__atomic_compare_exchange_n(&buffer->used, &used, used + size, true, __ATOMIC_RELAXED,
                                         __ATOMIC_RELAXED))
-            return (global struct record *)&buffer->records[used];
+            return (global struct PrintfRecord *)&buffer->records[used];
     __atomic_fetch_add(&buffer->dropped, 1, __ATOMIC_RELAXED);
     return 0;
 }
 
 // Copies a string to an offset in a record, and returns the offset after it. Another work-item may have
 // lengthened the string since it was measured.
-HELPER ulong put_string(global struct record *record, ulong offset, const generic char *string) {
+HELPER ulong put_string(global struct PrintfRecord *record, ulong offset, const generic char *string) {
     ulong bytes = __builtin_elementwise_min(bytes_of(string), record->size - offset);
     __builtin_memcpy((global char *)record + offset, string, bytes);
     return offset + bytes;
 }
 
 // One copy serves every call and every lane.
-__attribute__((noinline)) int __printf_record(global struct buffer *buffer, ulong group, uint phase,
+__attribute__((noinline)) int __printf_record(global struct PrintfBuffer *buffer, ulong group, uint phase,
                                               uint item, const generic char *format, private ulong *arguments,
                                               uint words) {
-    ulong offset = sizeof(struct record) + words * sizeof(ulong);
+    ulong offset = sizeof(struct PrintfRecord) + words * sizeof(ulong);
     ulong size = offset + bytes_of(format) + find_strings(format, arguments, words);
     size = (size + sizeof(ulong) - 1) & -sizeof(ulong);
-    global struct record *record = reserve(buffer, size);
+    global struct PrintfRecord *record = reserve(buffer, size);
     if (!record)
         return -1;
-    *record = (struct record){size, offset, group, phase, item};
+    *record = (struct PrintfRecord){size, offset, group, phase, item};
     __builtin_memcpy(record->arguments, arguments, words * sizeof(ulong));
     offset = put_string(record, offset, format);
     for (uint i = 0; i < words; i += words_of(&arguments[i]))
-        if (kind_of(&arguments[i]) == TEXT) {
+        if (kind_of(&arguments[i]) == PRINTF_TEXT) {
             record->arguments[i + 1] = offset;
             offset = put_string(record, offset, (const generic char *)arguments[i + 1]);
         }
@@ -107,8 +93,7 @@ __attribute__((noinline)) int __printf_record(global struct buffer *buffer, ulon
 uint __barriers_passed(void);
 
 int __printf(constant char *format, private ulong *arguments, uint words) {
-    ulong group =
-        (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
-    return __printf_record((global struct buffer *)__launch_word(LAUNCH_PRINTF), group, __barriers_passed(),
-                           get_local_linear_id(), (const generic char *)(ulong)format, arguments, words);
+    return __printf_record((global struct PrintfBuffer *)LAUNCH(printf), linear_group_id(),
+                           __barriers_passed(), get_local_linear_id(), (const generic char *)(ulong)format,
+                           arguments, words);
 }

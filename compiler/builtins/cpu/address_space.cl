@@ -1,15 +1,14 @@
 // The address space qualifier functions. Addresses are flat, so a pointer's space is told by where it
 // points. Clang calls __to_NAME for to_NAME.
 #include "common/launch.h"
-#include "common/overloads.h"
 #include "cpu/primitives.h"
 
 HELPER bool is_local(const generic void *p) {
-    return (uintptr_t)p - (uintptr_t)__local_memory() < __launch_word(LAUNCH_LOCAL_BYTES);
+    return (uintptr_t)p - (uintptr_t)__local_memory() < LAUNCH(local_bytes);
 }
 
 HELPER bool is_private(const generic void *p) {
-    return (uintptr_t)p - (uintptr_t)__private_memory() < __launch_word(LAUNCH_SCRATCH_BYTES);
+    return (uintptr_t)p - (uintptr_t)__private_memory() < LAUNCH(scratch_bytes);
 }
 
 __global void *__to_global(generic void *p) { return is_local(p) || is_private(p) ? 0 : (global void *)p; }

@@ -2,8 +2,9 @@
 // alignment.
 //
 // A pipe is a ring with a reading and a writing side. A side counts the packets that it has reserved and the
-// reservations that are open, in one word. Whoever closes the last one shows the count to the other side,
+// reservations that are open, in one word. Whoever closes the last one publishes the count as committed,
 // so nobody waits, whatever the order of commits.
+#include "abi.h"
 #include "common/overloads.h"
 #include "cpu/primitives.h"
 
@@ -13,30 +14,19 @@
 
 enum side { READ, WRITE };
 
-// See binary.Pipe.
-typedef global struct {
-    uint packet_size, max_packets;
-    ulong mask;
-    struct {
-        __attribute__((aligned(128))) ulong reserved;
-        __attribute__((aligned(128))) ulong shown;
-    } sides[2];
-    char packets[];
-} *ring;
+typedef global struct Pipe *ring;
 
 // A reservation is the count of packets before it, with its own length below, or else NONE. The length
 // is only of use to the plain reads and writes, and to tell a reservation from a null pointer.
 typedef global void *reservation;
 #define NONE ULONG_MAX
 
-#define APART static __attribute__((noinline))
-
-// Reserves as many packets as there are, from least to most.
-APART ulong reserve(ring p, enum side side, uint least, uint most) {
+// Reserves the available packets, up to most. It fails if there are fewer than least.
+NOINLINE ulong reserve(ring p, enum side side, uint least, uint most) {
     ulong before = __atomic_load_n(&p->sides[side].reserved, __ATOMIC_ACQUIRE), count;
     do {
         ulong limit =
-            __atomic_load_n(&p->sides[!side].shown, __ATOMIC_ACQUIRE) + side * p->max_packets * PACKET;
+            __atomic_load_n(&p->sides[!side].committed, __ATOMIC_ACQUIRE) + side * p->max_packets * PACKET;
         count = min((ulong)most, (limit - (before & ~OPEN_MASK)) / PACKET);
         if (count < least || count == 0)
             return NONE;
@@ -45,13 +35,14 @@ APART ulong reserve(ring p, enum side side, uint least, uint most) {
     return (before & ~OPEN_MASK) | min(count, OPEN_MASK - 1);
 }
 
-APART void close_reservation(ring p, enum side side) {
+NOINLINE void close_reservation(ring p, enum side side) {
     ulong now = __atomic_sub_fetch(&p->sides[side].reserved, 1, __ATOMIC_ACQ_REL);
     if (now & OPEN_MASK)
         return;
-    ulong shown = __atomic_load_n(&p->sides[side].shown, __ATOMIC_RELAXED);
-    while ((long)(now - shown) > 0 && !__atomic_compare_exchange_n(&p->sides[side].shown, &shown, now, true,
-                                                                   __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+    ulong committed = __atomic_load_n(&p->sides[side].committed, __ATOMIC_RELAXED);
+    while ((long)(now - committed) > 0 &&
+           !__atomic_compare_exchange_n(&p->sides[side].committed, &committed, now, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
         ;
 }
 
@@ -97,41 +88,43 @@ HELPER ulong reserve_if(bool leader, ring p, enum side side, uint count) {
 
 HELPER uint packets_in(ring p) {
     ulong read = __atomic_load_n(&p->sides[READ].reserved, __ATOMIC_ACQUIRE) & ~OPEN_MASK;
-    ulong written = __atomic_load_n(&p->sides[WRITE].shown, __ATOMIC_ACQUIRE);
+    ulong written = __atomic_load_n(&p->sides[WRITE].committed, __ATOMIC_ACQUIRE);
     return min((written - read) / PACKET, (ulong)p->max_packets);
 }
 
-#define SHAPE uint size, uint alignment
+#define PACKET_TYPE uint size, uint alignment
 
 #define SIDE(verb, side, access)                                                                             \
-    int __##verb##_pipe_2(ring p, generic void *packet, SHAPE) { return move_one(p, side, packet, size); }   \
-    int __##verb##_pipe_4(ring p, reservation id, uint index, generic void *packet, SHAPE) {                 \
+    int __##verb##_pipe_2(ring p, generic void *packet, PACKET_TYPE) {                                       \
+        return move_one(p, side, packet, size);                                                              \
+    }                                                                                                        \
+    int __##verb##_pipe_4(ring p, reservation id, uint index, generic void *packet, PACKET_TYPE) {           \
         return move(p, side, (ulong)id, index, packet, size);                                                \
     }                                                                                                        \
-    reservation __reserve_##verb##_pipe(ring p, uint count, SHAPE) {                                         \
+    reservation __reserve_##verb##_pipe(ring p, uint count, PACKET_TYPE) {                                   \
         return (reservation)reserve(p, side, count, count);                                                  \
     }                                                                                                        \
-    reservation __sub_group_reserve_##verb##_pipe(ring p, uint count, SHAPE) {                               \
+    reservation __sub_group_reserve_##verb##_pipe(ring p, uint count, PACKET_TYPE) {                         \
         __sub_group_converge();                                                                              \
         return (reservation)from_lane(reserve_if(get_sub_group_local_id() == 0, p, side, count), 0);         \
     }                                                                                                        \
-    reservation __work_group_reserve_##verb##_pipe(ring p, uint count, SHAPE) {                              \
+    reservation __work_group_reserve_##verb##_pipe(ring p, uint count, PACKET_TYPE) {                        \
         return (reservation)work_group_broadcast(reserve_if(get_local_linear_id() == 0, p, side, count), 0,  \
                                                  0, 0);                                                      \
     }                                                                                                        \
-    void __commit_##verb##_pipe(ring p, reservation id, SHAPE) { commit(p, side, (ulong)id); }               \
-    void __sub_group_commit_##verb##_pipe(ring p, reservation id, SHAPE) {                                   \
+    void __commit_##verb##_pipe(ring p, reservation id, PACKET_TYPE) { commit(p, side, (ulong)id); }         \
+    void __sub_group_commit_##verb##_pipe(ring p, reservation id, PACKET_TYPE) {                             \
         sub_group_barrier(CLK_GLOBAL_MEM_FENCE);                                                             \
         if (get_sub_group_local_id() == 0)                                                                   \
             commit(p, side, (ulong)id);                                                                      \
     }                                                                                                        \
-    void __work_group_commit_##verb##_pipe(ring p, reservation id, SHAPE) {                                  \
+    void __work_group_commit_##verb##_pipe(ring p, reservation id, PACKET_TYPE) {                            \
         __barrier();                                                                                         \
         if (get_local_linear_id() == 0)                                                                      \
             commit(p, side, (ulong)id);                                                                      \
     }                                                                                                        \
-    uint __get_pipe_num_packets_##access(ring p, SHAPE) { return packets_in(p); }                            \
-    uint __get_pipe_max_packets_##access(ring p, SHAPE) { return p->max_packets; }
+    uint __get_pipe_num_packets_##access(ring p, PACKET_TYPE) { return packets_in(p); }                      \
+    uint __get_pipe_max_packets_##access(ring p, PACKET_TYPE) { return p->max_packets; }
 
 SIDE(read, READ, ro)
 SIDE(write, WRITE, wo)

@@ -87,24 +87,24 @@ FOR_DEPTH_IMAGES(READS_AND_WRITES, f, float)
 
 #define COMMON_QUERY(name, field, Type, shape, N) QUERY(int, name, Type, d->field)
 #define COMMON_QUERIES(FOR_IMAGES)                                                                           \
-    FOR_IMAGES(COMMON_QUERY, width, width)                                                                   \
+    FOR_IMAGES(COMMON_QUERY, width, size[0])                                                                 \
     FOR_IMAGES(COMMON_QUERY, channel_order, channel_order)                                                   \
     FOR_IMAGES(COMMON_QUERY, channel_data_type, channel_type)
 COMMON_QUERIES(FOR_COLOR_IMAGES)
 COMMON_QUERIES(FOR_DEPTH_IMAGES)
 
 #define PLANE_QUERIES(Type)                                                                                  \
-    QUERY(int, height, Type, d->height)                                                                      \
-    QUERY(int2, dim, Type, (int2)(d->width, d->height))
+    QUERY(int, height, Type, d->size[1])                                                                     \
+    QUERY(int2, dim, Type, (int2)(d->size[0], d->size[1]))
 PLANE_QUERIES(image2d_t)
 PLANE_QUERIES(image2d_array_t)
 PLANE_QUERIES(image2d_depth_t)
 PLANE_QUERIES(image2d_array_depth_t)
 
-QUERY(int, height, image3d_t, d->height)
-QUERY(int, depth, image3d_t, d->depth)
-QUERY(int4, dim, image3d_t, (int4)(d->width, d->height, d->depth, 0))
+QUERY(int, height, image3d_t, d->size[1])
+QUERY(int, depth, image3d_t, d->size[2])
+QUERY(int4, dim, image3d_t, (int4)(d->size[0], d->size[1], d->size[2], 0))
 
-QUERY(size_t, array_size, image1d_array_t, d->height)
-QUERY(size_t, array_size, image2d_array_t, d->depth)
-QUERY(size_t, array_size, image2d_array_depth_t, d->depth)
+QUERY(size_t, array_size, image1d_array_t, d->size[1])
+QUERY(size_t, array_size, image2d_array_t, d->size[2])
+QUERY(size_t, array_size, image2d_array_depth_t, d->size[2])

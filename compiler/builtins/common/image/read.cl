@@ -27,9 +27,9 @@ HELPER Tap integer_tap(int i, int size, Sampler sampler) {
 }
 
 uint4 __image_read(Image image, Format format, Shape shape, Sampler sampler, int4 at) {
-    Tap x = integer_tap(at.x, image->width, sampler);
-    Tap y = integer_tap(at.y, image->height, dimensions(shape) > 1 ? sampler : CLK_ADDRESS_NONE);
-    Tap z = integer_tap(at.z, image->depth, dimensions(shape) > 2 ? sampler : CLK_ADDRESS_NONE);
+    Tap x = integer_tap(at.x, image->size[0], sampler);
+    Tap y = integer_tap(at.y, image->size[1], dimensions(shape) > 1 ? sampler : CLK_ADDRESS_NONE);
+    Tap z = integer_tap(at.z, image->size[2], dimensions(shape) > 2 ? sampler : CLK_ADDRESS_NONE);
     return color_from_levels(fetch(image, format, shape, x, y, z), format);
 }
 
@@ -87,11 +87,11 @@ HELPER float4 filter_plane(Image image, Format format, Shape shape, Span x, Span
 }
 
 HELPER float4 linear(Image image, Format format, Shape shape, Sampler sampler, float4 at) {
-    Span x = linear_span(at.x, image->width, sampler);
-    Span y = dimensions(shape) > 1 ? linear_span(at.y, image->height, sampler)
-                                   : (Span){.low = layer_tap(at.y, image->height)};
-    Span z = dimensions(shape) > 2 ? linear_span(at.z, image->depth, sampler)
-                                   : (Span){.low = layer_tap(at.z, image->depth)};
+    Span x = linear_span(at.x, image->size[0], sampler);
+    Span y = dimensions(shape) > 1 ? linear_span(at.y, image->size[1], sampler)
+                                   : (Span){.low = layer_tap(at.y, image->size[1])};
+    Span z = dimensions(shape) > 2 ? linear_span(at.z, image->size[2], sampler)
+                                   : (Span){.low = layer_tap(at.z, image->size[2])};
     float4 low = filter_plane(image, format, shape, x, y, z.low);
     if (dimensions(shape) < 3)
         return low;
@@ -99,10 +99,11 @@ HELPER float4 linear(Image image, Format format, Shape shape, Sampler sampler, f
 }
 
 HELPER float4 nearest(Image image, Format format, Shape shape, Sampler sampler, float4 at) {
-    Tap x = nearest_tap(at.x, image->width, sampler);
+    Tap x = nearest_tap(at.x, image->size[0], sampler);
     Tap y =
-        dimensions(shape) > 1 ? nearest_tap(at.y, image->height, sampler) : layer_tap(at.y, image->height);
-    Tap z = dimensions(shape) > 2 ? nearest_tap(at.z, image->depth, sampler) : layer_tap(at.z, image->depth);
+        dimensions(shape) > 1 ? nearest_tap(at.y, image->size[1], sampler) : layer_tap(at.y, image->size[1]);
+    Tap z =
+        dimensions(shape) > 2 ? nearest_tap(at.z, image->size[2], sampler) : layer_tap(at.z, image->size[2]);
     return fetch(image, format, shape, x, y, z);
 }
 

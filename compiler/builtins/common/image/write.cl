@@ -51,8 +51,8 @@ HELPER uint4 pack(uint4 components, Format format) {
 
 void __image_write(Image image, Format format, Shape shape, int4 at, uint4 color) {
     uint4 words = pack(encode(color, format), format);
-    int dropped = outside(at.x, image->width) | (outside(at.y, image->height) & (axes(shape) > 1)) |
-                  (outside(at.z, image->depth) & (axes(shape) > 2));
+    int dropped = outside(at.x, image->size[0]) | (outside(at.y, image->size[1]) & (axes(shape) > 1)) |
+                  (outside(at.z, image->size[2]) & (axes(shape) > 2));
     if (!dropped)
         store_pixel(pixel_address(image, format, shape, at.x, at.y, at.z), format, words);
 }

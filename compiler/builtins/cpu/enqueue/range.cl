@@ -1,5 +1,5 @@
 // The ranges of child kernels, and the queries about their work-groups.
-#include "family.h"
+#include "tree.h"
 
 HELPER ndrange_t range_of(uint dimensions, const size_t *offset, const size_t *size, const size_t *step) {
     ndrange_t range = {dimensions};
@@ -29,10 +29,10 @@ OVERLOAD ndrange_t ndrange_1D(size_t offset, size_t size, size_t step) {
 RANGES(2)
 RANGES(3)
 
-HELPER uint sub_group_size(void) { return outbox()->family->sub_group_size; }
+HELPER uint sub_group_size(void) { return enqueue_buffer()->tree->sub_group_size; }
 
 uint __get_kernel_work_group_size_impl(generic void *block, generic void *literal) {
-    return outbox()->family->max_group_size;
+    return enqueue_buffer()->tree->max_group_size;
 }
 
 uint __get_kernel_preferred_work_group_size_multiple_impl(generic void *block, generic void *literal) {
