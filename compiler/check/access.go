@@ -12,25 +12,27 @@ import (
 type access struct {
 	inst, pointer, bytes llvm.Value
 	action               protocol.Action
-	// grain divides both the address and the size.
-	grain uint64
+	granularity          uint64     // divides both the address and the size
+	site                 llvm.Value // nil until a check needs one
 }
+
+var noSite llvm.Value
 
 func (c *checker) accessesOf(inst llvm.Value) []access {
 	if pointer := analysis.Address(inst); !pointer.IsNil() {
 		size := c.module.StoreSizeOf(analysis.AccessedType(inst))
-		return []access{{inst, pointer, c.long.Const(int64(size)), actionOf(inst), min(inst.Alignment(), size&-size)}}
+		return []access{{inst, pointer, c.constant(size), actionOf(inst), min(inst.Alignment(), size&-size), noSite}}
 	}
 	name := inst.CalleeName()
 	if !strings.HasPrefix(name, "llvm.mem") {
 		return nil
 	}
 	bytes := c.Before(inst).Resize(inst.Operand(2), c.long, false)
-	write := access{inst, inst.Operand(0), bytes, protocol.ActionWrite, 1}
+	write := access{inst, inst.Operand(0), bytes, protocol.ActionWrite, 1, noSite}
 	if strings.HasPrefix(name, "llvm.memset") {
 		return []access{write}
 	}
-	return []access{{inst, inst.Operand(1), bytes, protocol.ActionRead, 1}, write}
+	return []access{{inst, inst.Operand(1), bytes, protocol.ActionRead, 1, noSite}, write}
 }
 
 func actionOf(inst llvm.Value) protocol.Action {
@@ -43,10 +45,11 @@ func actionOf(inst llvm.Value) protocol.Action {
 	return protocol.ActionRead
 }
 
-// handsOver reports whether an instruction is of the kind from which locks and flags are made.
-func handsOver(inst llvm.Value) bool {
+// synchronizes reports whether an instruction may implement a lock or a flag.
+func synchronizes(inst llvm.Value) bool {
 	op := inst.Opcode()
-	return op == llvm.CmpXchg || op == llvm.AtomicRMW && inst.Update() == llvm.UpdateXchg || op == llvm.Load && inst.IsAtomic()
+	exchanges := op == llvm.CmpXchg || op == llvm.AtomicRMW && inst.Update() == llvm.UpdateXchg
+	return exchanges || op == llvm.Load && inst.IsAtomic()
 }
 
 // hashOfWrite computes a hash of what an access writes.
@@ -63,7 +66,7 @@ func (c *checker) hashOfWrite(a access) llvm.Value {
 }
 
 func (c *checker) mix(hash, v llvm.Value) llvm.Value {
-	const oddScrambler = 0x2545f4914f6cdd1d
+	const multiplier = 0x2545f4914f6cdd1d
 	t := v.Type()
 	switch {
 	case t.IsVector(), t.IsArray(), t.IsStruct():
@@ -78,7 +81,7 @@ func (c *checker) mix(hash, v llvm.Value) llvm.Value {
 	case t.IsFloat():
 		v = c.Cast(llvm.BitCast, v, t.Context().Int(t.Bits()))
 	}
-	return c.Mul(c.Add(hash, c.Resize(c.Freeze(v), c.long, false)), c.long.Const(oddScrambler))
+	return c.Mul(c.Add(hash, c.Resize(c.Freeze(v), c.long, false)), c.long.Const(multiplier))
 }
 
 func (c *checker) part(whole llvm.Value, i int) llvm.Value {

@@ -1,6 +1,6 @@
-// Package check makes a kernel look for its own mistakes: accesses out of bounds, barriers that only a
-// part of a work-group reaches, and data races in local memory. It adds calls of the functions in
-// builtins/check.cl to the scalar kernel, once that is inlined and before it is optimized.
+// Package check instruments a kernel to detect accesses out of bounds, barriers that only part of a work-group
+// reaches, and data races in local memory. It inserts calls of the functions in builtins/cpu/check.cl into the
+// scalar kernel, after inlining and before optimization.
 //
-// The package may import compiler/analysis, compiler/llvm and binary.
+// It may import abi, program, protocol, compiler/analysis and compiler/llvm.
 package check

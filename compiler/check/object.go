@@ -57,7 +57,7 @@ func (c *checker) addArgument(i int, param llvm.Value) {
 	case program.ArgGlobal, program.ArgConstant, program.ArgLocal:
 		word := func(n int) llvm.Value { return c.call("__check_span", c.long, c.int.Const(int64(2*i+n))) }
 		c.origins[param] = c.newObject(spaceNames[param.Type().AddressSpace()]+" "+name, word(0), word(1))
-		c.findable = append(c.findable, param)
+		c.escaped = append(c.escaped, param)
 	}
 }
 
@@ -82,7 +82,7 @@ func (c *checker) addVariable(variable llvm.Value, t llvm.Type) {
 	name := spaceNames[variable.Type().AddressSpace()] + " variable " + sourceName(variable)
 	c.origins[variable] = c.newObject(name, c.long.Zero(), c.constant(c.module.SizeOf(t)))
 	if escapes(variable, map[llvm.Value]bool{}) {
-		c.findable = append(c.findable, variable)
+		c.escaped = append(c.escaped, variable)
 	}
 }
 

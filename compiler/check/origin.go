@@ -2,8 +2,8 @@ package check
 
 import "trefoil/compiler/llvm"
 
-// origin places a pointer in the object from which it was derived. It is computed beside the pointer,
-// so an access that strays into a neighboring object does not pass for one of that object.
+// origin is the object from which a pointer was derived, and its offset there. It is propagated along with the
+// pointer, so an access that overruns into a neighboring object is still out of bounds.
 type origin [3]llvm.Value
 
 // The parts of an origin.
@@ -13,7 +13,7 @@ const (
 	sizePart
 )
 
-// originOf moves the builder.
+// originOf emits the code that computes an origin, if it has not yet. That moves the builder.
 func (c *checker) originOf(pointer llvm.Value) origin {
 	o, ok := c.origins[pointer]
 	if !ok {
@@ -32,17 +32,17 @@ func (c *checker) derive(pointer llvm.Value) origin {
 	}
 	switch pointer.Opcode() {
 	case llvm.GEP:
-		return c.moved(pointer)
+		return c.originOfGEP(pointer)
 	case llvm.AddrSpaceCast, llvm.Freeze:
 		return c.originOf(pointer.Operand(0))
 	case llvm.Select:
 		yes, no := c.originOf(pointer.Operand(1)), c.originOf(pointer.Operand(2))
 		c.Before(pointer)
-		return c.either(pointer.Operand(0), yes, no)
+		return c.selectOrigin(pointer.Operand(0), yes, no)
 	case llvm.Phi:
-		return c.merged(pointer)
+		return c.originOfPhi(pointer)
 	case llvm.Load, llvm.IntToPtr, llvm.ExtractValue:
-		return c.found(pointer)
+		return c.originByAddress(pointer)
 	}
 	return c.unknown
 }
@@ -52,7 +52,7 @@ func isNull(pointer llvm.Value) bool {
 	return pointer.IsZero() || pointer.IsConstant() && pointer.NumOperands() == 1 && pointer.Operand(0).IsZero()
 }
 
-func (c *checker) moved(gep llvm.Value) origin {
+func (c *checker) originOfGEP(gep llvm.Value) origin {
 	o := c.originOf(gep.Operand(0))
 	if o != c.unknown {
 		gep.DropPoisonFlags()
@@ -61,15 +61,15 @@ func (c *checker) moved(gep llvm.Value) origin {
 	return o
 }
 
-func (c *checker) either(condition llvm.Value, yes, no origin) (o origin) {
+func (c *checker) selectOrigin(condition llvm.Value, yes, no origin) (o origin) {
 	for part := range o {
 		o[part] = c.Select(condition, yes[part], no[part])
 	}
 	return o
 }
 
-// merged leaves the phis empty until all origins are known, since they may depend on themselves.
-func (c *checker) merged(phi llvm.Value) (o origin) {
+// originOfPhi leaves the phis empty until all origins are known, since they may depend on themselves.
+func (c *checker) originOfPhi(phi llvm.Value) (o origin) {
 	for part := range o {
 		o[part] = c.Before(phi).Phi(c.unknown[part].Type())
 	}
@@ -88,20 +88,20 @@ func (c *checker) closePhis() {
 	}
 }
 
-// found finds the origin of a pointer that was loaded or was an integer, by its address. Of objects that
-// overlap it takes the largest. The end of one object may be the start of another, and gives none.
-func (c *checker) found(pointer llvm.Value) origin {
+// originByAddress searches the escaped objects for a pointer that was loaded or cast from an integer. Of objects that
+// overlap it takes the largest. An address at the end of one object may be the start of another, so it is unknown.
+func (c *checker) originByAddress(pointer llvm.Value) origin {
 	address := c.Before(pointer.Next()).Cast(llvm.PtrToInt, pointer, c.long)
 	best, ambiguous := c.null, c.module.Context().Int(1).Zero()
-	for _, object := range c.findable {
+	for _, object := range c.escaped {
 		if space := pointer.Type().AddressSpace(); space != genericSpace && space != object.Type().AddressSpace() {
 			continue
 		}
 		o := c.origins[object]
 		o[offsetPart] = c.Add(o[offsetPart], c.Sub(address, c.Cast(llvm.PtrToInt, object, c.long)))
 		inside := c.Compare(llvm.ULT, o[offsetPart], o[sizePart])
-		best = c.either(c.And(inside, c.Compare(llvm.UGT, o[sizePart], best[sizePart])), o, best)
+		best = c.selectOrigin(c.And(inside, c.Compare(llvm.UGT, o[sizePart], best[sizePart])), o, best)
 		ambiguous = c.Or(ambiguous, c.Compare(llvm.EQ, o[offsetPart], o[sizePart]))
 	}
-	return c.either(c.Or(ambiguous, c.Compare(llvm.EQ, best[sizePart], c.long.Zero())), c.unknown, best)
+	return c.selectOrigin(c.Or(ambiguous, c.Compare(llvm.EQ, best[sizePart], c.long.Zero())), c.unknown, best)
 }
