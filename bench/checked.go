@@ -13,9 +13,11 @@ import (
 const oclgrindLibrary = "/usr/lib/oclgrind/liboclgrind-rt.so"
 
 // simulated lists the kernels that Oclgrind runs too. Their results are exact, so two can be compared.
-var simulated = []string{"blend_bytes", "transpose_tiled", "sobel", "scan_tree", "bitonic_sort", "gather", "hash_rounds"}
+var simulated = []string{
+	"blend_bytes", "transpose_tiled", "sobel", "scan_tree", "bitonic_sort", "gather", "hash_rounds",
+}
 
-// simulatedShare is the inverse of the share of a kernel's range that Oclgrind gets. It runs each many times.
+// simulatedShare divides the range of a kernel that Oclgrind runs, since it is slow and runs each many times.
 const simulatedShare = 64
 
 // checked times kernels with TREFOIL_CHECK=1, where a false report is a failure: each beside its unchecked
@@ -39,7 +41,9 @@ func (b *bench) besideOclgrind(checked *runtime) error {
 	oclgrind := b.newRuntime("Oclgrind", "", "LD_PRELOAD="+oclgrindLibrary)
 	defer oclgrind.Stop()
 	leads := table{headings: []string{"Part of a kernel", checked.name, oclgrind.name, "Lead"}}
-	entries := slices.DeleteFunc(slices.Clone(workload.All), func(e workload.Entry) bool { return !slices.Contains(simulated, e.Name) })
+	entries := slices.DeleteFunc(slices.Clone(workload.All), func(e workload.Entry) bool {
+		return !slices.Contains(simulated, e.Name)
+	})
 	return b.eachWorkload(entries, func(name string, w workload.Workload) {
 		r := &w.Job.Launches[0].Range
 		last := r.Dimensions - 1

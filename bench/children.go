@@ -56,7 +56,7 @@ func (b *bench) children() {
 		if r.source == pipeSource {
 			addPipe(&job, int(r.count))
 		}
-		contenders, _ := b.race(r.name, workload.Workload{Job: job, Check: allOnes})
+		contenders, _ := b.timeAll(r.name, workload.Workload{Job: job, Check: allOnes})
 		times := seconds(contenders[:len(b.runtimes())], median)
 		for i := range times {
 			times[i] /= float64(r.count)

@@ -52,8 +52,10 @@ func parseOptions() (o options) {
 	flag.BoolVar(&o.alone, "alone", false, "run no other runtime")
 	flag.BoolVar(&o.checked, "checked", false, "measure checked kernels instead, and Oclgrind")
 	flag.StringVar(&o.chart, "chart", "", "draw the kernels' speeds in this SVG `file`")
-	flag.Func("peer", "compare with the runtime of this .icd `file` or vendors folder; may be repeated", collect(&o.peers))
-	flag.Func("with", "also run Trefoil with a `setting`, such as TREFOIL_CPU=x86-64-v3; may be repeated", collect(&o.settings))
+	flag.Func("peer", "compare with the runtime of this .icd `file` or vendors folder; may be repeated",
+		collect(&o.peers))
+	flag.Func("with", "also run Trefoil with a `setting`, such as TREFOIL_CPU=x86-64-v3; may be repeated",
+		collect(&o.settings))
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, usage)
 		flag.PrintDefaults()

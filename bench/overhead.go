@@ -59,7 +59,9 @@ func (b *bench) overheads() {
 		results.add(name, milliseconds, b.startTimes(name))
 	}
 	if name := "resident_memory"; b.filter.MatchString(name) {
-		results.add(name, megabytes, b.observe(name, func(pid int) (float64, error) { return statusBytes(pid, "VmRSS") }))
+		results.add(name, megabytes, b.observe(name, func(pid int) (float64, error) {
+			return statusBytes(pid, "VmRSS")
+		}))
 	}
 	if name := "idle_cpu_in_a_second"; b.filter.MatchString(name) {
 		results.add(name, milliseconds, b.observe(name, idleTime))
@@ -93,16 +95,17 @@ func (b *bench) warm(name string, r *runtime) bool {
 func (b *bench) startTimes(name string) []float64 {
 	var contenders []*contender
 	for _, r := range b.runtimes() {
-		contenders = append(contenders, &contender{runtime: r, failed: !b.warm(name, r), sample: func() ([]time.Duration, error) {
-			elapsed, err := b.probe(r, nil)
-			return []time.Duration{elapsed}, err
-		}})
+		contenders = append(contenders,
+			&contender{runtime: r, failed: !b.warm(name, r), sample: func() ([]time.Duration, error) {
+				elapsed, err := b.probe(r, nil)
+				return []time.Duration{elapsed}, err
+			}})
 	}
 	b.interleave(name, contenders)
 	return seconds(contenders, median)
 }
 
-// observe takes a figure of the small program on each runtime, with a warm cache.
+// observe measures the small program on each runtime, with a warm cache.
 func (b *bench) observe(name string, figure func(pid int) (float64, error)) []float64 {
 	figures := make([]float64, len(b.runtimes()))
 	for i, r := range b.runtimes() {

@@ -42,7 +42,8 @@ func matches(pattern string) []string {
 
 // findPeers returns the .icd files of other runtimes. A private installation hides the system's of its name.
 func findPeers() []string {
-	files := slices.Concat(matches(os.ExpandEnv("$HOME/.cache/opencl-peers/*/vendors/*.icd")), matches("/etc/OpenCL/vendors/*.icd"))
+	files := slices.Concat(matches(os.ExpandEnv("$HOME/.cache/opencl-peers/*/vendors/*.icd")),
+		matches("/etc/OpenCL/vendors/*.icd"))
 	seen := map[string]bool{"trefoil.icd": true}
 	return slices.DeleteFunc(files, func(file string) bool {
 		hidden := seen[filepath.Base(file)]
@@ -120,7 +121,9 @@ type contender struct {
 }
 
 // load gives a job to each runtime, and returns them as contenders, with the time of each one's first run.
-func (b *bench) load(name string, runtimes []*runtime, job worker.Job, t worker.Timing) (all []*contender, first []float64) {
+func (b *bench) load(
+	name string, runtimes []*runtime, job worker.Job, t worker.Timing,
+) (all []*contender, first []float64) {
 	t.Budget = b.turn
 	for _, r := range runtimes {
 		elapsed, err := r.Load(job)
@@ -131,7 +134,7 @@ func (b *bench) load(name string, runtimes []*runtime, job worker.Job, t worker.
 	return all, first
 }
 
-// interleave has the contenders take turns, so that a change in the machine's speed reaches all alike.
+// interleave has the contenders take turns, so that a change in the machine's speed affects all alike.
 func (b *bench) interleave(name string, contenders []*contender) {
 	for range b.rounds {
 		for _, c := range contenders {
@@ -145,19 +148,19 @@ func (b *bench) interleave(name string, contenders []*contender) {
 	}
 }
 
-// The places in the sorted samples that stand for a measure.
+// The quantiles of the samples that are reported.
 const (
 	fastest = 0
 	median  = 0.5
 )
 
-// seconds returns each contender's time at a place in its sorted samples, or zero if it failed.
-func seconds(contenders []*contender, place float64) []float64 {
+// seconds returns each contender's time at a quantile of its samples, or zero if it failed.
+func seconds(contenders []*contender, quantile float64) []float64 {
 	times := make([]float64, len(contenders))
 	for i, c := range contenders {
 		if !c.failed && c.samples != nil {
 			slices.Sort(c.samples)
-			times[i] = c.samples[int(place*float64(len(c.samples)))].Seconds()
+			times[i] = c.samples[int(quantile*float64(len(c.samples)))].Seconds()
 		}
 	}
 	return times

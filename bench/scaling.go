@@ -54,7 +54,9 @@ func (b *bench) scaling() {
 	if name := "two_workers"; b.filter.MatchString(name) {
 		b.twoWorkers(name)
 	}
-	results := table{headings: []string{"Cold build and launch", "Time", "At 10 ×", "Growth", "Memory", "At 10 ×", "Growth"}}
+	results := table{
+		headings: []string{"Cold build and launch", "Time", "At 10 ×", "Growth", "Memory", "At 10 ×", "Growth"},
+	}
 	for _, g := range growths {
 		if b.filter.MatchString(g.name) {
 			time, memory := b.coldCosts(g.name, g.job(1))

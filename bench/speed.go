@@ -11,7 +11,7 @@ import (
 func (b *bench) kernels() (*comparison, error) {
 	runs, builds := b.newComparison("Kernel", "By hand"), b.newComparison("Kernel")
 	err := b.eachWorkload(workload.All, func(name string, w workload.Workload) {
-		contenders, first := b.race(name, w)
+		contenders, first := b.timeAll(name, w)
 		runs.add(name, milliseconds, seconds(contenders, fastest))
 		builds.rows = append(builds.rows, row{name, first})
 	})
@@ -38,9 +38,9 @@ func (b *bench) eachWorkload(entries []workload.Entry, measure func(name string,
 	return nil
 }
 
-// race times a workload on every runtime and by hand. It checks the first output and the last, which may
+// timeAll times a workload on every runtime and by hand. It checks the first output and the last, which may
 // come from different code.
-func (b *bench) race(name string, w workload.Workload) (contenders []*contender, first []float64) {
+func (b *bench) timeAll(name string, w workload.Workload) (contenders []*contender, first []float64) {
 	contenders, first = b.load(name, b.runtimes(), w.Job, worker.Timing{Step: worker.RunAndWait, Batch: 1})
 	b.check(name, w, contenders)
 	all := append(contenders, b.byHand(name, w))
@@ -81,5 +81,6 @@ func (b *bench) showBuilds(builds *comparison) {
 	for i := range means {
 		means[i] = geometricMean(builds.each(func(r row) float64 { return r.costs[i] }))
 	}
-	b.newComparison("Cold build and launch").show("Geometric mean", milliseconds, means, geometricMean(builds.each(builds.lead)))
+	b.newComparison("Cold build and launch").show("Geometric mean", milliseconds, means,
+		geometricMean(builds.each(builds.lead)))
 }

@@ -101,7 +101,7 @@ func (b *bench) newComparison(subject string, more ...string) *comparison {
 	return c
 }
 
-// lead returns how many times Trefoil's cost goes into that of the best peer.
+// lead returns Trefoil's speedup over the best peer.
 func (c *comparison) lead(r row) float64 { return ratio(least(r.costs[1:1+c.peers]), r.costs[0]) }
 
 func (c *comparison) show(name string, u unit, values []float64, lead float64) {

@@ -59,5 +59,6 @@ func SumBlocks(sums, in []float32) {
 
 // Mandelbrot counts the iterations of each point of a square whose side is a multiple of 64.
 func Mandelbrot(counts []int32, size, limit int) {
-	spread(size, 4, func(first, end C.int) { C.mandelbrot((*C.int)(&counts[0]), C.int(size), C.int(limit), first, end) })
+	spread(size, 4,
+		func(first, end C.int) { C.mandelbrot((*C.int)(&counts[0]), C.int(size), C.int(limit), first, end) })
 }

@@ -28,7 +28,7 @@ type Entry struct {
 	make func() Workload
 }
 
-// All lists the kernels, family by family.
+// All lists the kernels, by category.
 var All = slices.Concat(streams, stencils, products, groups, irregular, arithmetic)
 
 // Make makes the workload, which is the same each time.

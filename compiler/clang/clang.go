@@ -59,10 +59,10 @@ type Result struct {
 	Inlines   []string       // the symbols of C's inline definitions and of inline kernels, which are left weak
 }
 
-// A run is a Job under way, with the memory that it has lent to C.
+// A run is a Job under way, with the memory that it has pinned for C.
 type run struct {
 	*Job
-	lent      runtime.Pinner
+	pinner    runtime.Pinner
 	overloads []string
 	inlines   []string
 }
@@ -70,15 +70,15 @@ type run struct {
 // Run compiles into a new module of context, which is an LLVMContextRef.
 func (j *Job) Run(context unsafe.Pointer) Result {
 	r := &run{Job: j}
-	defer r.lent.Unpin()
+	defer r.pinner.Unpin()
 	handle := cgo.NewHandle(r)
 	defer handle.Delete()
 
 	args := make([]*C.char, len(j.Args))
 	for i, arg := range j.Args {
-		args[i] = r.lend([]byte(arg))
+		args[i] = r.pin([]byte(arg))
 	}
-	r.lent.Pin(&args[0])
+	r.pinner.Pin(&args[0])
 	job := C.ClangJob{
 		handle: C.uintptr_t(handle), context: context, args: &args[0], arg_count: C.size_t(len(args)),
 		max_tokens: C.uint64_t(j.MaxTokens), max_parser_stack: C.size_t(j.MaxParserStack),
@@ -88,10 +88,10 @@ func (j *Job) Run(context unsafe.Pointer) Result {
 	return Result{Module: job.module, UsesClock: bool(job.uses_clock), Overloads: r.overloads, Inlines: r.inlines}
 }
 
-// lend returns a zero-terminated copy of text that C may keep until the run ends.
-func (r *run) lend(text []byte) *C.char {
+// pin returns a zero-terminated copy of text that C may keep until the run ends.
+func (r *run) pin(text []byte) *C.char {
 	terminated := append(text[:len(text):len(text)], 0)
-	r.lent.Pin(&terminated[0])
+	r.pinner.Pin(&terminated[0])
 	return (*C.char)(unsafe.Pointer(&terminated[0]))
 }
 
@@ -108,7 +108,7 @@ func clangLookUp(handle C.uintptr_t, path *C.char, out *C.ClangFile) {
 		return
 	}
 	out.id, out.is_directory = C.uint64_t(file.ID), C.bool(file.IsDirectory)
-	out.data, out.size = r.lend(file.Content), C.size_t(len(file.Content))
+	out.data, out.size = r.pin(file.Content), C.size_t(len(file.Content))
 }
 
 //export clangLog

@@ -4,7 +4,6 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/GlobalDecl.h>
-#include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -12,7 +11,6 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Support/thread.h>
@@ -175,8 +173,8 @@ class Inlines : public clang::ASTConsumer {
     clang::CodeGenerator &generator;
 };
 
-// Clang ties some extensions to OpenCL C 2.0, and warns of the pragmas of others. The device has its own in
-// every version. The table has no setter for this, and is the only member of its class.
+// Clang ties some extensions to OpenCL C 2.0, and warns of the pragmas of others. The device offers its
+// extensions in every version. OpenCLOptions has no setter for that, but its table is its only member.
 void acceptPragmas(clang::OpenCLOptions &options) {
     using Table = clang::OpenCLOptions::OpenCLOptionInfoMap;
     static_assert(sizeof options == sizeof(Table));
@@ -187,7 +185,7 @@ void acceptPragmas(clang::OpenCLOptions &options) {
         }
 }
 
-// Generates IR and no more. Clang's own actions also set up its optimizer and all that is behind that.
+// Generates IR and no more. Clang's own actions also set up the optimizer and the code generator.
 class Action : public clang::ASTFrontendAction {
   public:
     explicit Action(ClangJob &job) : job(job) {}
@@ -232,7 +230,7 @@ void connect(clang::CompilerInstance &instance, llvm::IntrusiveRefCntPtr<GoFileS
 void compile(ClangJob &job) {
     auto files = llvm::makeIntrusiveRefCnt<GoFileSystem>(job.handle);
     GoLog log(job.handle);
-    // The arguments say how to report, so those that are wrong are reported by another instance.
+    // The arguments configure the diagnostics, so errors in the arguments need an instance of their own.
     clang::CompilerInstance reader, instance;
     connect(reader, files, log);
     if (!clang::CompilerInvocation::CreateFromArgs(instance.getInvocation(), {job.args, job.arg_count},

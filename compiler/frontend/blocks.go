@@ -39,7 +39,8 @@ func numberBlocks(m llvm.Module) (kernels []llvm.Value) {
 
 // blockArgs describes the arguments of a block's kernel: the address of the literal, then local memory.
 func blockArgs(f llvm.Value) []program.Arg {
-	args := slices.Repeat([]program.Arg{{Name: "local memory", Kind: program.ArgLocal, Size: slotSize}}, len(f.Params()))
+	args := slices.Repeat([]program.Arg{{Name: "local memory", Kind: program.ArgLocal, Size: slotSize}},
+		len(f.Params()))
 	args[0].Name, args[0].Kind = "the block's variables", program.ArgGlobal
 	return args
 }
@@ -48,8 +49,8 @@ var subGroupQueries = []string{
 	"__get_kernel_sub_group_count_for_ndrange_impl", "__get_kernel_max_sub_group_size_for_ndrange_impl",
 }
 
-// chooseLocalSizes makes a program that asks about the sub-groups of its children choose their local sizes
-// by the rule that the answers use. A kernel cannot know what the library would choose.
+// chooseLocalSizes fixes the local size of each enqueued range, in a program that queries the sub-groups of its
+// children. The queries cannot predict the library's choice, so both use __choose_local_size.
 func chooseLocalSizes(m llvm.Module) {
 	if !slices.ContainsFunc(subGroupQueries, func(name string) bool { return !m.Function(name).IsNil() }) {
 		return

@@ -11,7 +11,7 @@ import (
 	"trefoil/internal/program"
 )
 
-// needs is what a function or a variable takes, with all that it refers to.
+// needs is the features and the memory that a function or a variable requires, transitively.
 type needs struct {
 	uses    program.Uses
 	locals  map[llvm.Value]bool
@@ -24,8 +24,8 @@ func (n *needs) include(other *needs) {
 	maps.Copy(n.locals, other.locals)
 }
 
-// facilities gives the Uses of a built-in by the start of its name.
-var facilities = []struct {
+// builtinUses gives the Uses of a built-in by the start of its name.
+var builtinUses = []struct {
 	prefix string
 	uses   program.Uses
 }{
@@ -59,31 +59,33 @@ var facilities = []struct {
 	{"capture_event_profiling_info", program.UsesEnqueue},
 }
 
+type needsOf map[llvm.Value]*needs
+
 // A walker visits each function and constant of a module once.
 type walker struct {
-	module   llvm.Module
-	builtins *archive.Archive
-	needs    map[llvm.Value]*needs
-	chain    []llvm.Value       // the functions being visited, callers first
-	depth    map[llvm.Value]int // one more than the index in chain
-	faults   faults
+	module      llvm.Module
+	builtins    *archive.Archive
+	needs       needsOf
+	chain       []llvm.Value       // the functions being visited, callers first
+	depth       map[llvm.Value]int // one more than the index in chain
+	diagnostics diagnostics
 }
 
 // checkCalls finds what no device can run, and what each function needs.
-func checkCalls(m llvm.Module, builtins *archive.Archive) (map[llvm.Value]*needs, error) {
-	w := walker{module: m, builtins: builtins, needs: map[llvm.Value]*needs{}, depth: map[llvm.Value]int{}}
+func checkCalls(m llvm.Module, builtins *archive.Archive) (needsOf, error) {
+	w := walker{module: m, builtins: builtins, needs: needsOf{}, depth: map[llvm.Value]int{}}
 	for _, symbol := range m.Symbols() {
 		if !symbol.IsDeclaration() {
 			w.visit(symbol, llvm.Value{})
 		}
 	}
-	if len(w.faults) > 0 {
-		return nil, w.faults
+	if len(w.diagnostics) > 0 {
+		return nil, w.diagnostics
 	}
 	return w.needs, nil
 }
 
-// visit returns the needs of a constant, to which an instruction, if not nil, has led.
+// visit returns the needs of a constant. Errors are reported at the instruction from, which may be nil.
 func (w *walker) visit(v, from llvm.Value) *needs {
 	if n := w.needs[v]; n != nil {
 		return n
@@ -120,7 +122,7 @@ func (w *walker) visitBody(f llvm.Value, n *needs) {
 		case llvm.Alloca:
 			count, constant := inst.Operand(0).Int()
 			if !constant || count < 0 || count > math.MaxInt32 {
-				w.faults.add(inst, "the size of a private object must be a constant below 2^31")
+				w.diagnostics.add(inst, "the size of a private object must be a constant below 2^31")
 			}
 			frame = addSizes(frame, w.module.SizeOf(inst.AllocatedType())*uint64(count))
 		case llvm.Call:
@@ -139,11 +141,12 @@ func addSizes(a, b uint64) uint64 { return min(a+b, math.MaxUint64>>2) }
 func (w *walker) checkCall(call llvm.Value) {
 	switch callee := call.Callee(); {
 	case strings.TrimSpace(callee.Assembly()) != "":
-		w.faults.add(call, "inline assembly is not supported")
+		w.diagnostics.add(call, "inline assembly is not supported")
 	case w.depth[callee] > 0:
-		w.faults.add(call, "recursion is not allowed: %s", cycle(w.chain[w.depth[callee]-1:]))
+		w.diagnostics.add(call, "recursion is not allowed: %s", cycle(w.chain[w.depth[callee]-1:]))
 	case callee.IsFunction() && callee.ValueType() != call.CalledType():
-		w.faults.add(call, "'%s' is declared here with a type that its definition does not have", sourceName(callee.Name()))
+		w.diagnostics.add(call, "'%s' is declared here with a type that its definition does not have",
+			sourceName(callee.Name()))
 	}
 }
 
@@ -164,13 +167,13 @@ func (w *walker) resolve(symbol, from llvm.Value) program.Uses {
 	name := symbol.Name()
 	switch {
 	case symbol.IsVariable():
-		w.faults.add(from, "the variable '%s' is not defined", sourceName(name))
+		w.diagnostics.add(from, "the variable '%s' is not defined", sourceName(name))
 	case name != "printf" && !strings.HasPrefix(name, "llvm.") && w.builtins.Lookup(name) == nil:
-		w.faults.add(from, "the function '%s' is not defined", sourceName(name))
+		w.diagnostics.add(from, "the function '%s' is not defined", sourceName(name))
 	}
-	for _, facility := range facilities {
-		if strings.HasPrefix(sourceName(name), facility.prefix) {
-			return facility.uses
+	for _, row := range builtinUses {
+		if strings.HasPrefix(sourceName(name), row.prefix) {
+			return row.uses
 		}
 	}
 	return 0

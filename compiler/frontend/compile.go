@@ -19,15 +19,15 @@ var limitMessages = map[clang.Limit]string{
 }
 
 // compile turns the request's source into a module.
-func (j *job) compile() (unit, error) {
-	f := newFiles(j.Request, j.builtins)
+func (c *compilation) compile() (unit, error) {
+	f := newFiles(c.Request, c.builtins)
 	if err := f.checkSize(); err != nil {
 		return unit{}, err
 	}
-	result, err := j.parse(f)
-	j.reply.Files = f.seen
-	// Nothing tells when a file that could not be read becomes readable.
-	j.reply.Volatile = result.UsesClock || slices.ContainsFunc(f.seen, isUnread)
+	result, err := c.parse(f)
+	c.reply.Files = f.seen
+	// The cache could not tell when an unreadable file becomes readable, so such a reply is not cached.
+	c.reply.Volatile = result.UsesClock || slices.ContainsFunc(f.seen, isUnread)
 	if err = cmp.Or(f.checkSize(), err); err != nil {
 		return unit{}, err
 	}
@@ -35,44 +35,44 @@ func (j *job) compile() (unit, error) {
 		return unit{}, errLogged
 	}
 	m := llvm.ModuleAt(result.Module)
-	j.linkInlines(m, result.Inlines)
-	j.tidy(m)
-	return unit{m, j.options.language.version >= cl.V2_0 && !j.options.has(uniformGroups)}, nil
+	c.linkInlines(m, result.Inlines)
+	c.normalize(m)
+	return unit{m, c.options.language.version >= cl.V2_0 && !c.options.has(uniformGroups)}, nil
 }
 
 func isUnread(f protocol.File) bool { return f.State == protocol.FileUnread }
 
-// parse first lets Clang declare each built-in when it meets the name, which is thirty times as fast
-// as reading the header with all of them. But then the source's own overloads hide those of a built-in.
-func (j *job) parse(f *files) (clang.Result, error) {
-	args := slices.Concat(j.options.clangArgs(), f.args(j.options.includeDirs))
-	f.prelude = j.options.prelude("opencl-c-base.h")
-	result, err := j.runClang(slices.Concat(args, []string{"-fdeclare-opencl-builtins"}), f)
-	if err != nil || !slices.ContainsFunc(result.Overloads, j.builtins.Overloads) {
+// parse first lets Clang declare built-ins on demand, which is thirty times as fast as reading the full header.
+// A source that overloads a built-in would hide the other overloads, so it is parsed again with that header.
+func (c *compilation) parse(f *files) (clang.Result, error) {
+	args := slices.Concat(c.options.clangArgs(), f.args(c.options.includeDirs))
+	f.prelude = c.options.prelude("opencl-c-base.h")
+	result, err := c.runClang(slices.Concat(args, []string{"-fdeclare-opencl-builtins"}), f)
+	if err != nil || !slices.ContainsFunc(result.Overloads, c.builtins.Overloads) {
 		return result, err
 	}
-	j.log.Reset()
-	f.prelude = j.options.prelude("opencl-c.h")
-	return j.runClang(args, f)
+	c.log.Reset()
+	f.prelude = c.options.prelude("opencl-c.h")
+	return c.runClang(args, f)
 }
 
-// runClang waits for Clang to finish or to pass a limit. Then its thread is parked for good, and its
-// memory is lost until the process is replaced.
-func (j *job) runClang(args []string, f *files) (clang.Result, error) {
-	finished, stopped := make(chan clang.Result), make(chan fault)
+// runClang waits for Clang to finish or to pass a limit. In that case its thread blocks forever, and its
+// memory leaks until the process is replaced.
+func (c *compilation) runClang(args []string, f *files) (clang.Result, error) {
+	finished, stopped := make(chan clang.Result), make(chan diagnostic)
 	run := clang.Job{
-		Args: args, LookUp: f.lookUp, Log: cappedLog{&j.log}, MaxTokens: maxTokens, MaxParserStack: parserStack(),
-		KeepInlines: j.isLinkedLater(),
+		Args: args, LookUp: f.lookUp, Log: cappedLog{&c.log}, MaxTokens: maxTokens, MaxParserStack: parserStack(),
+		KeepInlines: c.isLinkedLater(),
 		PassedLimit: func(limit clang.Limit, place string) {
-			stopped <- fault{place, limitMessages[limit]}
+			stopped <- diagnostic{place, limitMessages[limit]}
 			select {}
 		},
 	}
-	go func() { finished <- run.Run(j.context.Pointer()) }()
+	go func() { finished <- run.Run(c.context.Pointer()) }()
 	select {
 	case passed := <-stopped:
-		j.reply.NeedsRestart = true
-		return clang.Result{}, faults{passed}
+		c.reply.NeedsRestart = true
+		return clang.Result{}, diagnostics{passed}
 	case result := <-finished:
 		return result, nil
 	}
@@ -83,8 +83,8 @@ const flushesDenormals = "trefoil-flushes-denormals"
 // functionAttributes carries options through linking, with the functions that they were given for.
 var functionAttributes = map[flags]string{relaxedMath: archive.RelaxedMath, flushDenormals: flushesDenormals}
 
-// tidy turns Clang's module into a compiled object.
-func (j *job) tidy(m llvm.Module) {
+// normalize gives a new module the types, linkages and attributes of a compiled object.
+func (c *compilation) normalize(m llvm.Module) {
 	m.LowerOpaqueTypes(globalSpace)
 	for _, f := range m.Functions() {
 		// Linking would drop a definition that is only for inlining, such as one of C++'s extern templates.
@@ -93,8 +93,8 @@ func (j *job) tidy(m llvm.Module) {
 			f.SetLinkage(llvm.Internal)
 		}
 		for flags, attribute := range functionAttributes {
-			if j.options.has(flags) && !f.IsDeclaration() {
-				f.AddAttribute(llvm.OnFunction, j.context.TextAttribute(attribute, ""))
+			if c.options.has(flags) && !f.IsDeclaration() {
+				f.AddAttribute(llvm.OnFunction, c.context.TextAttribute(attribute, ""))
 			}
 		}
 	}

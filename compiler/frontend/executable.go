@@ -10,7 +10,7 @@ import (
 	"trefoil/compiler/llvm"
 )
 
-// Executable hands out the parts of a program, each in time that does not depend on the rest.
+// Executable extracts the kernels and the data of a program, each in time proportional to its own size.
 // Several goroutines may use it at once.
 type Executable struct {
 	mutex  sync.Mutex
@@ -44,7 +44,7 @@ func (e *Executable) Kernel(name string, context llvm.Context) (llvm.Module, err
 		if f := e.module.Function(name); !f.IsNil() && f.IsKernel() {
 			part.Copy(f)
 			part.Function(name).SetLinkage(llvm.External)
-			e.showConstants(part)
+			e.copyConstants(part)
 		}
 	})
 	m, err := context.Parse(bitcode)
@@ -54,8 +54,8 @@ func (e *Executable) Kernel(name string, context llvm.Context) (llvm.Module, err
 	return m, err
 }
 
-// showConstants repeats, because an initializer may point to further constants.
-func (e *Executable) showConstants(part llvm.Module) {
+// copyConstants gives a part the values of its constant data. It repeats, as those may point to more constants.
+func (e *Executable) copyConstants(part llvm.Module) {
 	for hidden := e.declaredConstants(part); len(hidden) > 0; hidden = e.declaredConstants(part) {
 		part.Copy(hidden...)
 		for _, constant := range hidden {
@@ -84,7 +84,7 @@ func (e *Executable) Data(context llvm.Context) (llvm.Module, error) {
 	}))
 }
 
-// extract returns the bitcode of a module that fill has made. Only as bitcode can it change contexts.
+// extract returns the bitcode of a module that fill has made. A module can move to another LLVM context only so.
 func (e *Executable) extract(fill func(part llvm.Module)) []byte {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()

@@ -17,8 +17,8 @@ import (
 	"trefoil/internal/protocol"
 )
 
-// Clang sees three trees, told apart by how a path begins. It keeps the spelling of the directories
-// that it is given, so no two of them mix.
+// Clang sees three file systems, which a path's prefix selects. That works because Clang does not normalize the
+// directories that it is given.
 const (
 	embeddedDir = "."          // the embedded headers, and the source
 	systemDir   = "/<trefoil>" // the headers in the archive
@@ -38,10 +38,10 @@ type files struct {
 	source   protocol.Header
 	embedded map[string]clang.File // by clean path
 
-	disk  map[string]lookup
-	seen  []protocol.File
-	ids   map[any]uint64
-	spare int64 // the bytes left before the limit
+	disk      map[string]lookup
+	seen      []protocol.File
+	ids       map[any]uint64
+	bytesLeft int64 // the bytes left before the limit
 }
 
 type lookup struct {
@@ -53,7 +53,7 @@ func newFiles(request *protocol.Request, builtins *archive.Archive) *files {
 	f := &files{
 		dir: request.Dir, builtins: builtins, source: protocol.Header{Name: request.Name, Source: request.Source},
 		embedded: map[string]clang.File{".": {IsDirectory: true}},
-		disk:     map[string]lookup{}, ids: map[any]uint64{}, spare: maxSourceBytes - int64(len(request.Source)),
+		disk:     map[string]lookup{}, ids: map[any]uint64{}, bytesLeft: maxSourceBytes - int64(len(request.Source)),
 	}
 	if f.source.Name == "" {
 		f.source.Name = defaultName
@@ -66,7 +66,7 @@ func newFiles(request *protocol.Request, builtins *archive.Archive) *files {
 
 // embed adds a header and its directories. Of two with one name, the first counts.
 func (f *files) embed(header protocol.Header) {
-	f.spare -= int64(len(header.Source))
+	f.bytesLeft -= int64(len(header.Source))
 	file := clang.File{Content: header.Source}
 	for name := path.Clean(header.Name); ; name, file = path.Dir(name), (clang.File{IsDirectory: true}) {
 		if _, taken := f.embedded[name]; taken {
@@ -97,12 +97,12 @@ func within(dir, name string) bool { return name == dir || strings.HasPrefix(nam
 
 func (f *files) lookUp(name string) (clang.File, error) {
 	file, err := f.find(name)
-	file.Content = withoutInnerMarks(file.Content)
+	file.Content = withoutInnerBOMs(file.Content)
 	return file, err
 }
 
-// withoutInnerMarks drops the byte order marks of files that were joined to the end of other text.
-func withoutInnerMarks(text []byte) []byte {
+// withoutInnerBOMs drops the byte order marks of files that were joined to the end of other text.
+func withoutInnerBOMs(text []byte) []byte {
 	if mark := []byte("\n\uFEFF"); bytes.Contains(text, mark) {
 		return bytes.ReplaceAll(text, mark, mark[:1])
 	}
@@ -189,8 +189,8 @@ func (f *files) content(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, f.spare+1))
-	if f.spare -= int64(len(content)); f.spare < 0 {
+	content, err := io.ReadAll(io.LimitReader(file, f.bytesLeft+1))
+	if f.bytesLeft -= int64(len(content)); f.bytesLeft < 0 {
 		return nil, syscall.EFBIG
 	}
 	return content, err
@@ -198,7 +198,7 @@ func (f *files) content(name string) ([]byte, error) {
 
 // checkSize reports whether the source and the headers read so far pass the limit.
 func (f *files) checkSize() error {
-	if f.spare < 0 {
+	if f.bytesLeft < 0 {
 		return errors.Errorf("the source and its headers are larger than the limit of %d MiB", maxSourceBytes>>20)
 	}
 	return nil

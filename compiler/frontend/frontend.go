@@ -1,7 +1,7 @@
 // Package frontend turns source into programs: it reads options, runs Clang, links, finds what cannot
-// run, and describes the kernels. It also takes an executable apart again for the backend.
+// run, and describes the kernels. It also extracts single kernels from an executable for the backend.
 //
-// It may import binary, cl, compiler/clang, compiler/llvm, compiler/archive and compiler/spirv.
+// It may import cl, program, protocol, compiler/archive, compiler/clang, compiler/llvm and compiler/spirv.
 package frontend
 
 import (
@@ -27,8 +27,8 @@ const (
 // errLogged is a failure that Clang has explained in the log.
 var errLogged = errors.New("the source has errors")
 
-// A job is one request under way.
-type job struct {
+// A compilation is the state of one request.
+type compilation struct {
 	*protocol.Request
 	builtins *archive.Archive
 	options  options
@@ -38,7 +38,7 @@ type job struct {
 	reply protocol.Reply
 }
 
-// A unit is a module on its way to being a program.
+// A unit is a compiled or linked module that is not yet a program.Binary.
 type unit struct {
 	llvm.Module
 	nonUniform bool
@@ -46,44 +46,44 @@ type unit struct {
 
 // Run answers a request to build, compile or link.
 func Run(request *protocol.Request, builtins *archive.Archive) *protocol.Reply {
-	j := &job{Request: request, builtins: builtins, reply: protocol.Reply{ID: request.ID}}
+	c := &compilation{Request: request, builtins: builtins, reply: protocol.Reply{ID: request.ID}}
 	var err error
-	if j.options, err = parseOptions(request.Options, request.Op); err != nil {
-		j.fail(protocol.StatusBadOptions, err)
-	} else if j.reply.Program, err = j.run(); err != nil {
-		j.fail(protocol.StatusFailed, err)
+	if c.options, err = parseOptions(request.Options, request.Op); err != nil {
+		c.fail(protocol.StatusBadOptions, err)
+	} else if c.reply.Program, err = c.run(); err != nil {
+		c.fail(protocol.StatusFailed, err)
 	}
-	j.reply.Log = j.log.String()
-	return &j.reply
+	c.reply.Log = c.log.String()
+	return &c.reply
 }
 
-func (j *job) fail(status protocol.Status, err error) {
-	j.reply.Status = status
+func (c *compilation) fail(status protocol.Status, err error) {
+	c.reply.Status = status
 	if errors.Is(err, errLogged) {
 		return
 	}
-	if _, placed := err.(faults); !placed { //nolint:errorlint // a wrapped list has lost its form
-		j.log.WriteString("error: ")
+	if _, placed := err.(diagnostics); !placed { //nolint:errorlint // a wrapped list has lost its form
+		c.log.WriteString("error: ")
 	}
-	fmt.Fprintln(&j.log, err)
+	fmt.Fprintln(&c.log, err)
 }
 
-func (j *job) run() (*program.Binary, error) {
-	j.context = llvm.NewContext()
-	defer j.dispose()
-	load := j.compile
-	if len(j.Inputs) > 0 {
-		load = j.link
-	} else if len(j.IL) > 0 {
-		load = j.translate
+func (c *compilation) run() (*program.Binary, error) {
+	c.context = llvm.NewContext()
+	defer c.dispose()
+	load := c.compile
+	if len(c.Inputs) > 0 {
+		load = c.link
+	} else if len(c.IL) > 0 {
+		load = c.translate
 	}
 	u, err := load()
 	if err != nil {
 		return nil, err
 	}
-	prog := &program.Binary{Kind: j.resultKind(), LLVMVersion: llvm.Version, NonUniform: u.nonUniform}
+	prog := &program.Binary{Kind: c.resultKind(), LLVMVersion: llvm.Version, NonUniform: u.nonUniform}
 	if prog.Kind == program.Executable {
-		if err := finish(u.Module, prog, j.builtins); err != nil {
+		if err := finish(u.Module, prog, c.builtins); err != nil {
 			return nil, err
 		}
 	}
@@ -92,20 +92,20 @@ func (j *job) run() (*program.Binary, error) {
 	return prog, nil
 }
 
-func (j *job) dispose() {
-	// A Clang that was left halfway still holds the context.
-	if !j.reply.NeedsRestart {
-		j.context.Dispose()
+func (c *compilation) dispose() {
+	// A Clang that was stopped at a limit still uses the context.
+	if !c.reply.NeedsRestart {
+		c.context.Dispose()
 	}
 }
 
-func (j *job) isLinkedLater() bool { return j.resultKind() != program.Executable }
+func (c *compilation) isLinkedLater() bool { return c.resultKind() != program.Executable }
 
-func (j *job) resultKind() program.Kind {
+func (c *compilation) resultKind() program.Kind {
 	switch {
-	case j.Op == protocol.OpCompile:
+	case c.Op == protocol.OpCompile:
 		return program.CompiledObject
-	case j.options.has(createLibrary):
+	case c.options.has(createLibrary):
 		return program.Library
 	}
 	return program.Executable

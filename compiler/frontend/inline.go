@@ -14,23 +14,23 @@ import (
 const inlineSuffix = ".inline"
 
 // linkInlines sets the linkages of the inline definitions that Clang has reported.
-func (j *job) linkInlines(m llvm.Module, symbols []string) {
+func (c *compilation) linkInlines(m llvm.Module, symbols []string) {
 	for _, symbol := range symbols {
 		// Of a kernel, Clang 22 makes an entry point and a body.
 		for _, name := range []string{symbol, kernelBodyPrefix + symbol} {
 			if f := m.Function(name); !f.IsNil() && !f.IsDeclaration() {
-				j.linkInline(f)
+				c.linkInline(f)
 			}
 		}
 	}
 }
 
-func (j *job) linkInline(f llvm.Value) {
+func (c *compilation) linkInline(f llvm.Value) {
 	name := f.Name()
 	switch {
 	case f.IsKernel():
 		f.SetLinkage(llvm.Weak)
-	case !j.isLinkedLater() || j.builtins.Lookup(name) != nil: // other units mean the built-in
+	case !c.isLinkedLater() || c.builtins.Lookup(name) != nil: // other units mean the built-in
 		f.SetLinkage(llvm.Internal)
 	default:
 		f.SetLinkage(llvm.Internal)

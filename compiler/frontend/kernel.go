@@ -14,7 +14,7 @@ import (
 const slotSize = 8
 
 // describeKernels sorts a module's kernels into the application's, those of blocks, and the initializer.
-func describeKernels(m llvm.Module, prog *program.Binary, graph map[llvm.Value]*needs, initializer llvm.Value, blocks []llvm.Value) {
+func describeKernels(m llvm.Module, prog *program.Binary, graph needsOf, initializer llvm.Value, blocks []llvm.Value) {
 	for _, f := range m.Functions() {
 		if !f.IsKernel() || f.IsDeclaration() {
 			continue
@@ -42,21 +42,21 @@ func describeKernel(f llvm.Value, args []program.Arg, n *needs) program.Kernel {
 	var end uint64
 	for i := range k.Args {
 		arg := &k.Args[i]
-		arg.Offset = narrow(end)
+		arg.Offset = saturate32(end)
 		end += uint64(arg.Size+slotSize-1) / slotSize * slotSize
 		if arg.Kind == program.ArgLocal {
 			k.Uses |= program.UsesGroups
 		}
 	}
-	k.ArgsSize = narrow(end)
+	k.ArgsSize = saturate32(end)
 	for variable := range n.locals {
 		k.LocalSize = addSizes(k.LocalSize, f.Module().SizeOf(variable.ValueType()))
 	}
 	return k
 }
 
-// narrow saturates at a size that no launch accepts.
-func narrow(size uint64) uint32 { return uint32(min(size, math.MaxInt32)) }
+// saturate32 saturates at a size that no launch accepts.
+func saturate32(size uint64) uint32 { return uint32(min(size, math.MaxInt32)) }
 
 var pointerKinds = map[int64]program.ArgKind{
 	globalSpace:   program.ArgGlobal,
@@ -111,7 +111,7 @@ func valueSize(f llvm.Value, param int) uint32 {
 	if t.IsNil() {
 		t = f.Param(param).Type()
 	}
-	return narrow(f.Module().SizeOf(t))
+	return saturate32(f.Module().SizeOf(t))
 }
 
 // attributes returns the value of CL_KERNEL_ATTRIBUTES.

@@ -28,7 +28,8 @@ func TestKernelDescription(t *testing.T) {
 				Const: true, Restrict: true, Volatile: true,
 			},
 			{Name: "r", TypeName: "Record", BaseType: "Record", Offset: 16, Size: 32},
-			{Name: "t", TypeName: "uint*", BaseType: "uint*", Kind: program.ArgConstant, Const: true, Offset: 48, Size: 8},
+			{Name: "t", TypeName: "uint*", BaseType: "uint*", Kind: program.ArgConstant,
+				Const: true, Offset: 48, Size: 8},
 			{Name: "l", TypeName: "int*", BaseType: "int*", Kind: program.ArgLocal, Offset: 56, Size: 8},
 			{
 				Name: "i", TypeName: "image2d_t", BaseType: "image2d_t", Kind: program.ArgImage,

@@ -74,8 +74,8 @@ func (l language) args() []string {
 	return args
 }
 
-// prelude returns the text that is read before the source, with one of Clang's headers. The macros of the
-// options are for the source: the headers have parameters and fields with the same everyday names.
+// prelude returns the text that is read before the source, with one of Clang's headers. It hides the macros of -D
+// meanwhile, since the headers have parameters and fields with names that applications define.
 func (o *options) prelude(header string) []byte {
 	hide, restore := []byte("#pragma clang system_header\n"), []byte(nil)
 	for _, name := range o.defined {
@@ -114,8 +114,8 @@ int printf(__constant const char *, ...);
 
 // A SPIR target would be taken to have every extension.
 // Optimization is left to the backend, but only with -O2 does Clang emit inline functions and loop
-// hints. An argument that was never set, a loop without end, or a cast of a number that is out of range is not
-// to make the code around it vanish.
+// hints. An uninitialized argument, an infinite loop or an out-of-range cast must not be undefined behavior, or LLVM
+// would delete the code around it.
 // A long double need only be as precise as a double, and no CPU has vectors of anything longer.
 var commonArgs = strings.Fields(fmt.Sprint(`-triple spir64-unknown-unknown -U__SPIR__
 	-nostdsysteminc -nobuiltininc -cl-kernel-arg-info -mlong-double-64

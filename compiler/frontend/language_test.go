@@ -42,7 +42,7 @@ func TestEveryLanguageNamesEveryVersion(t *testing.T) {
 	}
 }
 
-// The macros are named for every word of the headers that a program has a right to.
+// The macros are named for every identifier in the headers that is not reserved.
 func TestMacrosOfOptionsDoNotReachTheHeaders(t *testing.T) {
 	builtins, err := openArchive()
 	if err != nil {
@@ -112,12 +112,21 @@ func TestSloppyCIsAWarning(t *testing.T) {
 
 func TestAcceptedSources(t *testing.T) {
 	for name, c := range map[string]struct{ source, options string }{
-		"inline without a definition": {"inline int f(void) { return 1; } kernel void k(global int *x) { *x = f(); }", ""},
-		"static and printf in 1.1":    {`static void f(void) { printf("%d", 1); } kernel void k(void) { f(); }`, "-cl-std=CL1.1"},
-		"names of built-ins":          {"float mix(float a) { return a; } kernel void dot(global float *x) { *x = mix(*x); }", ""},
-		"empty assembly":              {`kernel void k(void) { __asm__ volatile("" ::: "memory"); }`, ""},
-		"infinity with fast math":     {"kernel void k(global float *x) { *x = INFINITY; }", "-cl-fast-relaxed-math"},
-		"a block":                     {"kernel void k(global int *x) { int (^f)(int) = ^(int y) { return y + *x; }; x[1] = f(2); }", "-cl-std=CL2.0"},
+		"inline without a definition": {
+			"inline int f(void) { return 1; } kernel void k(global int *x) { *x = f(); }", "",
+		},
+		"static and printf in 1.1": {
+			`static void f(void) { printf("%d", 1); } kernel void k(void) { f(); }`, "-cl-std=CL1.1",
+		},
+		"names of built-ins": {
+			"float mix(float a) { return a; } kernel void dot(global float *x) { *x = mix(*x); }", "",
+		},
+		"empty assembly":          {`kernel void k(void) { __asm__ volatile("" ::: "memory"); }`, ""},
+		"infinity with fast math": {"kernel void k(global float *x) { *x = INFINITY; }", "-cl-fast-relaxed-math"},
+		"a block": {
+			"kernel void k(global int *x) { int (^f)(int) = ^(int y) { return y + *x; }; x[1] = f(2); }",
+			"-cl-std=CL2.0",
+		},
 		"an overloaded built-in": {`typedef struct { int re; } Z;
 			__attribute__((overloadable)) int abs(Z z) { return abs(z.re); }
 			kernel void k(global int *x) { *x = abs((Z){*x}) + abs(x[1]); }`, ""},

@@ -11,13 +11,15 @@ import (
 )
 
 func TestSourceLimit(t *testing.T) {
-	fails(t, answer(t, protocol.Request{Op: protocol.OpBuild, Source: make([]byte, maxSourceBytes+1)}), "limit of 64 MiB")
+	fails(t, answer(t, protocol.Request{Op: protocol.OpBuild, Source: make([]byte, maxSourceBytes+1)}),
+		"limit of 64 MiB")
 
 	dir := tree(t, map[string]string{"huge.h": ""})
 	if err := os.Truncate(filepath.Join(dir, "huge.h"), 1<<40); err != nil {
 		t.Fatal(err)
 	}
-	fails(t, answer(t, protocol.Request{Op: protocol.OpBuild, Dir: dir, Source: []byte(`#include "huge.h"`)}), "limit of 64 MiB")
+	fails(t, answer(t, protocol.Request{Op: protocol.OpBuild, Dir: dir, Source: []byte(`#include "huge.h"`)}),
+		"limit of 64 MiB")
 }
 
 func TestMacrosThatDouble(t *testing.T) {
@@ -27,13 +29,15 @@ func TestMacrosThatDouble(t *testing.T) {
 	}
 	fails(t, build(t, source+"M40", ""), "<source>:42:1: error: the source expands to more than")
 
-	pasted := "#define PASTE(a, b) a##b\n#define TWICE(x) PASTE(x, x)\nint " + strings.Repeat("TWICE(", 40) + "x" + strings.Repeat(")", 40)
+	pasted := "#define PASTE(a, b) a##b\n#define TWICE(x) PASTE(x, x)\nint " + strings.Repeat("TWICE(", 40) + "x" +
+		strings.Repeat(")", 40)
 	fails(t, build(t, pasted, ""), "the source expands to more than")
 }
 
 func TestNestingLimits(t *testing.T) {
 	nest := func(before, middle, after string, depth int) string {
-		return "#define ID(x) x\nint f(int x) { " + strings.Repeat(before, depth) + middle + strings.Repeat(after, depth) + "; return x; }"
+		return "#define ID(x) x\nint f(int x) { " + strings.Repeat(before, depth) + middle +
+			strings.Repeat(after, depth) + "; return x; }"
 	}
 	clean(t, build(t, nest("(", "x++", ")", maxBracketDepth-2), ""))
 	clean(t, build(t, nest("if (x) x++; else ", "x++", "", 2000), ""))
@@ -47,7 +51,8 @@ func TestNestingLimits(t *testing.T) {
 
 func TestLogLimit(t *testing.T) {
 	reply := build(t, strings.Repeat("#warning "+strings.Repeat("w", 1000)+"\n", 2000), "")
-	if reply.Status != protocol.StatusOK || len(reply.Log) > maxLogBytes+100 || !strings.HasSuffix(reply.Log, "left out\n") {
+	if reply.Status != protocol.StatusOK || len(reply.Log) > maxLogBytes+100 ||
+		!strings.HasSuffix(reply.Log, "left out\n") {
 		t.Errorf("status %d, and a log of %d bytes", reply.Status, len(reply.Log))
 	}
 }

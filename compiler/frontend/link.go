@@ -11,12 +11,12 @@ import (
 )
 
 // link joins the request's compiled objects and libraries.
-func (j *job) link() (unit, error) {
-	modules := make([]llvm.Module, len(j.Inputs))
+func (c *compilation) link() (unit, error) {
+	modules := make([]llvm.Module, len(c.Inputs))
 	nonUniform := true
-	for i, input := range j.Inputs {
+	for i, input := range c.Inputs {
 		var err error
-		if modules[i], err = j.read(input); err != nil {
+		if modules[i], err = c.read(input); err != nil {
 			return unit{}, errors.Wrapf(err, "input %d", i)
 		}
 		nonUniform = nonUniform && input.NonUniform
@@ -25,7 +25,7 @@ func (j *job) link() (unit, error) {
 	return unit{m, nonUniform}, err
 }
 
-func (j *job) read(input *program.Binary) (llvm.Module, error) {
+func (c *compilation) read(input *program.Binary) (llvm.Module, error) {
 	if input.Kind == program.Executable {
 		return llvm.Module{}, errors.New("an executable cannot be linked again")
 	}
@@ -33,12 +33,12 @@ func (j *job) read(input *program.Binary) (llvm.Module, error) {
 		return llvm.Module{}, errors.Errorf("it was made with LLVM %d, and this Trefoil has LLVM %d",
 			input.LLVMVersion, llvm.Version)
 	}
-	return j.context.Parse(input.Bitcode)
+	return c.context.Parse(input.Bitcode)
 }
 
 var multiplyDefined = regexp.MustCompile(`'(.*)': symbol multiply defined`)
 
-// join links by halves, because each step takes time in proportion to its result.
+// join links modules pairwise, as a balanced tree, because each link takes time in proportion to its result.
 func join(modules []llvm.Module) (llvm.Module, error) {
 	for step := 1; step < len(modules); step *= 2 {
 		for i := 0; i+step < len(modules); i += 2 * step {
@@ -53,7 +53,7 @@ func join(modules []llvm.Module) (llvm.Module, error) {
 	return modules[0], nil
 }
 
-// finish makes an executable of a module, and describes it in program.
+// finish makes an executable of a module, and describes it in prog.
 func finish(m llvm.Module, prog *program.Binary, builtins *archive.Archive) error {
 	if err := resolveAliases(m); err != nil {
 		return err

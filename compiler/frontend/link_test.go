@@ -30,7 +30,8 @@ func TestLinkErrors(t *testing.T) {
 	main, helper := compile(t, caller, ""), compile(t, "int helper(int x) { return x; }", "")
 	fails(t, link(t, "", main), "'helper' is not defined")
 	fails(t, link(t, "", main, helper, helper), "'helper' is defined more than once")
-	fails(t, link(t, "", main, compile(t, "float helper(void) { return 1; }", "")), "a type that its definition does not have")
+	fails(t, link(t, "", main, compile(t, "float helper(void) { return 1; }", "")),
+		"a type that its definition does not have")
 	fails(t, link(t, "", clean(t, link(t, "", main, helper))), "cannot be linked again")
 	fails(t, link(t, "", &program.Binary{Bitcode: main.Bitcode[:100]}), "input 0")
 	fails(t, link(t, "", &program.Binary{LLVMVersion: llvm.Version + 1}), "was made with LLVM")
@@ -46,7 +47,8 @@ func TestLibraryMayLeaveCallsOpen(t *testing.T) {
 
 func TestNonUniformNeedsEveryPart(t *testing.T) {
 	main := compile(t, caller, "-cl-std=CL3.0")
-	for options, want := range map[string]bool{"": false, "-cl-std=CL2.0": true, "-cl-std=CL3.0 -cl-uniform-work-group-size": false} {
+	for options, want := range map[string]bool{"": false, "-cl-std=CL2.0": true,
+		"-cl-std=CL3.0 -cl-uniform-work-group-size": false} {
 		prog := clean(t, link(t, "", main, compile(t, "int helper(int x) { return x; }", options)))
 		if got := prog.Kernels[0].NonUniform; got != want {
 			t.Errorf("%q: NonUniform is %t", options, got)
@@ -94,7 +96,8 @@ func TestExecutableSplitsKernelsFromData(t *testing.T) {
 }
 
 func TestConstructorsGiveAnInitializer(t *testing.T) {
-	prog := clean(t, build(t, "struct A { int n; A() { n = 3; } ~A() { n = 0; } } a; kernel void k(global int *x) { *x = a.n; }", "-cl-std=CLC++"))
+	const source = "struct A { int n; A() { n = 3; } ~A() { n = 0; } } a; kernel void k(global int *x) { *x = a.n; }"
+	prog := clean(t, build(t, source, "-cl-std=CLC++"))
 	if prog.Initializer == nil || len(prog.Kernels) != 1 {
 		t.Errorf("Initializer %v, and %d kernels", prog.Initializer, len(prog.Kernels))
 	}

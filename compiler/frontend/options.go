@@ -43,6 +43,7 @@ type switchOption struct {
 }
 
 const reassociate = "-cl-unsafe-math-optimizations -ffp-contract=fast"
+const fastMath = reassociate + " -D__FAST_RELAXED_MATH__=1"
 
 // An option with no effect is a permission that Trefoil does not use. Clang is not told of finite
 // math: LLVM would delete the code around an infinity or a test for NaN, and such programs have both.
@@ -57,7 +58,7 @@ var switchOptions = map[string]switchOption{
 	"-cl-no-signed-zeros":                    {anywhere, 0, "-cl-no-signed-zeros"},
 	"-cl-finite-math-only":                   {anywhere, finiteMath, ""},
 	"-cl-unsafe-math-optimizations":          {anywhere, unsafeMath | flushDenormals, reassociate},
-	"-cl-fast-relaxed-math":                  {anywhere, relaxedMath | flushDenormals, reassociate + " -D__FAST_RELAXED_MATH__=1"},
+	"-cl-fast-relaxed-math":                  {anywhere, relaxedMath | flushDenormals, fastMath},
 	"-cl-kernel-arg-info":                    {anywhere, 0, ""},
 	"-cl-opt-disable":                        {anywhere, 0, ""},
 	"-O0":                                    {anywhere, 0, ""},

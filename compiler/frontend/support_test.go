@@ -10,7 +10,9 @@ import (
 	"trefoil/internal/protocol"
 )
 
-var openArchive = sync.OnceValues(func() (*archive.Archive, error) { return archive.Open("../../build/lib/trefoil/builtins.pack") })
+var openArchive = sync.OnceValues(func() (*archive.Archive, error) {
+	return archive.Open("../../build/lib/trefoil/builtins.pack")
+})
 
 func answer(t testing.TB, request protocol.Request) *protocol.Reply {
 	t.Helper()

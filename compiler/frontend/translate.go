@@ -7,31 +7,31 @@ import (
 )
 
 // translate turns the request's SPIR-V into a module.
-func (j *job) translate() (unit, error) {
-	if len(j.IL) > maxSourceBytes {
+func (c *compilation) translate() (unit, error) {
+	if len(c.IL) > maxSourceBytes {
 		return unit{}, errors.Errorf("the module is larger than the limit of %d MiB", maxSourceBytes>>20)
 	}
-	translation, err := spirv.Translate(j.IL, j.spirvOptions())
+	translation, err := spirv.Translate(c.IL, c.spirvOptions())
 	if err != nil {
 		return unit{}, err
 	}
-	m, err := j.context.Parse(translation.Text)
+	m, err := c.context.Parse(translation.Text)
 	if err == nil {
 		err = m.Verify()
 	}
 	if err != nil {
 		return unit{}, translation.Explain(err)
 	}
-	j.tidy(m)
-	return unit{m, !j.options.has(uniformGroups)}, nil
+	c.normalize(m)
+	return unit{m, !c.options.has(uniformGroups)}, nil
 }
 
-func (j *job) spirvOptions() spirv.Options {
+func (c *compilation) spirvOptions() spirv.Options {
 	options := spirv.Options{Constants: map[uint32]uint64{}}
-	for _, c := range j.Constants {
-		options.Constants[c.ID] = c.Bits
+	for _, constant := range c.Constants {
+		options.Constants[constant.ID] = constant.Bits
 	}
-	if j.options.has(unsafeMath) {
+	if c.options.has(unsafeMath) {
 		options.FastMath = "reassoc nsz arcp contract afn"
 	}
 	return options

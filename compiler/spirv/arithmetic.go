@@ -114,7 +114,8 @@ func (r *reader) signedModulo() value {
 	x, y := r.value(), r.value()
 	remainder, zero := r.binary("srem", x, y), zeroOf(x.t)
 	differs := r.compare("icmp slt", r.binary("xor", remainder, y), zero)
-	return r.choose(r.binary("and", differs, r.compare("icmp ne", remainder, zero)), r.binary("add", remainder, y), remainder)
+	wrongSign := r.binary("and", differs, r.compare("icmp ne", remainder, zero))
+	return r.choose(wrongSign, r.binary("add", remainder, y), remainder)
 }
 
 func (r *reader) floatModulo() value {

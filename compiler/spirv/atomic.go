@@ -2,16 +2,19 @@ package spirv
 
 import "fmt"
 
-// As in the built-ins, only stores and fences look at their order: the others get the strongest for free.
+// As in the built-ins, only stores and fences look at their order: the others always get the strongest.
 var atomicOperations = map[string]operation{
 	"OpAtomicExchange": update("xchg"), "OpAtomicIAdd": update("add"), "OpAtomicISub": update("sub"),
-	"OpAtomicSMin": update("min"), "OpAtomicSMax": update("max"), "OpAtomicUMin": update("umin"), "OpAtomicUMax": update("umax"),
-	"OpAtomicAnd": update("and"), "OpAtomicOr": update("or"), "OpAtomicXor": update("xor"),
+	"OpAtomicSMin": update("min"), "OpAtomicSMax": update("max"), "OpAtomicUMin": update("umin"),
+	"OpAtomicUMax": update("umax"), "OpAtomicAnd": update("and"), "OpAtomicOr": update("or"),
+	"OpAtomicXor":     update("xor"),
 	"OpAtomicFAddEXT": update("fadd"), "OpAtomicFMinEXT": update("fmin"), "OpAtomicFMaxEXT": update("fmax"),
 
-	"OpAtomicIIncrement":          func(r *reader) value { return r.update("add", r.atomicPlace(), r.resultNumber(1)) },
-	"OpAtomicIDecrement":          func(r *reader) value { return r.update("sub", r.atomicPlace(), r.resultNumber(1)) },
-	"OpAtomicFlagTestAndSet":      func(r *reader) value { return r.isTrue(r.update("xchg", r.atomicPlace(), intOf(1))) },
+	"OpAtomicIIncrement": func(r *reader) value { return r.update("add", r.atomicPlace(), r.resultNumber(1)) },
+	"OpAtomicIDecrement": func(r *reader) value { return r.update("sub", r.atomicPlace(), r.resultNumber(1)) },
+	"OpAtomicFlagTestAndSet": func(r *reader) value {
+		return r.isTrue(r.update("xchg", r.atomicPlace(), intOf(1)))
+	},
 	"OpAtomicFlagClear":           func(r *reader) value { return r.atomicStore(r.atomicPlace(), intOf(0)) },
 	"OpAtomicStore":               func(r *reader) value { return r.atomicStore(r.atomicPlace(), r.value()) },
 	"OpAtomicCompareExchange":     (*reader).compareExchange,
@@ -23,7 +26,8 @@ var atomicOperations = map[string]operation{
 
 	"OpMemoryBarrier": func(r *reader) value {
 		o := r.ordering()
-		return r.call(voidType, "atomic_work_item_fence", o.flags(), enumerator("memory_order", o.order()), o.sourceScope())
+		return r.call(voidType, "atomic_work_item_fence", o.flags(),
+			enumerator("memory_order", o.order()), o.sourceScope())
 	},
 	"OpControlBarrier": func(r *reader) value {
 		name, o := r.groupPrefix()+"barrier", r.ordering()

@@ -23,7 +23,7 @@ type phi struct {
 	line   int
 }
 
-// translateBlocks takes blocks as branches reach them, which puts each after those that dominate it.
+// translateBlocks visits blocks as branches reach them, which puts each after its dominators.
 func (r *reader) translateBlocks(instructions []il.Instruction) {
 	r.do("br %s", r.edgeTo(r.cutBlocks(instructions)))
 	for i := 0; i < len(r.reached); i++ {

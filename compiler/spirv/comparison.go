@@ -3,13 +3,15 @@ package spirv
 import "fmt"
 
 var relations = map[string]string{
-	"Equal": "eq", "NotEqual": "ne", "LessThan": "lt", "LessThanEqual": "le", "GreaterThan": "gt", "GreaterThanEqual": "ge",
+	"Equal": "eq", "NotEqual": "ne", "LessThan": "lt", "LessThanEqual": "le",
+	"GreaterThan": "gt", "GreaterThanEqual": "ge",
 }
 
 func comparisonOperations() map[string]operation {
 	table := map[string]operation{
-		"OpLessOrGreater": comparison("fcmp one"), "OpOrdered": comparison("fcmp ord"), "OpUnordered": comparison("fcmp uno"),
-		"OpIsNan": classify("isnan"), "OpIsInf": classify("isinf"), "OpIsFinite": classify("isfinite"),
+		"OpLessOrGreater": comparison("fcmp one"), "OpOrdered": comparison("fcmp ord"),
+		"OpUnordered": comparison("fcmp uno"),
+		"OpIsNan":     classify("isnan"), "OpIsInf": classify("isinf"), "OpIsFinite": classify("isfinite"),
 		"OpIsNormal": classify("isnormal"), "OpSignBitSet": classify("signbit"),
 		"OpAny": func(r *reader) value { return r.reduce("or", r.conditions()) },
 		"OpAll": func(r *reader) value { return r.reduce("and", r.conditions()) },
@@ -17,7 +19,9 @@ func comparisonOperations() map[string]operation {
 	for name, code := range relations {
 		forms := map[string]string{"FOrd": "fcmp o", "FUnord": "fcmp u", "U": "icmp u", "S": "icmp s"}
 		if code == "eq" || code == "ne" {
-			forms = map[string]string{"FOrd": "fcmp o", "FUnord": "fcmp u", "I": "icmp ", "Logical": "icmp ", "Ptr": "icmp "}
+			forms = map[string]string{
+				"FOrd": "fcmp o", "FUnord": "fcmp u", "I": "icmp ", "Logical": "icmp ", "Ptr": "icmp ",
+			}
 		}
 		for prefix, form := range forms {
 			table[fmt.Sprint("Op", prefix, name)] = comparison(form + code)

@@ -8,7 +8,7 @@ import (
 var compositeOperations = map[string]operation{
 	"OpUndef":       func(r *reader) value { return undefined(r.resultType) },
 	"OpCopyObject":  (*reader).value,
-	"OpCopyLogical": func(r *reader) value { return r.relayOut(r.value(), r.resultType) },
+	"OpCopyLogical": func(r *reader) value { return r.convertLayout(r.value(), r.resultType) },
 	"OpCompositeConstruct": func(r *reader) value {
 		parts := r.values()
 		if r.resultType.kind == vectorKind {
@@ -74,8 +74,8 @@ func (r *reader) construct(t *typ, parts []value) value {
 	return whole
 }
 
-// relayOut copies a value to a type with the same members, of which one may be packed and the other not.
-func (r *reader) relayOut(from value, to *typ) value {
+// convertLayout copies a value to a type with the same members, of which one may be packed and the other not.
+func (r *reader) convertLayout(from value, to *typ) value {
 	if from.t.text == to.text {
 		return value{t: to, text: from.text}
 	}
@@ -83,7 +83,7 @@ func (r *reader) relayOut(from value, to *typ) value {
 		"the types of its operand and its result do not match")
 	whole := undefined(to)
 	for i := range int(to.length) {
-		whole = r.insert(whole, r.relayOut(r.extract(from, i), r.member(to, uint64(i))), i)
+		whole = r.insert(whole, r.convertLayout(r.extract(from, i), r.member(to, uint64(i))), i)
 	}
 	return whole
 }

@@ -64,7 +64,8 @@ func filled(t *typ, bits uint64) value {
 }
 
 func (r *reader) compositeOf(t *typ, parts []value) value {
-	r.require(!t.isNumber() && uint64(len(parts)) == t.length, "it has %d parts, and its type has %d", len(parts), t.length)
+	r.require(!t.isNumber() && uint64(len(parts)) == t.length,
+		"it has %d parts, and its type has %d", len(parts), t.length)
 	form := map[kind]string{vectorKind: "<%s>", arrayKind: "[%s]", structKind: "{%s}"}[t.kind]
 	if t.packed {
 		form = "<{%s}>"

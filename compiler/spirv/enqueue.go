@@ -15,7 +15,8 @@ var enqueueOperations = map[string]operation{
 	"OpRetainEvent": builtIn("retain_event", true), "OpReleaseEvent": builtIn("release_event", true),
 	"OpIsValidEvent": builtIn("is_valid_event", true), "OpSetUserEventStatus": builtIn("set_user_event_status", true),
 	"OpCaptureEventProfilingInfo": func(r *reader) value {
-		return r.call(voidType, "capture_event_profiling_info", r.value(), r.value(), r.pointer().as(pointerTo(voidType, globalSpace)))
+		return r.call(voidType, "capture_event_profiling_info", r.value(), r.value(),
+			r.pointer().as(pointerTo(voidType, globalSpace)))
 	},
 	"OpEnqueueMarker": func(r *reader) value {
 		return r.call(intType, "enqueue_marker", r.value(), r.value().withSign(false), readOnly(r.events()), r.events())
@@ -87,7 +88,8 @@ func (r *reader) block() []value {
 	literal := r.allocate(&typ{text: fmt.Sprintf("[%d x i8]", c.offset+size)}, fmt.Sprint(", align ", alignment))
 	r.do("store <2 x i32> <%s, %s>, %s", intOf(int(c.offset+size)), intOf(int(alignment)), literal)
 	r.copyBytes(r.offset(literal, c.offset), parameter, numberOf(sizeType, size), false)
-	kernel := value{t: pointerTo(voidType, genericSpace), text: fmt.Sprintf("addrspacecast (ptr %s to ptr addrspace(4))", c.symbol())}
+	kernel := value{t: pointerTo(voidType, genericSpace),
+		text: fmt.Sprintf("addrspacecast (ptr %s to ptr addrspace(4))", c.symbol())}
 	return []value{kernel, r.toSpace(literal, genericSpace)}
 }
 
@@ -105,7 +107,8 @@ func (r *reader) writeChild(c child) {
 	for i, p := range c.function.parameters {
 		args[i] = r.fresh(p.t)
 	}
-	header := r.format("define internal spir_kernel void %s(%s) convergent nounwind {", c.symbol(), list(args, value.String))
+	header := r.format("define internal spir_kernel void %s(%s) convergent nounwind {", c.symbol(),
+		list(args, value.String))
 	r.writeBody(header, func() {
 		args[0] = r.offset(args[0], c.offset)
 		r.invoke(c.function, args)
@@ -114,7 +117,8 @@ func (r *reader) writeChild(c child) {
 }
 
 func (r *reader) enqueueKernel() value {
-	args := append([]value{r.value(), r.value(), r.inMemory(r.value()), r.value(), r.events(), r.events()}, r.block()...)
+	args := append([]value{r.value(), r.value(), r.inMemory(r.value()), r.value(), r.events(), r.events()},
+		r.block()...)
 	locals := r.values()
 	sizes := r.allocate(&typ{text: fmt.Sprintf("[%d x i64]", len(locals))}, "")
 	for i, size := range locals {

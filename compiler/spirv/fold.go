@@ -119,7 +119,8 @@ func floatBits[T int64 | uint64 | float64](t *typ, x T) uint64 {
 	default:
 		a := min(math.Abs(f), 0x1p16)
 		exponent := max(math.Ilogb(a), -14)
-		return truth(math.Signbit(f))*halfSign | uint64((exponent+14)<<10+int(math.RoundToEven(math.Ldexp(a, 10-exponent))))
+		significand := int(math.RoundToEven(math.Ldexp(a, 10-exponent)))
+		return truth(math.Signbit(f))*halfSign | uint64((exponent+14)<<10+significand)
 	}
 }
 
@@ -155,7 +156,9 @@ func (r *reader) foldElements(f folder, t *typ, x, y value) value {
 
 func (r *reader) foldSelect(t *typ, condition, yes, no value) value {
 	if condition.t.kind == vectorKind {
-		return r.foldLanes(t, []value{condition, yes, no}, func(e []value) value { return r.foldSelect(t.element, e[0], e[1], e[2]) })
+		return r.foldLanes(t, []value{condition, yes, no}, func(e []value) value {
+			return r.foldSelect(t.element, e[0], e[1], e[2])
+		})
 	}
 	if condition.bits != 0 {
 		return yes

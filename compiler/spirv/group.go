@@ -96,7 +96,9 @@ func collective(name string) operation {
 func scan(uniformity, name string, signed bool) operation {
 	return func(r *reader) value {
 		prefix, form := r.groupPrefix(), r.oneOf("group operation", 0, 1, 2, 3)
-		forms := []string{uniformity + "reduce_", uniformity + "scan_inclusive_", uniformity + "scan_exclusive_", "clustered_reduce_"}
+		forms := []string{
+			uniformity + "reduce_", uniformity + "scan_inclusive_", uniformity + "scan_exclusive_", "clustered_reduce_",
+		}
 		return r.callGroup(prefix+forms[form]+name, r.withLaneNumbers(r.value().withSign(signed))...)
 	}
 }

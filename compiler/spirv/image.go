@@ -35,7 +35,8 @@ func (r *reader) imageType() *typ {
 	name := []string{"image1d", "image2d", "image3d", bufferDimension: "image1d_buffer"}[dimension]
 	r.require(!i.layered || dimension < 2, "this kind of image has no arrays")
 	r.require(!i.isDepth || dimension == 1, "this kind of image has no depth")
-	t := handleType(name + strings.Repeat("_array", int(truth(i.layered))) + strings.Repeat("_depth", int(truth(i.isDepth))))
+	suffix := strings.Repeat("_array", int(truth(i.layered))) + strings.Repeat("_depth", int(truth(i.isDepth)))
+	t := handleType(name + suffix)
 	t.image, t.access = i, access
 	return t
 }
@@ -46,9 +47,10 @@ func (r *reader) accessQualifier() string {
 
 // constantSampler gives the bits that OpenCL C's constants would have.
 func (r *reader) constantSampler() {
-	addressing, normalized, filter := r.oneOf("addressing mode", 0, 1, 2, 3, 4), r.oneOf("flag", 0, 1), r.oneOf("filter", 0, 1)
+	addressing, normalized := r.oneOf("addressing mode", 0, 1, 2, 3, 4), r.oneOf("flag", 0, 1)
+	bits := addressing<<1 | normalized | (r.oneOf("filter", 0, 1)+1)<<4
 	r.define(r.resultID, onceInFunction(func() value {
-		return r.callSymbol(samplerType, "__translate_sampler_initializer", intOf(addressing<<1|normalized|(filter+1)<<4))
+		return r.callSymbol(samplerType, "__translate_sampler_initializer", intOf(bits))
 	}))
 }
 
@@ -105,7 +107,7 @@ func (r *reader) imageSize() value {
 	return r.withLanes(r.vector(sizes), r.resultType.lanes())
 }
 
-// imageEnumerator counts from zero what OpenCL counts from first.
+// imageEnumerator converts one of OpenCL's enumerations, which starts at first, to SPIR-V's, which starts at zero.
 func imageEnumerator(name string, first int) operation {
 	return func(r *reader) value {
 		return r.resize(r.binary("sub", r.call(intType, name, r.value()), intOf(first)), r.resultType, false)

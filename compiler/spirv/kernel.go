@@ -178,7 +178,9 @@ func (r *reader) sizes(next func() uint64) string {
 }
 
 func (r *reader) hintedType() *typ {
-	elements := []*typ{integerType(8), integerType(16), intType, integerType(64), floatType(16), floatType(32), floatType(64)}
+	elements := []*typ{
+		integerType(8), integerType(16), intType, integerType(64), floatType(16), floatType(32), floatType(64),
+	}
 	hint := int(r.word())
 	r.require(hint&0xffff < len(elements), "the hint names no type")
 	return vectorOf(elements[hint&0xffff], max(hint>>16, 1))

@@ -30,8 +30,10 @@ var memoryOperations = map[string]operation{
 		return r.copyMemory(to, r.pointer(), r.sizeOf(to.t.element))
 	},
 	"OpCopyMemorySized": func(r *reader) value { return r.copyMemory(r.pointer(), r.pointer(), r.value()) },
-	"OpSizeOf":          func(r *reader) value { return r.resize(r.sizeOf(r.pointer().t.element), r.resultType, false) },
-	"OpPtrDiff":         (*reader).pointerDifference,
+	"OpSizeOf": func(r *reader) value {
+		return r.resize(r.sizeOf(r.pointer().t.element), r.resultType, false)
+	},
+	"OpPtrDiff": (*reader).pointerDifference,
 	"OpGenericCastToPtrExplicit": func(r *reader) value {
 		name := map[int]string{globalSpace: "__to_global", localSpace: "__to_local", privateSpace: "__to_private"}
 		return r.callSymbol(r.resultType, name[r.resultType.space], r.pointer())
@@ -67,7 +69,7 @@ func (r *reader) reinterpret(v value, to *typ) value {
 	return r.cast("bitcast", v, to)
 }
 
-// accessChain returns an operation whose first index, if it steps, is over the base pointer's elements.
+// accessChain returns an operation for an access chain. With steps, its first index offsets the base pointer.
 func accessChain(operation string, steps bool) operation {
 	return func(r *reader) value {
 		base, indices := r.pointer(), []value{intOf(0)}
@@ -85,7 +87,8 @@ func accessChain(operation string, steps bool) operation {
 			}
 			indices = append(indices, index)
 		}
-		return r.expression(base.t, operation, fmt.Sprintf("%s, %s, %s", base.t.element, base, list(indices, value.String)))
+		return r.expression(base.t, operation,
+			fmt.Sprintf("%s, %s, %s", base.t.element, base, list(indices, value.String)))
 	}
 }
 
@@ -134,7 +137,8 @@ func (r *reader) copyMemory(to, from, size value) value {
 }
 
 func (r *reader) copyBytes(to, from, size value, volatile bool) value {
-	return r.do("call void @llvm.memcpy.p%d.p%d.i64(%s, %s, %s, i1 %t)", to.t.space, from.t.space, to, from, size, volatile)
+	return r.do("call void @llvm.memcpy.p%d.p%d.i64(%s, %s, %s, i1 %t)", to.t.space, from.t.space,
+		to, from, size, volatile)
 }
 
 func (r *reader) declaredAlignment() string {

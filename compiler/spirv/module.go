@@ -17,7 +17,8 @@ var hints = strings.Fields(`OpNop OpSource OpSourceContinued OpSourceExtension O
 var declarations = map[string]func(*reader){
 	"OpCapability": func(r *reader) {
 		name := r.enumerant(capabilityNames)
-		r.require(slices.Contains(slices.Collect(maps.Values(il.Capabilities)), name), "the capability %s is not supported", name)
+		r.require(slices.Contains(slices.Collect(maps.Values(il.Capabilities)), name),
+			"the capability %s is not supported", name)
 	},
 	"OpExtension": func(r *reader) {
 		name := r.text()
@@ -47,7 +48,9 @@ var declarations = map[string]func(*reader){
 }
 
 func (r *reader) readModule(instructions []il.Instruction) {
-	instructions = slices.DeleteFunc(instructions, func(i il.Instruction) bool { return slices.Contains(hints, nameOf(&i)) })
+	instructions = slices.DeleteFunc(instructions, func(i il.Instruction) bool {
+		return slices.Contains(hints, nameOf(&i))
+	})
 	functions := r.readOutline(instructions)
 	r.cursor = cursor{}
 	r.require(r.hasModel, "it has no OpMemoryModel")
@@ -65,7 +68,9 @@ func (r *reader) readOutline(instructions []il.Instruction) (functions []*functi
 	for len(instructions) > 0 {
 		length := 1
 		if r.enter(&instructions[0]); nameOf(r.instruction) == "OpFunction" {
-			length = 1 + slices.IndexFunc(instructions, func(i il.Instruction) bool { return nameOf(&i) == "OpFunctionEnd" })
+			length = 1 + slices.IndexFunc(instructions, func(i il.Instruction) bool {
+				return nameOf(&i) == "OpFunctionEnd"
+			})
 			r.require(length > 0, "the function has no end")
 			functions = append(functions, r.declareFunction(instructions[1:length-1]))
 		} else {

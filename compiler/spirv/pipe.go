@@ -9,7 +9,8 @@ var pipeOperations = map[string]operation{
 	"OpReserveReadPipePackets": onPipe("__reserve_read_pipe"), "OpCommitReadPipe": onPipe("__commit_read_pipe"),
 	"OpReserveWritePipePackets": onPipe("__reserve_write_pipe"), "OpCommitWritePipe": onPipe("__commit_write_pipe"),
 	// The two ends of a pipe give the same answers.
-	"OpGetNumPipePackets": onPipe("__get_pipe_num_packets_ro"), "OpGetMaxPipePackets": onPipe("__get_pipe_max_packets_ro"),
+	"OpGetNumPipePackets": onPipe("__get_pipe_num_packets_ro"),
+	"OpGetMaxPipePackets": onPipe("__get_pipe_max_packets_ro"),
 
 	"OpGroupReserveReadPipePackets":  groupOnPipe("reserve_read_pipe"),
 	"OpGroupReserveWritePipePackets": groupOnPipe("reserve_write_pipe"),

@@ -8,7 +8,7 @@ import (
 	"trefoil/internal/program/il"
 )
 
-// Constants that share parts can stand for a text of any size, so its size is limited.
+// Nested constants that share parts expand exponentially as text, so the size of the text is limited.
 const (
 	baseTextLimit    = 16 << 20
 	textLimitPerByte = 64
@@ -52,7 +52,7 @@ func newReader(options Options, moduleSize int) *reader {
 }
 
 func (r *reader) refuse(format string, args ...any) {
-	panic(refusal{errors.Errorf("%s: %s", describe(r.instruction), fmt.Sprintf(format, args...))})
+	panic(moduleError{errors.Errorf("%s: %s", describe(r.instruction), fmt.Sprintf(format, args...))})
 }
 
 func (r *reader) require(condition bool, format string, args ...any) {

@@ -1,8 +1,8 @@
 // Package spirv translates SPIR-V into the text of an LLVM module for spir64, which calls the same
 // built-ins as one that Clang has made. It leaves most checks of types to LLVM's parser and verifier,
-// which unlike LLVM's builder survive any input.
+// which unlike LLVM's builder do not crash on bad input.
 //
-// It may import binary/il.
+// It may import program/il.
 package spirv
 
 //go:generate go run ./generate /usr/include/spirv/unified1 grammar.go
@@ -38,8 +38,8 @@ type line struct {
 	origin *il.Instruction
 }
 
-// A refusal is what the reader panics with when the module is at fault.
-type refusal struct{ error }
+// A moduleError is what the reader panics with when the module is at fault.
+type moduleError struct{ error }
 
 const preamble = `target triple = "spir64" target datalayout = ` +
 	`"e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"`
@@ -52,7 +52,7 @@ func Translate(module []byte, options Options) (t *Translation, err error) {
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			refused, ours := cause.(refusal)
+			refused, ours := cause.(moduleError)
 			if !ours {
 				panic(cause)
 			}

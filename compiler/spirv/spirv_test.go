@@ -107,13 +107,15 @@ func TestLimits(t *testing.T) {
 	}{
 		{"%%t%d = OpTypeStruct %%t%d\n", 300, "nested past the limit"},
 		{"%%t%d = OpTypeStruct %%t%d %%t%[2]d\n", 60, "more than the limit"},
-		{"%%t%d = OpTypeStruct %%t%d %%t%[2]d\n%%c%[1]d = OpConstantComposite %%t%[1]d %%c%[2]d %%c%[2]d\n", 39, "expands"},
+		{"%%t%d = OpTypeStruct %%t%d %%t%[2]d\n%%c%[1]d = OpConstantComposite %%t%[1]d %%c%[2]d %%c%[2]d\n", 39,
+			"expands"},
 	} {
 		text := "%t0 = OpTypeInt 16 0\n%c0 = OpConstant %t0 1\n"
 		for level := range test.levels {
 			text += fmt.Sprintf(test.step, level+1, level)
 		}
-		if _, err := Translate(assemble(t, "-", text), Options{}); err == nil || !strings.Contains(err.Error(), test.want) {
+		_, err := Translate(assemble(t, "-", text), Options{})
+		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
 		}
 	}

@@ -37,8 +37,8 @@ var irregulars = map[string]operation{
 	"s_upsample": lastUnsigned("upsample"), "shuffle": lastUnsigned("shuffle"), "shuffle2": lastUnsigned("shuffle2"),
 
 	"vloadn": vectorLoad("vload"), "vload_half": vectorLoad("vload_half"), "vload_halfn": vectorLoad("vload_half"),
-	"vloada_halfn": vectorLoad("vloada_half"),
-	"vstoren":      vectorStore("vstore"), "vstore_half": vectorStore("vstore_half"), "vstore_half_r": vectorStore("vstore_half"),
+	"vloada_halfn": vectorLoad("vloada_half"), "vstoren": vectorStore("vstore"),
+	"vstore_half": vectorStore("vstore_half"), "vstore_half_r": vectorStore("vstore_half"),
 	"vstore_halfn": vectorStore("vstore_half"), "vstore_halfn_r": vectorStore("vstore_half"),
 	"vstorea_halfn": vectorStore("vstorea_half"), "vstorea_halfn_r": vectorStore("vstorea_half"),
 

@@ -93,7 +93,8 @@ func vectorOf(element *typ, length int) *typ {
 	if length == 1 {
 		return element
 	}
-	return &typ{kind: vectorKind, text: fmt.Sprintf("<%d x %s>", length, element), element: element, length: uint64(length)}
+	return &typ{kind: vectorKind, text: fmt.Sprintf("<%d x %s>", length, element), element: element,
+		length: uint64(length)}
 }
 
 func (t *typ) scalar() *typ {

@@ -61,7 +61,8 @@ func payloadOf(data []byte) ([]byte, error) {
 		return nil, cl.InvalidBinary.Because("these %d bytes are not a program binary of Trefoil's", len(data))
 	}
 	if version := binary.LittleEndian.Uint32(data[len(magic):]); version == 0 || version > FormatVersion {
-		return nil, cl.InvalidBinary.Because("the binary has format %d; this release reads 1 to %d", version, FormatVersion)
+		return nil, cl.InvalidBinary.Because("the binary has format %d; this release reads 1 to %d",
+			version, FormatVersion)
 	}
 	if Digest(data[versionEnd:]) != sha256.Sum256(data[headerSize:]) {
 		return nil, cl.InvalidBinary.Because("the binary has been cut or altered: its checksum is wrong")

@@ -28,7 +28,7 @@ func sampleProgram() *Binary {
 	}
 }
 
-func TestAProgramSurvivesEncoding(t *testing.T) {
+func TestEncodingRoundTrips(t *testing.T) {
 	got, err := Decode(sampleProgram().Encode())
 	if diff := cmp.Diff(sampleProgram(), got); err != nil || diff != "" {
 		t.Error(err, diff)

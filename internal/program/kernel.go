@@ -12,7 +12,7 @@ type Kernel struct {
 	RequiredSize [3]uint32 `codec:"RequiredSize"` // reqd_work_group_size, or zeros
 	NonUniform   bool      `codec:"NonUniform"`   // whether the last work-group of a dimension may be smaller
 
-	FlushesDenormals bool `codec:"FlushesDenormals"` // whether it was compiled with leave to treat denormal numbers as zero
+	FlushesDenormals bool `codec:"FlushesDenormals"` // whether it may treat denormal numbers as zero
 
 	LocalSize   uint64 `codec:"LocalSize"`   // bytes of local variables, without local arguments
 	PrivateSize uint64 `codec:"PrivateSize"` // bytes of private variables in one work-item, before optimization
@@ -23,13 +23,13 @@ type Kernel struct {
 // SizeSlot returns the offset, past the argument block, at which audited code finds the size of a buffer.
 func (k *Kernel) SizeSlot(arg int) uint64 { return uint64(k.ArgsSize) + 8*uint64(arg) }
 
-// Uses is the set of facilities that a kernel, or a function that it calls, refers to.
+// Uses is the set of features that a kernel, or a function that it calls, refers to.
 type Uses uint32
 
 // The members of Uses.
 const (
-	// UsesGroups is set when the kernel can tell how its range is cut into work-groups: by a local or
-	// group id or size, local memory, a barrier or a collective. Without it, any cut gives one result.
+	// UsesGroups is set when the kernel can tell how its range is divided into work-groups: by a local or
+	// group id or size, local memory, a barrier or a collective. Without it, any local size gives the same result.
 	UsesGroups Uses = 1 << iota
 	UsesSubGroups
 	UsesPrintf
@@ -45,10 +45,10 @@ const (
 	ArgGlobal                  // the slot holds an address
 	ArgConstant                // the slot holds an address
 	ArgLocal                   // the slot holds an offset into the group's local memory
-	ArgImage                   // the slot holds the address of an image descriptor
+	ArgImage                   // the slot holds the address of an abi.Image
 	ArgSampler                 // the slot holds the sampler's CLK_* bits
-	ArgPipe                    // the slot holds the address of a Pipe
-	ArgQueue                   // the slot holds a queue_t; see Family
+	ArgPipe                    // the slot holds the address of an abi.Pipe
+	ArgQueue                   // the slot holds a queue_t; see abi.LaunchTree
 )
 
 // Access is an image's or a pipe's access qualifier.

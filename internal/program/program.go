@@ -31,7 +31,7 @@ type Binary struct {
 	// VariableSize is the size of the program-scope and static variables in the global address space.
 	VariableSize uint64 `codec:"VariableSize"`
 	// HasData says that there are such variables, or constants whose addresses may leave a kernel. They are
-	// defined by the object that OpData gives, and are undefined symbols in the code of kernels.
+	// defined by the object that protocol.OpData gives, and are undefined symbols in the code of kernels.
 	HasData bool `codec:"HasData"`
 	// Initializer, if not nil, runs C++ constructors: one work-item, once the data is loaded.
 	Initializer *Kernel `codec:"Initializer"`

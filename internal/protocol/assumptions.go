@@ -2,27 +2,29 @@ package protocol
 
 import "encoding/binary"
 
-// Assumptions is what a launch promises to the compiler. The zero value promises nothing, and gives the
-// general version of a kernel. Variants are comparable, and are part of the code cache's key.
+// Assumptions is what the compiler may take to be true of a launch. The zero value assumes nothing, and gives the
+// general variant of a kernel. Assumptions are comparable, and are part of the code cache's key.
 type Assumptions struct {
 	// LocalSize is the size of every work-group, or zeros if the code is to read it from the launch.
 	LocalSize [3]uint32
-	// ShortDims marks the dimensions that hold too few work-items to fill a vector. It only steers the
-	// choice of the vector dimension when LocalSize is zero.
+	// ShortDims marks the dimensions in which a work-group has too few work-items to fill a vector. It only guides
+	// the choice of the vector dimension when LocalSize is zero.
 	ShortDims [3]bool
-	// ShortRangeDims takes the place of Narrow if the compiler finds that the kernel can do without its groups.
+	// ShortRangeDims says the same of the global size. It applies if the compiler may choose the local size.
 	ShortRangeDims [3]bool
-	// IDs32 says that the global offset is zero and that the global size is at most SmallLimit.
+	// IDs32 says that the global offset is zero and that the global size is at most abi.Limit32.
 	IDs32 bool
-	// Delinearizable says that the range is Small and has one dimension, and that the kernel uses at most groups.
+	// Delinearizable says that the range has one dimension and IDs32, and that the kernel has no program.Uses other
+	// than UsesGroups.
 	Delinearizable bool
-	// Offsets32 says that no global or constant argument points into more than SmallLimit bytes.
+	// Offsets32 says that no global or constant argument points into more than abi.Limit32 bytes.
 	Offsets32 bool
 	// NoAlias says that no two global or constant arguments overlap, and that none is an SVM pointer.
 	NoAlias bool
-	// ExceedsCaches says that the buffers together do not fit in the caches, and had better be prefetched or bypass them.
+	// ExceedsCaches says that the buffers together do not fit in the caches, so prefetches and non-temporal
+	// stores may pay.
 	ExceedsCaches bool
-	// Checked asks for code that looks for its own mistakes.
+	// Checked asks for the checker's instrumentation.
 	Checked bool
 	// Constants holds the arguments whose values the code may assume.
 	Constants Constants

@@ -14,7 +14,7 @@ type Code struct {
 
 	LocalSize      uint64 // bytes at the start of the local block; local arguments follow
 	ScratchFixed   uint64
-	ScratchPerItem uint64 // zero for code that is Ungrouped
+	ScratchPerItem uint64 // zero for code with AnyLocalSize
 	// Alignment is the strictest of any variable or local argument, and at least BlockAlignment. The code rounds the
 	// starts of both blocks up to it, so each needs Slack more bytes.
 	Alignment uint64
@@ -22,18 +22,18 @@ type Code struct {
 	Width     uint32 // work-items in a vector
 	VectorDim uint32 // the dimension along which they lie
 
-	// AnyLocalSize code cannot tell how its range is cut, and is launched with any local size that the runtime
-	// likes. Tile is the size at which it runs best. A smaller one should be a multiple of Granule.
+	// AnyLocalSize code gives one result however its range is divided into work-groups, so the library chooses the
+	// local size. It runs best at PreferredSize. A smaller size should be a multiple of SizeMultiple.
 	AnyLocalSize                bool
 	PreferredSize, SizeMultiple [3]uint32
 	Delinearization             Delinearization
 
-	// CoalescesGroups code runs the work-groups of a row as one, and keeps only the number of the first.
+	// CoalescesGroups code runs consecutive work-groups of a row as one. A fault reports the first of them.
 	CoalescesGroups bool
 	// Waits says that a work-item may wait for one of another group. The groups must start in order.
 	Waits bool
 
-	// CanProveInBounds says that the code cannot fault if each of its Footprints lies within a buffer.
+	// CanProveInBounds says that the code cannot fault if each of its AccessBounds fits its buffer.
 	CanProveInBounds bool
 	AccessBounds     []AccessBounds
 
@@ -45,32 +45,32 @@ type Code struct {
 	Conclusions []Conclusion
 }
 
-// Conclusion is something that the compiler has taken to be true of a kernel.
+// Conclusion is a result of analysis that the compiler has relied on, and that audited code tests at run time.
 type Conclusion struct {
 	Site
 	Pass, Statement string
 }
 
-// AccessBounds bounds the accesses through one argument. Those of the first work-item end within so many
-// bytes, and the bound rises by a step with each global id.
+// AccessBounds bounds the accesses through one argument. Those of a work-item end at most
+// Bytes + Steps[0]*id[0] + Steps[1]*id[1] + Steps[2]*id[2] bytes into the buffer, where id is its global id.
 type AccessBounds struct {
 	Arg   int
 	Bytes uint64
 	Steps [3]uint64
 }
 
-// Cover widens f to hold for the accesses of another too.
-func (f *AccessBounds) Cover(other AccessBounds) {
-	f.Bytes = max(f.Bytes, other.Bytes)
+// Cover widens b to hold for the accesses of another too.
+func (b *AccessBounds) Cover(other AccessBounds) {
+	b.Bytes = max(b.Bytes, other.Bytes)
 	for dim, step := range other.Steps {
-		f.Steps[dim] = max(f.Steps[dim], step)
+		b.Steps[dim] = max(b.Steps[dim], step)
 	}
 }
 
-// Fits reports whether the accesses of a range that is Small stay within a size that is Bounded.
-func (f *AccessBounds) Fits(global [3]uint64, size uint64) bool {
-	end := f.Bytes
-	for dim, step := range f.Steps {
+// Fits reports whether the accesses of a range stay within a buffer. Neither size may exceed abi.Limit32.
+func (b *AccessBounds) Fits(global [3]uint64, size uint64) bool {
+	end := b.Bytes
+	for dim, step := range b.Steps {
 		end += min(step, size) * (global[dim] - 1)
 	}
 	return end <= size

@@ -30,7 +30,7 @@ type Request struct {
 	IL        []byte
 	Constants []SpecConstant
 
-	// The compiler remembers the executables that it met last. So a client first sends Digest alone,
+	// The compiler caches the executables that it used last. So a client first sends Digest alone,
 	// and adds Bitcode if the answer is StatusNeedBitcode.
 	Digest      program.Digest
 	Bitcode     []byte
@@ -60,7 +60,7 @@ const (
 	StatusFailed
 	StatusBadOptions
 	StatusNeedBitcode
-	// StatusReceived comes before the real reply. A compiler that dies sooner has not died of the request.
+	// StatusReceived comes before the real reply. If the compiler dies before it, the request was not the cause.
 	StatusReceived
 )
 
@@ -70,7 +70,7 @@ type Reply struct {
 	ID     uint64
 	Status Status
 	Log    string
-	// Warning is about a setting that only the compiler can judge. All replies have the same.
+	// Warning is about an environment setting that only the compiler can validate. Every reply repeats it.
 	Warning string
 
 	Program *program.Binary
@@ -80,7 +80,7 @@ type Reply struct {
 	Files    []File
 	Volatile bool // the source uses the date or time, or one of Files is FileUnread
 
-	// NeedsRestart says that the process has lost memory for good, and is best replaced.
+	// NeedsRestart says that the process has leaked a thread and its memory, and should be replaced.
 	NeedsRestart bool
 }
 

@@ -8,7 +8,7 @@ enum { ITEMS = 150, GROUP = 43 };
 static long input(int i) { return (i * 37 + 11) % 101 - 50; }
 
 // The work-items that act together, the one whose result is wanted, and which of them take part.
-struct team {
+struct members {
     int first, end, self;
     bool (*active)(int);
 };
@@ -21,32 +21,32 @@ static long min(long x, long y) { return x < y ? x : y; }
 static long max(long x, long y) { return x > y ? x : y; }
 static long exclusive_or(long x, long y) { return x ^ y; }
 
-// Joins the inputs from the team's first up to an end.
-static long fold(struct team t, int end, long (*op)(long, long), long result) {
+// Joins the inputs from the first member up to an end.
+static long reduce(struct members t, int end, long (*op)(long, long), long result) {
     for (int i = t.first; i < end; i++)
         result = t.active(i) ? op(result, input(i)) : result;
     return result;
 }
 
-static struct team part_of(struct team t, int size) {
+static struct members part_of(struct members t, int size) {
     t.first += (t.self - t.first) / size * size;
     t.end = min(t.end, t.first + size);
     return t;
 }
 
-static int first_active(struct team t) {
+static int first_active(struct members t) {
     while (!t.active(t.first))
         t.first++;
     return t.first;
 }
 
 // A lane's number wraps around at the width of a sub-group, and a lane that takes no part holds zero.
-static long of_lane(struct team t, int lane, int width) {
+static long of_lane(struct members t, int lane, int width) {
     int i = t.first + (lane & (width - 1));
     return i < t.end && t.active(i) ? input(i) : 0;
 }
 
-static long ballot(struct team t) {
+static long ballot(struct members t) {
     long bits = 0;
     for (int i = t.first; i < t.end; i++)
         bits |= (t.active(i) && input(i) > 0) << (i - t.first);
@@ -84,7 +84,7 @@ static long (*run(const char *type, const char *condition, const char *statement
         for (int i = 0, right = true; i < ITEMS && right; i++) {                                             \
             if (!active(i))                                                                                  \
                 continue;                                                                                    \
-            struct team t = part_of(part_of((struct team){0, ITEMS, i, active}, GROUP), got[0][i]);          \
+            struct members t = part_of(part_of((struct members){0, ITEMS, i, active}, GROUP), got[0][i]);    \
             const long want[] = {FUNCTIONS(REFERENCE)};                                                      \
             for (size_t f = 0; f < COUNT(want); f++)                                                         \
                 right &= EXPECTF(got[f + 1][i] == want[f], "%s of %s gave item %d %ld, not %ld", names[f],   \
@@ -94,12 +94,12 @@ static long (*run(const char *type, const char *condition, const char *statement
     })
 
 #define COLLECTIVES(F, group)                                                                                \
-    F(group##_reduce_add(x), fold(t, t.end, add, 0))                                                         \
-    F(group##_reduce_min(x), fold(t, t.end, min, LONG_MAX))                                                  \
-    F(group##_scan_inclusive_max(x), fold(t, i + 1, max, LONG_MIN))                                          \
-    F(group##_scan_exclusive_add(x), fold(t, i, add, 0))                                                     \
-    F(group##_any(n > 48) != 0, fold(t, t.end, max, LONG_MIN) > 48)                                          \
-    F(group##_all(n > -49) != 0, fold(t, t.end, min, LONG_MAX) > -49)
+    F(group##_reduce_add(x), reduce(t, t.end, add, 0))                                                       \
+    F(group##_reduce_min(x), reduce(t, t.end, min, LONG_MAX))                                                \
+    F(group##_scan_inclusive_max(x), reduce(t, i + 1, max, LONG_MIN))                                        \
+    F(group##_scan_exclusive_add(x), reduce(t, i, add, 0))                                                   \
+    F(group##_any(n > 48) != 0, reduce(t, t.end, max, LONG_MIN) > 48)                                        \
+    F(group##_all(n > -49) != 0, reduce(t, t.end, min, LONG_MAX) > -49)
 
 #define OF_WORK_GROUPS(F) COLLECTIVES(F, work_group) F(work_group_broadcast(x, 20), input(t.first + 20))
 #define OF_SUB_GROUPS(F)                                                                                     \
@@ -109,9 +109,9 @@ static long (*run(const char *type, const char *condition, const char *statement
       input(t.end - 1 - (i - t.first)))
 #define OF_SOME_LANES(F)                                                                                     \
     COLLECTIVES(F, sub_group_non_uniform)                                                                    \
-    F(sub_group_non_uniform_scan_inclusive_xor(n), fold(t, i + 1, exclusive_or, 0))                          \
+    F(sub_group_non_uniform_scan_inclusive_xor(n), reduce(t, i + 1, exclusive_or, 0))                        \
     F(sub_group_non_uniform_reduce_logical_xor(n > 0), __builtin_parityl(ballot(t)))                         \
-    F(sub_group_clustered_reduce_add(x, 4), fold(part_of(t, 4), part_of(t, 4).end, add, 0))                  \
+    F(sub_group_clustered_reduce_add(x, 4), reduce(part_of(t, 4), part_of(t, 4).end, add, 0))                \
     F(sub_group_ballot(n > 0).x, ballot(t))                                                                  \
     F(sub_group_broadcast_first(x), input(first_active(t)))                                                  \
     F(sub_group_elect() != 0, i == first_active(t))

@@ -59,7 +59,8 @@ func counter(t *testing.T) func() byte {
 	must(t, err)
 	must(t, kernel.SetMemory(0, buffer))
 	return func() byte {
-		must(t, session.Enqueue(opencl.Launch{Kernel: kernel, Range: &opencl.Range{Dimensions: 1, Global: [3]uint64{1}}}))
+		must(t,
+			session.Enqueue(opencl.Launch{Kernel: kernel, Range: &opencl.Range{Dimensions: 1, Global: [3]uint64{1}}}))
 		must(t, session.Read(buffer, count))
 		return count[0]
 	}

@@ -47,7 +47,8 @@ func main() {
 	worker.Serve()
 	log.SetFlags(0)
 	var given [][]string
-	flag.Func("with", "run with these `settings`, such as \"TREFOIL_CPU=x86-64-v3\", not the usual ones; may be repeated",
+	flag.Func("with",
+		"run with these `settings`, such as \"TREFOIL_CPU=x86-64-v3\", not the usual ones; may be repeated",
 		func(settings string) error { given = append(given, strings.Fields(settings)); return nil })
 	flag.Func("without", "leave out these `features`, of "+strings.Join(random.Optional, ","), leaveOut)
 	flag.Parse()

@@ -16,7 +16,8 @@ import (
 )
 
 // usualSettings are width 1, each instruction set that this CPU has, and code for the arguments' values.
-// With -scalar, -flat and -cached, a kernel is vectorized, folded and streamed even where that does not pay.
+// With -scalar, -flat and -cached, a kernel is vectorized, delinearized and given non-temporal stores even where that
+// does not pay.
 func usualSettings() [][]string {
 	settings := [][]string{{"TREFOIL_PASSES=-widen,verify"}, {"TREFOIL_SPECIALIZE=always"}}
 	for level := 2; level <= cpuid.CPU.X64Level(); level++ {
@@ -82,8 +83,9 @@ func (r *runner) close() {
 	r.Output.Close()
 }
 
-// alarms start the lines that fail a case whatever its results. With a setting ignored, it would test nothing new.
-var alarms = []string{"trefoil: audit:", "trefoil: ignoring"}
+// failurePrefixes start the lines that fail a case whatever its results. With a setting ignored, it would
+// test nothing new.
+var failurePrefixes = []string{"trefoil: audit:", "trefoil: ignoring"}
 
 const hotMessage = "is now specialized"
 
@@ -97,10 +99,10 @@ func (r *runner) run(c model.Case) *failure {
 	}
 	err := r.launch(c, logged)
 	log := logged()
-	for _, alarm := range alarms {
-		if _, rest, found := strings.Cut(log, alarm); found {
+	for _, prefix := range failurePrefixes {
+		if _, rest, found := strings.Cut(log, prefix); found {
 			rest, _, _ = strings.Cut(rest, "\n")
-			return &failure{r.settings, alarm, alarm + rest}
+			return &failure{r.settings, prefix, prefix + rest}
 		}
 	}
 	if err == nil {
@@ -119,15 +121,16 @@ func (r *runner) launch(c model.Case, logged func() string) error {
 		return err
 	}
 	if *hot {
-		if err := r.heat(c, logged); err != nil {
+		if err := r.runUntilSpecialized(c, logged); err != nil {
 			return err
 		}
 	}
 	return r.again(c, 0)
 }
 
-// heat repeats a case until its kernel is specialized. It gives up in time, as one that no argument steers never is.
-func (r *runner) heat(c model.Case, logged func() string) error {
+// runUntilSpecialized repeats a case until its kernel is specialized. It has a time limit, since a kernel
+// without specializable arguments never is.
+func (r *runner) runUntilSpecialized(c model.Case, logged func() string) error {
 	for start := time.Now(); time.Since(start) < 5*time.Second; {
 		if strings.Contains(logged(), hotMessage) {
 			r.specialized++

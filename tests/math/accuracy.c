@@ -1,4 +1,4 @@
-// Compares each math function with MPFR, on each generation of CPU that this machine can run.
+// Compares each math function with MPFR, for each instruction set that this machine can run.
 //
 // Usage: accuracy [SAMPLES [CPU [TEXT [flush]]]]. With arguments, it prints the largest error of each
 // expression that contains TEXT. The last word selects -cl-denorms-are-zero.
@@ -146,7 +146,7 @@ static double least_error(const struct type *t, const struct function *f, const 
 static bool is_ordinary(const struct function *f, const double args[3]) {
     int count = f->unary ? 1 : f->binary ? 2 : 3;
     for (int i = 0; i < count; i++)
-        if (!(fabs(args[i]) <= f->reach && fabs(args[i]) > 0x1p-62))
+        if (!(fabs(args[i]) <= f->bound && fabs(args[i]) > 0x1p-62))
             return false;
     return true;
 }

@@ -11,7 +11,7 @@ enum quirk {
     BELOW_ONE = 4,      // a result is not rounded up to 1
     STEPS = 8,          // the reference is rounded away from x
     ABSOLUTE = 16,      // an error is measured against 1 where the result is smaller
-    ORDINARY_ONLY = 32, // only arguments within the reach and finite, normal results are checked
+    ORDINARY_ONLY = 32, // only arguments within the bound and finite, normal results are checked
 };
 
 struct function {
@@ -21,7 +21,7 @@ struct function {
     int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
     int (*ternary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
     double ulps, half_ulps; // zero asks for the correctly rounded result
-    double reach;           // ordinary arguments are smaller than this
+    double bound;           // ordinary arguments are smaller than this
     enum quirk quirks;
 };
 
@@ -110,7 +110,7 @@ static const struct function precise_functions[] = {
 
 #define HALF_FORM 8192, 0, 100
 // The specification sets no limit for native_ functions. These are those of the manual.
-#define FAST(ulps, reach, quirks) ulps, 0, reach, ORDINARY_ONLY | EITHER_ZERO | quirks
+#define FAST(ulps, bound, quirks) ulps, 0, bound, ORDINARY_ONLY | EITHER_ZERO | quirks
 
 static const struct function other_forms[] = {
     OF_X(half_cos(x), mpfr_cos, HALF_FORM),

@@ -70,7 +70,7 @@ static double any_number(const struct type *t) {
 
 // Mixes ordinary arguments with those where reductions cancel and where ranges end.
 static double sample(const struct type *t, const struct function *f) {
-    double ordinary = between(-f->reach, f->reach);
+    double ordinary = between(-f->bound, f->bound);
     switch (lrand48() % 8) {
     case 0:
     case 1:
@@ -136,7 +136,7 @@ static double partner_of(const struct type *t, double x) {
 static void fill_near_underflow(const struct type *t, const struct function *f, struct arguments a,
                                 size_t i) {
     double choices[] = {near_an_end(t), near_an_end(t), any_number(t), sample(t, f),
-                        between(-f->reach, f->reach) / (lrand48() % 2 ? 1 : between(2, 8))};
+                        between(-f->bound, f->bound) / (lrand48() % 2 ? 1 : between(2, 8))};
     store(t, a.x, i, choices[lrand48() % COUNT(choices)]);
     store(t, a.y, i, partner_of(t, load(t, a.x, i)));
     double x = load(t, a.x, i), y = load(t, a.y, i);

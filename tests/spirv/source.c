@@ -49,7 +49,7 @@ TEST(pipes_and_children) {
         CL_QUEUE_PROPERTIES,
         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0};
     CREATE(clCreateCommandQueueWithProperties, context, device, properties);
-    cl_program program = built(program_of(module_from(KHRONOS("family.cl", "-O0"))), "");
+    cl_program program = built(program_of(module_from(KHRONOS("enqueue.cl", "-O0"))), "");
     cl_kernel kernel = CREATE(clCreateKernel, program, "test");
     cl_mem out = make_buffer(8 * sizeof(int), NULL),
            pipe = CREATE(clCreatePipe, context, 0, sizeof(cl_int2), 4, NULL);

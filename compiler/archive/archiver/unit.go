@@ -22,12 +22,13 @@ var unitArgs = strings.Fields(`-triple spir64-unknown-unknown -x cl -cl-std=CL3.
 	-O2 -disable-llvm-passes -disable-llvm-verifier -disable-lifetime-markers -discard-value-names
 	-relaxed-aliasing -no-enable-noundef-analysis -ffp-contract=off -Wall -Werror -ferror-limit 10`)
 
-// Enough to spare each kernel the work; the real optimization comes after inlining.
+// The passes that would otherwise run again for each kernel. The real optimization comes after inlining into it.
 const (
 	simplify = "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
-	// A helper's conditional becomes a select before inlining, after which work would sink into its arms.
+	unroll   = "loop(loop-rotate,loop-unroll-full)"
+	// A helper's conditional must become a select before inlining, or LLVM sinks the caller's work into its arms.
 	helpers  = "function(lower-expect,sroa,simplifycfg)"
-	pipeline = helpers + ",always-inline,function(" + simplify + ",loop(loop-rotate,loop-unroll-full)," + simplify + ")"
+	pipeline = helpers + ",always-inline,function(" + simplify + "," + unroll + "," + simplify + ")"
 )
 
 // A module of bitcode costs a fixed 1.5 kB, and each symbol in it slows opening it.

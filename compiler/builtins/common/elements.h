@@ -61,11 +61,11 @@
         M(__VA_ARGS__, .sb), M(__VA_ARGS__, .sc), M(__VA_ARGS__, .sd), M(__VA_ARGS__, .se),                  \
         M(__VA_ARGS__, .sf)
 
-// FOLD joins the elements of x with an associative operator.
-#define FOLD(N, op, x) JOIN(FOLD_OF, N)(op, x)
-#define FOLD_OF(op, x) (x)
-#define FOLD_OF2(op, x) (x.s0 op x.s1)
-#define FOLD_OF3(op, x) (x.s0 op x.s1 op x.s2)
-#define FOLD_OF4(op, x) FOLD_OF2(op, (x.lo op x.hi))
-#define FOLD_OF8(op, x) FOLD_OF4(op, (x.lo op x.hi))
-#define FOLD_OF16(op, x) FOLD_OF8(op, (x.lo op x.hi))
+// REDUCE joins the elements of x with an associative operator.
+#define REDUCE(N, op, x) JOIN(REDUCE_OF, N)(op, x)
+#define REDUCE_OF(op, x) (x)
+#define REDUCE_OF2(op, x) (x.s0 op x.s1)
+#define REDUCE_OF3(op, x) (x.s0 op x.s1 op x.s2)
+#define REDUCE_OF4(op, x) REDUCE_OF2(op, (x.lo op x.hi))
+#define REDUCE_OF8(op, x) REDUCE_OF4(op, (x.lo op x.hi))
+#define REDUCE_OF16(op, x) REDUCE_OF8(op, (x.lo op x.hi))

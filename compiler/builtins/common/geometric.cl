@@ -14,7 +14,7 @@
     OVERLOAD T##3 __relaxed_cross(T##3 p, T##3 q) { return CROSS_OF(p, q); }                                 \
     OVERLOAD T##3 cross(T##3 p, T##3 q) {                                                                    \
         T##3 product = CROSS_OF(p, q), sizes = __builtin_elementwise_abs(product);                           \
-        if (MAY_BE_FLUSHED(T, FOLD(3, +, sizes))) {                                                          \
+        if (MAY_BE_FLUSHED(T, REDUCE(3, +, sizes))) {                                                        \
             T##3 scaled = __relaxed_cross(p * GROWTH(T), q);                                                 \
             product = UNLESS_OVERFLOWED(T, scaled, product);                                                 \
         }                                                                                                    \

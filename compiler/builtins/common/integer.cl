@@ -116,7 +116,7 @@ FOR_INTEGERS(FOR_LENGTHS, BIT_FIELDS)
 #define DOT_PRODUCTS(signs, R, X, Y)                                                                         \
     OVERLOAD R dot(X##4 x, Y##4 y) {                                                                         \
         R##4 products = CONVERT(R, 4, x) * CONVERT(R, 4, y);                                                 \
-        return FOLD(4, +, products);                                                                         \
+        return REDUCE(4, +, products);                                                                       \
     }                                                                                                        \
     OVERLOAD R dot_acc_sat(X##4 x, Y##4 y, R sum) { return add_sat(dot(x, y), sum); }                        \
     OVERLOAD R dot_4x8packed_##signs##_##R(uint x, uint y) { return dot(AS(X, 4, x), AS(Y, 4, y)); }         \

@@ -26,8 +26,8 @@ FOR_LENGTHS(CLASSES, float, FLT_MIN)
 FOR_LENGTHS(CLASSES, double, DBL_MIN)
 
 #define TOP_BITS(T, N)                                                                                       \
-    OVERLOAD int any(T##N x) { return FOLD(N, |, x) < 0; }                                                   \
-    OVERLOAD int all(T##N x) { return FOLD(N, &, x) < 0; }
+    OVERLOAD int any(T##N x) { return REDUCE(N, |, x) < 0; }                                                 \
+    OVERLOAD int all(T##N x) { return REDUCE(N, &, x) < 0; }
 FOR_SIGNED(FOR_LENGTHS, TOP_BITS)
 
 #define SELECTS(T, N)                                                                                        \

@@ -1,4 +1,4 @@
-// shuffle and shuffle2. With a constant mask they fold to moves of elements.
+// shuffle and shuffle2. With a constant mask LLVM turns them into a shufflevector.
 #include "common/elements.h"
 
 #define FROM_ONE(M, element) x[mask element & (M - 1)]

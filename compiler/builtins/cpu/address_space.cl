@@ -1,5 +1,5 @@
-// The address space qualifier functions. Addresses are flat, so a pointer's space is told by where it
-// points. Clang calls __to_NAME for to_NAME.
+// The address space qualifier functions. Addresses are flat, so a pointer's space follows from its
+// value. Clang calls __to_NAME for to_NAME.
 #include "common/launch.h"
 #include "cpu/primitives.h"
 

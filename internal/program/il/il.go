@@ -1,4 +1,4 @@
-// Package il cuts a SPIR-V module into its instructions, and lists what a module may use. That is all
+// Package il splits a SPIR-V module into its instructions, and lists what a module may use. That is all
 // that the library needs to know of SPIR-V. It imports nothing of Trefoil.
 package il
 
@@ -33,7 +33,8 @@ func Decode(module []byte) ([]Instruction, error) {
 	for offset := headerWords; offset < len(words); {
 		end := offset + int(words[offset]>>16)
 		if end == offset || end > len(words) {
-			return nil, errors.Errorf("the instruction at word %d of %d has a length of %d", offset, len(words), end-offset)
+			return nil, errors.Errorf("the instruction at word %d of %d has a length of %d",
+				offset, len(words), end-offset)
 		}
 		instructions = append(instructions, Instruction{uint16(words[offset]), words[offset+1 : end], offset})
 		offset = end
@@ -57,7 +58,8 @@ func wordsOf(module []byte) ([]uint32, error) {
 		return nil, errors.New("the module does not start with the magic number of SPIR-V")
 	}
 	if major, minor := words[1]>>16, words[1]>>8&0xff; major != 1 || minor > NewestMinor {
-		return nil, errors.Errorf("the module is SPIR-V %d.%d, and Trefoil reads 1.0 to 1.%d", major, minor, NewestMinor)
+		return nil, errors.Errorf("the module is SPIR-V %d.%d, and Trefoil reads 1.0 to 1.%d",
+			major, minor, NewestMinor)
 	}
 	return words, nil
 }

@@ -13,9 +13,12 @@ type (
 // Both operands of these have the type of the result. C promotes narrow scalars, so an operator's scalar
 // operands have at least 32 bits.
 var (
-	Add = operator("+", checked(func(_ Type, a, b uint64) uint64 { return a + b }), func(a, b float64) float64 { return a + b })
-	Sub = operator("-", checked(func(_ Type, a, b uint64) uint64 { return a - b }), func(a, b float64) float64 { return a - b })
-	Mul = operator("*", checked(func(_ Type, a, b uint64) uint64 { return a * b }), func(a, b float64) float64 { return a * b })
+	Add = operator("+", checked(func(_ Type, a, b uint64) uint64 { return a + b }),
+		func(a, b float64) float64 { return a + b })
+	Sub = operator("-", checked(func(_ Type, a, b uint64) uint64 { return a - b }),
+		func(a, b float64) float64 { return a - b })
+	Mul = operator("*", checked(func(_ Type, a, b uint64) uint64 { return a * b }),
+		func(a, b float64) float64 { return a * b })
 	Div = operator("/", quotient, func(a, b float64) float64 { return a / b })
 	Rem = operator("%", func(t Type, a, b uint64) uint64 { return a - quotient(t, a, b)*b }, nil)
 	And = operator("&", func(_ Type, a, b uint64) uint64 { return a & b }, nil)

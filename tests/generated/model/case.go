@@ -30,7 +30,9 @@ func (p Program) Case() (Case, error) { return p.caseInOrder(false) }
 // of another size. That shows a use of atomics or locks which the search for races lets through.
 func (p Program) OrderMatters(forward Case) bool {
 	backward, err := p.caseInOrder(true)
-	return err != nil || !slices.EqualFunc(forward.Want, backward.Want, func(a, b Contents) bool { return slices.Equal(a.Data, b.Data) })
+	return err != nil || !slices.EqualFunc(forward.Want, backward.Want, func(a, b Contents) bool {
+		return slices.Equal(a.Data, b.Data)
+	})
 }
 
 func (p Program) caseInOrder(backward bool) (Case, error) {
@@ -55,7 +57,7 @@ func (p Program) caseInOrder(backward bool) (Case, error) {
 
 type caseBuilder struct {
 	Case
-	final   shelf
+	final   storages
 	buffers []*Object
 }
 
@@ -78,7 +80,8 @@ func (b *caseBuilder) argument(l Launch, o *Object) worker.Arg {
 func (b *caseBuilder) buffer(o *Object) int {
 	if !slices.Contains(b.buffers, o) {
 		b.buffers = append(b.buffers, o)
-		b.Job.Memory = append(b.Job.Memory, worker.Memory{Data: encode(o, o.Data).Data, Restored: !o.ReadOnly, Output: true})
+		b.Job.Memory = append(b.Job.Memory,
+			worker.Memory{Data: encode(o, o.Data).Data, Restored: !o.ReadOnly, Output: true})
 		b.Want = append(b.Want, encode(o, b.final.get(o).cells))
 	}
 	return slices.Index(b.buffers, o)

@@ -29,8 +29,9 @@ var (
 	For = &Op{print: printFor, run: runFor}
 	// DoWhile takes a condition and a body.
 	DoWhile = &Op{format: "do {\n$1} while ($0)", run: runDoWhile}
-	// Tangle is a loop of gotos that has two entries. Its value tells its labels from all others.
-	Tangle = &Op{format: "if ($0)\n    goto inside$V;\nagain$V:\n${1}inside$V:\n${2}if ($3)\n    goto again$V", run: runTangle}
+	// IrreducibleLoop is a loop of gotos that has two entries. Its value tells its labels from all others.
+	IrreducibleLoop = &Op{format: "if ($0)\n    goto inside$V;\nagain$V:\n${1}inside$V:\n${2}if ($3)\n    goto again$V",
+		run: runIrreducibleLoop}
 	// Labeled is a block that the gotos with its value leave.
 	Labeled = &Op{format: "${0}after$V:", run: func(w *workItem, n *Node, _ int) uint64 {
 		return absorb(w.eval(n.Kids[0], 0), leaving+n.Value)
@@ -91,7 +92,7 @@ func (w *workItem) repeat(iteration func() (flow uint64, again bool)) uint64 {
 	outer := w.path
 	defer func() { w.path = outer }()
 	for w.path *= 1000003; ; w.path++ {
-		require(w.steps < mostSteps, "too long a run")
+		require(w.steps < maxSteps, "too long a run")
 		if flow, again := iteration(); flow != onward || !again {
 			return flow
 		}
@@ -117,7 +118,7 @@ func runDoWhile(w *workItem, n *Node, _ int) uint64 {
 	}), breaking)
 }
 
-func runTangle(w *workItem, n *Node, _ int) uint64 {
+func runIrreducibleLoop(w *workItem, n *Node, _ int) uint64 {
 	entry := choose(w.holds(n.Kids[0]), 2, 1)
 	return w.repeat(func() (uint64, bool) {
 		flow := w.sequence(n.Kids[entry:3])

@@ -2,7 +2,9 @@ package model
 
 // The work-item functions. A node's value is the dimension.
 var (
-	GlobalID     = query("get_global_id", func(w *workItem, d uint64) uint64 { return w.Offset[d] + w.id[d]*w.Local[d] + w.localID[d] })
+	GlobalID = query("get_global_id", func(w *workItem, d uint64) uint64 {
+		return w.Offset[d] + w.id[d]*w.Local[d] + w.localID[d]
+	})
 	GlobalOffset = query("get_global_offset", func(w *workItem, d uint64) uint64 { return w.Offset[d] })
 	GlobalSize   = query("get_global_size", func(w *workItem, d uint64) uint64 { return w.Global[d] })
 	LocalID      = query("get_local_id", func(w *workItem, d uint64) uint64 { return w.localID[d] })
@@ -49,7 +51,7 @@ func query(name string, answer func(w *workItem, dimension uint64) uint64) *Op {
 
 func barrier(fences string) *Op {
 	return &Op{format: "barrier(" + fences + ")", yields: true, run: func(w *workItem, n *Node, _ int) uint64 {
-		w.meet(n, true)
+		w.synchronize(n, true)
 		return onward
 	}}
 }
@@ -57,11 +59,11 @@ func barrier(fences string) *Op {
 // span gives the linear local ids of the work-items whose values a collective combines.
 type span func(*workItem) (first, end int)
 
-func wholeGroup(w *workItem) (first, end int) { return 0, len(w.offered) }
+func wholeGroup(w *workItem) (first, end int) { return 0, len(w.contributions) }
 
 func subGroup(w *workItem) (first, end int) {
 	first = int(w.index) / w.subGroupSize * w.subGroupSize
-	return first, min(first+w.subGroupSize, len(w.offered))
+	return first, min(first+w.subGroupSize, len(w.contributions))
 }
 
 func inclusive(all span) span { return prefix(all, 1) }
@@ -77,14 +79,14 @@ func prefix(all span, own int) span {
 
 func collective(name string, combine *Op, members span) *Op {
 	return &Op{format: name + "($0)", yields: true, run: func(w *workItem, n *Node, _ int) uint64 {
-		w.offered[w.index] = w.eval(n.Kids[0], 0)
-		w.meet(n, false)
+		w.contributions[w.index] = w.eval(n.Kids[0], 0)
+		w.synchronize(n, false)
 		total := choose(combine == Min, n.Type.Wrap(^uint64(0)), 0)
 		first, end := members(w)
-		for _, value := range w.offered[first:end] {
+		for _, value := range w.contributions[first:end] {
 			total = combine.integer(n.Type, total, value)
 		}
-		w.meet(n, false)
+		w.synchronize(n, false)
 		return n.Type.Wrap(total)
 	}}
 }

@@ -133,7 +133,7 @@ func runAwait(w *workItem, n *Node, _ int) uint64 {
 	flag, value := w.locateGuard(n), w.eval(n.Kids[2], 0)
 	require(value != 0, "a wait for a flag that is not set")
 	for flag.cells[flag.cell] != value {
-		require(w.yield(meeting{waits: true}), abandoned)
+		require(w.yield(syncPoint{waits: true}), abandoned)
 	}
 	w.runGuarded(n, flag, true)
 	return onward

@@ -52,17 +52,17 @@ func (s *storage) reset() {
 	}
 }
 
-// shelf holds storages by the ids of their objects, and makes each at its first use.
-type shelf []*storage
+// storages holds each storage by the id of its object, and makes it at its first use.
+type storages []*storage
 
-func (s *shelf) slot(o *Object) **storage {
+func (s *storages) slot(o *Object) **storage {
 	if len(*s) <= o.ID {
-		*s = append(*s, make(shelf, o.ID+32-len(*s))...)
+		*s = append(*s, make(storages, o.ID+32-len(*s))...)
 	}
 	return &(*s)[o.ID]
 }
 
-func (s *shelf) get(o *Object) *storage {
+func (s *storages) get(o *Object) *storage {
 	slot := s.slot(o)
 	if *slot == nil {
 		*slot = newStorage(o)

@@ -31,7 +31,8 @@ func twoGroups(statements ...*Node) Program {
 func when(condition, statement *Node) *Node { return If.Do(condition, Block.Do(statement), Block.Do()) }
 
 func twice(body ...*Node) *Node {
-	return Block.Do(Assign.Do(i, zero), For.Do(Less.New(Int, i, Number(Int, 2)), Assign.Do(i, Add.Of(i, one)), Block.Do(body...)))
+	return Block.Do(Assign.Do(i, zero),
+		For.Do(Less.New(Int, i, Number(Int, 2)), Assign.Do(i, Add.Of(i, one)), Block.Do(body...)))
 }
 
 func TestExchangeGivesTheNeighborsValue(t *testing.T) {
@@ -44,7 +45,8 @@ func TestExchangeGivesTheNeighborsValue(t *testing.T) {
 		t.Error(err)
 	}
 	right[15] = 1
-	if err := c.Check([][]byte{right}); err == nil || !strings.Contains(err.Error(), "out[3] part 0 is 0x1000002, not 0x2") {
+	err = c.Check([][]byte{right})
+	if err == nil || !strings.Contains(err.Error(), "out[3] part 0 is 0x1000002, not 0x2") {
 		t.Errorf("a wrong output gave %v", err)
 	}
 }
@@ -174,11 +176,13 @@ func TestOrderOfAtomicsIsNoticed(t *testing.T) {
 
 func TestShrinkKeepsOnlyWhatFails(t *testing.T) {
 	faulty := Assign.Do(result, Add.Of(i, Max.Of(Mul.Of(gid, i), lid)))
-	p := twoGroups(publish, LocalBarrier.Do(), twice(fetch, when(lid, Call.Do(Block.Do(faulty))))).Shrink(func(p Program) bool {
+	p := twoGroups(publish, LocalBarrier.Do(),
+		twice(fetch, when(lid, Call.Do(Block.Do(faulty))))).Shrink(func(p Program) bool {
 		c, err := p.Case()
 		return err == nil && strings.Contains(c.Job.Source, "max(")
 	})
-	if source := p.Source(); !strings.Contains(source, "= max(0, 0);") || len(slices.Collect(strings.Lines(source))) > 10 {
+	source := p.Source()
+	if !strings.Contains(source, "= max(0, 0);") || len(slices.Collect(strings.Lines(source))) > 10 {
 		t.Errorf("it shrank to\n%s", source)
 	}
 }

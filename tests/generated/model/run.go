@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// mostSteps is the most nodes that a program may evaluate.
-const mostSteps = 5_000_000
+// maxSteps is the most nodes that a program may evaluate.
+const maxSteps = 5_000_000
 
 // refusal is the panic that ends the run of a kernel that has no one right result.
 type refusal string
@@ -46,28 +46,28 @@ type machine struct {
 	yields                         bool // the work-items of a group must take turns
 	coroutines                     []*coroutine
 	counts                         [3]uint64
-	global                         shelf
+	global                         storages
 	pointees                       map[int]*Object
 	epoch, groupEpoch, launchEpoch int32
-	spare                          shelf // private memory, for work-items that do not take turns
+	reusedPrivate                  storages // private memory, for work-items that do not take turns
 	flagsSet                       int
 	steps                          int
 }
 
 type group struct {
 	*machine
-	id, size [3]uint64
-	local    shelf
-	offered  []uint64 // to a collective
+	id, size      [3]uint64
+	local         storages
+	contributions []uint64 // to a collective
 }
 
 type workItem struct {
 	*group
 	localID [3]uint64
 	index   int32
-	private shelf
+	private storages
 	path    uint64 // a hash of the iterations of the loops that it is in
-	yield   func(meeting) bool
+	yield   func(syncPoint) bool
 
 	guard     place // the lock that it holds, or the flag that it is about to set or has seen
 	onlyReads bool  // what that guards
@@ -85,7 +85,7 @@ func (w *workItem) eval(n *Node, lane int) uint64 {
 func (w *workItem) holds(condition *Node) bool { return w.eval(condition, 0) != 0 }
 
 // run runs the work-item in the private memory of an earlier one, and returns that for the next.
-func (w *workItem) run(private shelf) shelf {
+func (w *workItem) run(private storages) storages {
 	for _, s := range private {
 		if s != nil {
 			s.reset()
@@ -117,10 +117,10 @@ func (g *group) run() {
 		items = append(items, &workItem{group: g, localID: id, index: int32(index)})
 	}
 	if g.yields {
-		g.takeTurns(items)
+		g.interleave(items)
 	} else {
 		for _, w := range items {
-			g.spare = w.run(g.spare)
+			g.reusedPrivate = w.run(g.reusedPrivate)
 		}
 	}
 	g.epoch++
@@ -143,7 +143,7 @@ func (m *machine) launch(body *Node, l Launch) {
 }
 
 // run runs the launches, and returns the buffers.
-func (p Program) run(backward bool) (shelf, error) {
+func (p Program) run(backward bool) (storages, error) {
 	m := &machine{flushes: p.Flushes, backward: backward, pointees: map[int]*Object{}, epoch: 1}
 	m.yields = p.Body.has(func(n *Node) bool { return n.Op.yields })
 	// A group may wait for earlier ones, so those must run first.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// Kind is a family of types.
+// Kind is a class of types.
 type Kind int
 
 // The kinds.

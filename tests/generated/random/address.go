@@ -26,10 +26,11 @@ func (g *generator) comparedPointers(s scope) *m.Node {
 	k, one := g.variable("k", m.Int), m.Number(m.Int, 1)
 	copied := m.Assign.Do(to.Object.Through(t, zero), from.Object.Through(t, zero))
 	loop := countUp(k, g.extent(m.Int, length-g.IntN(3)).node,
-		m.If.Do(m.SameAddress.New(m.Int, to, from), m.Block.Do(g.absorb(k)), m.Block.Do(copied)),
+		m.If.Do(m.SameAddress.New(m.Int, to, from), m.Block.Do(g.accumulateScalar(k)), m.Block.Do(copied)),
 		m.Assign.Do(to, advance(to, t, one)), m.Assign.Do(from, advance(from, t, one)))
 	return m.Block.Do(g.fill(zero, one, length, arrays[0].At), m.Assign.Do(to, target),
-		m.Assign.Do(from, addressOf(arrays[0], zero)), loop, g.absorb(arrays[1].At(g.index(length, s.any(0)))))
+		m.Assign.Do(from, addressOf(arrays[0], zero)), loop,
+		g.accumulateScalar(arrays[1].At(g.index(length, s.any(0)))))
 }
 
 // pointerTest compares one of the kernel's pointers with an address that it may hold.
@@ -53,7 +54,8 @@ func (g *generator) alignedArray(s scope) *m.Node {
 	array.Aligned = pick(g, 128, 256, 256, 1024, 4096)
 	modulus := g.argument("n", m.ULong, func(m.Launch) uint64 { return uint64(array.Aligned) })
 	rest := m.AddressModulo.New(m.ULong, array.At(m.Number(m.Int, 0)), modulus)
-	return m.Block.Do(g.change(array.At(own), s.any(0)), g.absorb(g.scalarOf(array.At(own))), g.absorb(rest))
+	return m.Block.Do(g.change(array.At(own), s.any(0)), g.accumulateScalar(g.scalarOf(array.At(own))),
+		g.accumulateScalar(rest))
 }
 
 // packedCursors keeps two indices in the halves of a long, and moves both with one addition.
@@ -63,8 +65,8 @@ func (g *generator) packedCursors(_ scope, t m.Type) *m.Node {
 	in := g.sized(g.numberType().By(1), bounded{limit: max(low.limit, high.limit) + 3*trips.limit})
 	step := g.extent(m.ULong, g.IntN(4)<<32|g.IntN(4)).node
 	lower := pick(g, both.To(m.UInt), both.To(m.Int), m.And.Of(both, m.Number(m.ULong, 1<<32-1)))
-	loop := countUp(g.variable("k", t), trips.node, g.fold(g.target(), in.At(lower)),
-		g.fold(g.target(), in.At(m.Shr.Of(both, half))), m.Assign.Do(both, m.Add.Of(both, step)))
+	loop := countUp(g.variable("k", t), trips.node, g.accumulate(g.target(), in.At(lower)),
+		g.accumulate(g.target(), in.At(m.Shr.Of(both, half))), m.Assign.Do(both, m.Add.Of(both, step)))
 	return m.Block.Do(m.Assign.Do(both, pick(g, m.Or, m.Add).Of(m.Shl.Of(high.node, half), low.node)), loop)
 }
 
@@ -100,7 +102,7 @@ func (g *generator) rowCursor(_ scope, t m.Type) *m.Node {
 	loop := countUp(k.node, depth.node, m.Assign.Do(sum, m.Add.Of(sum, m.Mul.Of(a.At(first.plus(k).node), b))),
 		when(less(m.Number(m.Float, 1), b), m.Assign.Do(cursor, next)))
 	return when(g.activity(), m.Assign.Do(sum, m.Number(m.Float, 0)), m.Assign.Do(cursor, start), loop,
-		g.absorb(sum), m.Assign.Do(g.buffer("moved", moved.Type, g.item.limit+1).At(g.item.node), moved))
+		g.accumulateScalar(sum), m.Assign.Do(g.buffer("moved", moved.Type, g.item.limit+1).At(g.item.node), moved))
 }
 
 // pointerDistance subtracts or compares two addresses in an input, and reads at their distance.
@@ -109,5 +111,6 @@ func (g *generator) pointerDistance(s scope, _ m.Type) *m.Node {
 	a := addressOf(in, g.index(in.Length, s.any(0)))
 	b := addressOf(in, g.index(in.Length, need{g.oneIn(2), 0, s.visible}))
 	gap := m.Distance.New(m.Long, b, a).To(pick(g, m.Int, m.Long))
-	return m.If.Do(m.Precedes.New(m.Int, a, b), m.Block.Do(g.absorb(g.scalarOf(in.At(gap)))), m.Block.Do(g.absorb(gap)))
+	return m.If.Do(m.Precedes.New(m.Int, a, b), m.Block.Do(g.accumulateScalar(g.scalarOf(in.At(gap)))),
+		m.Block.Do(g.accumulateScalar(gap)))
 }

@@ -8,7 +8,7 @@ func (g *generator) collective(s scope) *m.Node {
 
 func (g *generator) collectiveOf(value *m.Node) *m.Node {
 	result := g.variable("all", value.Type)
-	return m.Block.Do(m.Assign.Do(result, pick(g, m.Collectives...).Of(value)), g.absorb(result))
+	return m.Block.Do(m.Assign.Do(result, pick(g, m.Collectives...).Of(value)), g.accumulateScalar(result))
 }
 
 // optionalSteps makes a run of steps, each with a barrier that the whole group takes or skips. The last, and at times
@@ -33,7 +33,7 @@ func (g *generator) optionalSteps(s scope) *m.Node {
 	if g.modern {
 		return m.Block.Do(append(statements, g.collectiveOf(sum))...)
 	}
-	return m.Block.Do(append(statements, g.absorb(sum), g.exchange(s))...)
+	return m.Block.Do(append(statements, g.accumulateScalar(sum), g.exchange(s))...)
 }
 
 // subGroups uses sub-groups in ways whose results are the same for every size of them.
@@ -45,7 +45,7 @@ func (g *generator) subGroups(s scope) *m.Node {
 	if g.oneIn(4) {
 		before := g.variable("before", t)
 		return m.Block.Do(start, m.Assign.Do(part, m.SubGroupInclusiveSum.Of(own)),
-			m.Assign.Do(before, m.SubGroupExclusiveSum.Of(own)), g.absorb(m.Sub.Of(part, before)))
+			m.Assign.Do(before, m.SubGroupExclusiveSum.Of(own)), g.accumulateScalar(m.Sub.Of(part, before)))
 	}
 	reduce, combine, atomic, leader := m.SubGroupSum, m.Add, m.AtomicAdd, m.Number(m.UInt, 0)
 	switch g.IntN(4) {

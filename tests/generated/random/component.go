@@ -69,7 +69,7 @@ func (g *generator) componentStores(s scope) *m.Node {
 	if !local {
 		return stores
 	}
-	read := g.absorb(g.scalarOf(v.array.At(g.index(v.array.Length, s.any(0)))))
+	read := g.accumulateScalar(g.scalarOf(v.array.At(g.index(v.array.Length, s.any(0)))))
 	return m.Block.Do(stores, g.barrier.Do(), read, g.barrier.Do())
 }
 

@@ -10,7 +10,7 @@ import (
 func (g *generator) extremeMath(s scope) *m.Node {
 	g.flushes = true
 	f, t := pick(g, m.ExactFunctions...), pick(g, m.Float, m.Float, m.Double).By(pick(g, 1, 1, 1, 2, 3, 4))
-	if g.oneIn(3) { // the remainders have the longest way to go
+	if g.oneIn(3) { // the remainders have the most intermediate results
 		f = pick(g, m.ExactFunctions[:2]...)
 	}
 	const length = 48
@@ -32,7 +32,7 @@ func (g *generator) extremeMath(s scope) *m.Node {
 	index := pick(g, m.Rem.Of(g.item.node.To(m.Int), m.Number(m.Int, length)), g.index(length, s.any(0)).To(m.Int))
 	result := g.buffer("exact", t, g.item.limit+1).At(g.item.node)
 	return m.Block.Do(m.Assign.Do(at, index), m.Assign.Do(result, f.New(t, operands...)),
-		g.absorb(m.Bits.New(t.By(1).As(m.Unsigned), g.scalarOf(result))))
+		g.accumulateScalar(m.Bits.New(t.By(1).As(m.Unsigned), g.scalarOf(result))))
 }
 
 // normalCase returns normal operands for which a function has a normal result.

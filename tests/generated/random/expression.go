@@ -131,7 +131,9 @@ func (g *generator) operation(t m.Type, n need) *m.Node {
 	return g.choose(
 		form{"combination", 12, func() *m.Node { return g.combine(g.value(t, n), g.operand(t, n)) }},
 		form{"conversion", 1, func() *m.Node { return g.value(g.numberType().By(t.Lanes), n).To(t) }},
-		form{"conditional", 2, func() *m.Node { return m.Conditional.Of(g.condition(n), g.value(t, n), g.operand(t, n)) }},
+		form{"conditional", 2, func() *m.Node {
+			return m.Conditional.Of(g.condition(n), g.value(t, n), g.operand(t, n))
+		}},
 		form{"comparison", 1, func() *m.Node { return g.compare(t, n).To(t) }},
 		form{"dialect", 1, func() *m.Node { return g.dialect(t, n) }},
 		form{"division", 1, func() *m.Node { return g.division(t, n) }},
@@ -175,7 +177,8 @@ func (g *generator) division(t m.Type, n need) *m.Node {
 	inner, op := promoted(t), pick(g, m.Div, m.Rem)
 	dividend, divisor := g.value(t, n).To(inner), m.And.Of(g.value(inner, n), m.Number(inner, 63))
 	if g.oneIn(2) { // a positive divisor of any size
-		large := m.Shr.Of(g.operand(inner, n).To(inner.As(m.Unsigned)), m.Number(inner.As(m.Unsigned), g.between(1, inner.Bits-1)))
+		large := m.Shr.Of(g.operand(inner, n).To(inner.As(m.Unsigned)),
+			m.Number(inner.As(m.Unsigned), g.between(1, inner.Bits-1)))
 		return op.Of(dividend, m.Or.Of(large.To(inner), m.Number(inner, 1))).To(t)
 	}
 	if t.Lanes == 1 && g.oneIn(2) {
@@ -186,7 +189,8 @@ func (g *generator) division(t m.Type, n need) *m.Node {
 
 func (g *generator) floatFunction(t m.Type, n need) *m.Node {
 	a := g.value(t, n)
-	return pick(g, m.Fabs.Of(a), m.Floor.Of(a), m.CopySign.Of(a, g.value(t, n)), m.Root.Of(a.To(m.Double.By(t.Lanes))).To(t))
+	return pick(g, m.Fabs.Of(a), m.Floor.Of(a), m.CopySign.Of(a, g.value(t, n)),
+		m.Root.Of(a.To(m.Double.By(t.Lanes))).To(t))
 }
 
 // dialect computes with a long double, or with a function that the program defines under a name from C's library.
@@ -224,7 +228,9 @@ func (g *generator) compare(t m.Type, n need) *m.Node {
 func (g *generator) condition(n need) *m.Node {
 	t := g.indexType()
 	return g.choose(
-		form{"bit test", 4, func() *m.Node { return m.And.Of(g.value(m.UInt, n), m.Number(m.UInt, pick(g, 1, 2, 3, 4, 15))) }},
+		form{"bit test", 4, func() *m.Node {
+			return m.And.Of(g.value(m.UInt, n), m.Number(m.UInt, pick(g, 1, 2, 3, 4, 15)))
+		}},
 		form{"value test", 3, func() *m.Node { return g.compare(g.numberType().By(1), n) }},
 		form{"id test", 5, func() *m.Node {
 			b := g.affine(t, n)

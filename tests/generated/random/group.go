@@ -28,10 +28,10 @@ func (g *generator) exchange(s scope) *m.Node {
 	return m.Block.Do(
 		m.Assign.Do(value, g.value(place.Type, s.any(1))), m.Assign.Do(at, index), m.Assign.Do(chosen, condition),
 		g.barrier.Do(), when(chosen, m.Assign.Do(place, value)), g.barrier.Do(),
-		g.absorb(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
+		g.accumulateScalar(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
 }
 
-// stage copies one block of an input after another to the shared array, often down its columns, and folds
+// stage copies one block of an input after another to the shared array, often down its columns, and accumulates
 // some of each into variables, as tiled products do.
 func (g *generator) stage(s scope) *m.Node {
 	t := g.indexType()
@@ -45,7 +45,7 @@ func (g *generator) stage(s scope) *m.Node {
 	place := g.numberOf(g.sharedElement(g.local.node))
 	body := []*m.Node{g.barrier.Do(), m.Assign.Do(place, g.sized(place.Type, from).At(from.node)), g.barrier.Do()}
 	for range g.between(1, 3) {
-		body = append(body, g.absorb(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
+		body = append(body, g.accumulateScalar(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
 	}
 	return countUp(round.node, rounds.node, body...)
 }
@@ -76,13 +76,14 @@ func (g *generator) tree(s scope) *m.Node {
 	}
 	round := when(live, m.Assign.Do(place, g.combine(place, partner)))
 	loop := m.For.Do(more, m.Assign.Do(gap, next), m.Block.Do(round, g.barrier.Do()))
-	return m.Block.Do(g.barrier.Do(), m.Assign.Do(gap, start), loop, g.absorb(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
+	return m.Block.Do(g.barrier.Do(), m.Assign.Do(gap, start), loop,
+		g.accumulateScalar(g.scalarOf(g.sharedElement(g.index(g.stretch, s.any(0))))))
 }
 
 // readBetweenBarriers reads a local array that work-items update at any other time.
 func (g *generator) readBetweenBarriers(array *m.Object) *m.Node {
 	index := m.Rem.Of(g.item.node, m.Number(g.item.node.Type, array.Length))
-	return m.Block.Do(g.barrier.Do(), g.absorb(g.scalarOf(array.At(index))), g.barrier.Do())
+	return m.Block.Do(g.barrier.Do(), g.accumulateScalar(g.scalarOf(array.At(index))), g.barrier.Do())
 }
 
-func (g *generator) readTally(scope) *m.Node { return g.readBetweenBarriers(g.tally.array) }
+func (g *generator) readLocalTotals(scope) *m.Node { return g.readBetweenBarriers(g.localTotals.array) }

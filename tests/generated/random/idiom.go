@@ -13,7 +13,8 @@ func (g *generator) idiom(s scope) *m.Node {
 		return g.rowCursor(s, t)
 	}
 	return pick(g, g.innerProduct, g.innerProduct, g.neighbors, g.stencil, g.allSlots, g.gridStride, g.window, g.window,
-		g.rows, g.planes, g.partners, g.chunk, g.search, g.search, g.lookUp, g.lookUp, g.stir, g.total, g.takeOut,
+		g.rows, g.planes, g.partners, g.chunk, g.search, g.search, g.lookUp, g.lookUp, g.mixArray,
+		g.total, g.readAndReplace,
 		g.packedCursors, g.packedCursors, g.pointerDistance, g.pointerDistance)(s, t)
 }
 
@@ -44,8 +45,8 @@ func (g *generator) extent(t m.Type, size int) bounded {
 	return bounded{g.argument("n", t, func(m.Launch) uint64 { return uint64(size) }), size}
 }
 
-// fold accumulates a number or a vector into a place.
-func (g *generator) fold(place, value *m.Node) *m.Node {
+// accumulate combines a number or a vector into a place.
+func (g *generator) accumulate(place, value *m.Node) *m.Node {
 	if value.Type.Lanes != place.Type.Lanes {
 		place, value = g.scalarOf(place), g.scalarOf(value)
 	}
@@ -60,8 +61,9 @@ func (g *generator) innerProduct(s scope, t m.Type) *m.Node {
 	var body []*m.Node
 	for range g.between(1, 2) {
 		id := pick(g, g.ids...).to(t)
-		index := pick(g, id.times(n).plus(k), id.times(n).plus(k), k.times(g.extent(t, id.limit+1)).plus(id), id.plus(k), k)
-		body = append(body, g.fold(sum, g.sized(g.numberType().By(1), index).At(index.node)))
+		index := pick(g, id.times(n).plus(k), id.times(n).plus(k),
+			k.times(g.extent(t, id.limit+1)).plus(id), id.plus(k), k)
+		body = append(body, g.accumulate(sum, g.sized(g.numberType().By(1), index).At(index.node)))
 	}
 	return countUp(k.node, n.node, body...)
 }
@@ -71,7 +73,7 @@ func (g *generator) gridStride(_ scope, t m.Type) *m.Node {
 	id, i := pick(g, g.ids...).to(t), g.variable("i", t)
 	step := g.extent(t, pick(g, id.limit+1, 64, 1100))
 	end := g.extent(t, g.between(1, 4*step.limit))
-	read := g.fold(g.target(), g.sized(g.numberType(), end).At(i))
+	read := g.accumulate(g.target(), g.sized(g.numberType(), end).At(i))
 	loop := m.For.Do(m.Less.New(m.Int, i, end.node), m.Assign.Do(i, m.Add.Of(i, step.node)), m.Block.Do(read))
 	return m.Block.Do(m.Assign.Do(i, id.node), loop)
 }
@@ -84,19 +86,20 @@ func (g *generator) search(s scope, t m.Type) *m.Node {
 	element := g.sized(pick(g, m.UChar, m.UInt, m.Long), index).At(index.node).To(m.UInt)
 	residue := m.Rem.Of(m.Add.Of(element, id.node.To(m.UInt)), g.extent(m.UInt, g.between(3, 30)).node)
 	found := m.Equal.New(m.Int, residue, m.Number(m.UInt, 1))
-	body := []*m.Node{when(found, g.absorb(k.node), m.Break.Do()), pick(g, g.absorb(element), g.assignment(s.apart()))}
-	return m.Block.Do(countUp(k.node, n.node, body...), g.absorb(k.node))
+	body := []*m.Node{when(found, g.accumulateScalar(k.node), m.Break.Do()),
+		pick(g, g.accumulateScalar(element), g.assignment(s.apart()))}
+	return m.Block.Do(countUp(k.node, n.node, body...), g.accumulateScalar(k.node))
 }
 
 // lookUp reads a table at a byte of an input, or at some of its bits.
 func (g *generator) lookUp(s scope, t m.Type) *m.Node {
 	id, mask := pick(g, g.ids...).to(t), pick(g, 7, 31, 63, 255, 255, 1023)
 	at := bounded{m.And.Of(g.sized(pick(g, m.UChar, m.UChar, m.UInt), id).At(id.node).To(t), m.Number(t, mask)), mask}
-	read := g.fold(g.target(), g.sized(pick(g, m.UChar, m.Short, g.numberType()), at).At(at.node))
+	read := g.accumulate(g.target(), g.sized(pick(g, m.UChar, m.Short, g.numberType()), at).At(at.node))
 	return pick(g, read, when(g.condition(s.any(0)), read))
 }
 
-// total takes a vector through products, and adds up its elements one by one, at times with a slip.
+// total takes a vector through products, and adds up its elements one by one, at times with one twice and one left out.
 func (g *generator) total(_ scope, t m.Type) *m.Node {
 	id, vector := pick(g, g.ids...).to(t), pick(g, m.UInt, m.ULong).By(8)
 	x, y := g.variable("x", vector), g.variable("y", vector)
@@ -110,20 +113,20 @@ func (g *generator) total(_ scope, t m.Type) *m.Node {
 	for range g.between(1, 16) {
 		code = append(code, step(x, y), step(y, x))
 	}
-	return m.Block.Do(append(code, g.absorb(sum))...)
+	return m.Block.Do(append(code, g.accumulateScalar(sum))...)
 }
 
-// takeOut has some work-items read an element of their own, and put another value in its place.
-func (g *generator) takeOut(s scope, t m.Type) *m.Node {
+// readAndReplace has some work-items read an element of their own, and put another value in its place.
+func (g *generator) readAndReplace(s scope, t m.Type) *m.Node {
 	o := pick(g, g.owned...)
 	place := g.scalarOf(o.at(g, m.Number(t, g.IntN(o.slots))))
 	old := g.variable("old", place.Type)
 	swap := when(g.condition(s.any(0)), m.Assign.Do(old, place), m.Assign.Do(place, g.constant(place.Type)))
-	return m.Block.Do(m.Assign.Do(old, g.value(place.Type, s.any(0))), swap, g.fold(g.target(), old))
+	return m.Block.Do(m.Assign.Do(old, g.value(place.Type, s.any(0))), swap, g.accumulate(g.target(), old))
 }
 
-// stir mixes the elements of a short private array, in loops that are too long for LLVM to unroll by itself.
-func (g *generator) stir(_ scope, t m.Type) *m.Node {
+// mixArray mixes the elements of a short private array, in loops that are too long for LLVM to unroll by itself.
+func (g *generator) mixArray(_ scope, t m.Type) *m.Node {
 	length, element := g.between(12, 30), pick(g, m.UInt, m.ULong, m.ULong)
 	state, k := g.object(m.Object{Name: "state", Space: m.Private, Type: element, Length: length}), g.variable("k", t)
 	near := func() *m.Node {
@@ -132,7 +135,8 @@ func (g *generator) stir(_ scope, t m.Type) *m.Node {
 	each := func(value *m.Node) *m.Node { return countUp(k, m.Number(t, length), m.Assign.Do(state.At(k), value)) }
 	round := each(m.Add.Of(m.Xor.Of(near(), m.Shr.Of(near(), m.Number(element, 3))), m.And.Of(near(), near())))
 	return m.Block.Do(each(m.Mul.Of(pick(g, g.ids...).node.To(element), k.To(element))),
-		countUp(g.variable("round", t), g.extent(t, 2).node, round), g.absorb(state.At(m.Number(t, g.IntN(length)))))
+		countUp(g.variable("round", t), g.extent(t, 2).node, round),
+		g.accumulateScalar(state.At(m.Number(t, g.IntN(length)))))
 }
 
 // chunk totals a stretch of two inputs that belongs to an id, as kernels written for CPUs do.
@@ -142,7 +146,7 @@ func (g *generator) chunk(_ scope, t m.Type) *m.Node {
 	index := pick(g, g.ids...).to(t).times(n).plus(k)
 	term := g.combine(g.sized(element, index).At(index.node), g.sized(element, k).At(k.node)).To(total.Type)
 	loop := countUp(k.node, n.node, m.Assign.Do(total, pick(g, m.Add, m.Xor, m.Max).Of(total, term)))
-	return m.Block.Do(m.Assign.Do(total, m.Number(total.Type, 0)), loop, g.absorb(total))
+	return m.Block.Do(m.Assign.Do(total, m.Number(total.Type, 0)), loop, g.accumulateScalar(total))
 }
 
 // planes reads the work-item's element in each of many planes of an input.
@@ -151,7 +155,7 @@ func (g *generator) planes(_ scope, t m.Type) *m.Node {
 	in := g.sized(g.numberType(), id.plus(pitch.times(fixed(t, count))))
 	reads := make([]*m.Node, count)
 	for i := range reads {
-		reads[i] = g.fold(g.target(), in.At(id.plus(pitch.times(fixed(t, i))).node))
+		reads[i] = g.accumulate(g.target(), in.At(id.plus(pitch.times(fixed(t, i))).node))
 	}
 	return m.Block.Do(reads...)
 }
@@ -160,7 +164,7 @@ func (g *generator) planes(_ scope, t m.Type) *m.Node {
 func (g *generator) partners(s scope, t m.Type) *m.Node {
 	id, k := pick(g, g.ids...).to(t), g.extent(t, g.between(1, 40))
 	in := g.sized(pick(g, m.Int, m.Float, m.Float.By(2)), bounded{limit: id.limit + k.limit})
-	return when(g.condition(s.any(0)), g.fold(g.target(), in.At(m.Xor.Of(id.node, k.node))))
+	return when(g.condition(s.any(0)), g.accumulate(g.target(), in.At(m.Xor.Of(id.node, k.node))))
 }
 
 // neighbors reads most of a run of elements, or of the fields of one, that belongs to an id.
@@ -172,7 +176,7 @@ func (g *generator) neighbors(_ scope, t m.Type) *m.Node {
 	for c := range run {
 		for _, part := range parts(in.At(first.plus(fixed(t, c)).node)) {
 			if !g.oneIn(5) && len(reads) < 10 {
-				reads = append(reads, g.fold(g.target(), part))
+				reads = append(reads, g.accumulate(g.target(), part))
 			}
 		}
 	}

@@ -32,8 +32,8 @@ func (g *generator) term(t m.Type, n need) bounded {
 	return bounded{b.node.To(t), b.limit}
 }
 
-// twists are what kernels do to ids, with a small constant k.
-var twists = []func(b bounded, k int, number func(int) *m.Node) bounded{
+// idTransforms are what kernels do to ids, with a small constant k.
+var idTransforms = []func(b bounded, k int, number func(int) *m.Node) bounded{
 	func(b bounded, k int, number func(int) *m.Node) bounded {
 		return bounded{m.Mul.Of(b.node, number(k)), b.limit * k}
 	},
@@ -98,7 +98,7 @@ func (g *generator) affine(t m.Type, n need) bounded {
 			row, pitch := g.term(t, n), pick(g, g.sizes...)
 			b = bounded{m.Add.Of(m.Mul.Of(row.node, pitch.node.To(t)), b.node), row.limit*pitch.limit + b.limit}
 		default:
-			b = pick(g, pick(g, twists[:2], twists)...)(b, k, func(k int) *m.Node { return m.Number(t, k) })
+			b = pick(g, pick(g, idTransforms[:2], idTransforms)...)(b, k, func(k int) *m.Node { return m.Number(t, k) })
 		}
 	}
 	return b
@@ -131,8 +131,12 @@ func (g *generator) index(length int, n need) *m.Node {
 			shifted := m.Sub.Of(b.node.To(t), m.Number(t, g.between(1, 9)))
 			return m.Min.Of(m.Max.Of(shifted, m.Number(t, 0)), last.To(t))
 		}},
-		form{"masked index", 1, func() *m.Node { return m.And.Of(b.node, m.Number(t, 1<<(bits.Len(uint(length))-1)-1)) }},
-		form{"wrapping index", 1, func() *m.Node { return m.Rem.Of(g.wrapping(m.ULong, n), m.Number(m.ULong, length)) }},
+		form{"masked index", 1, func() *m.Node {
+			return m.And.Of(b.node, m.Number(t, 1<<(bits.Len(uint(length))-1)-1))
+		}},
+		form{"wrapping index", 1, func() *m.Node {
+			return m.Rem.Of(g.wrapping(m.ULong, n), m.Number(m.ULong, length))
+		}},
 		form{"indirect index", 2, func() *m.Node {
 			if n.depth < 0 {
 				return nil

@@ -51,11 +51,13 @@ func (g *generator) progression(s scope, n need) progression {
 	case kind == 2 && !n.uniform && s.loops == 0:
 		size := g.item.limit + 1
 		end := m.Mul.Of(g.count.To(t), m.Number(t, g.between(1, 3)))
-		return until(made(5*size, g.item.node.To(t), below, m.Add.Of(i, pick(g, g.count.To(t), m.Number(t, size)))), end)
+		return until(made(5*size, g.item.node.To(t), below, m.Add.Of(i, pick(g, g.count.To(t), m.Number(t, size)))),
+			end)
 	case kind == 3 && s.loops == 0:
 		return until(made(41, zero, below, m.Add.Of(i, one)), g.index(40, n).To(t))
 	case kind == 4:
-		return until(made(14, g.trips(t, n), below, m.Add.Of(i, m.Number(t, 2))), m.Add.Of(g.trips(t, n), m.Number(t, 6)))
+		return until(made(14, g.trips(t, n), below, m.Add.Of(i, m.Number(t, 2))),
+			m.Add.Of(g.trips(t, n), m.Number(t, 6)))
 	}
 	return until(made(6, zero, below, m.Add.Of(i, one)), g.trips(t, n))
 }
@@ -74,7 +76,7 @@ func (g *generator) loop(s scope) *m.Node {
 		p.condition = m.Both.New(m.Int, p.condition, g.condition(need{n.uniform, 1, s.visible}))
 	}
 	if g.oneIn(6) {
-		tangle := m.Tangle.Do(g.condition(n), g.block(s), m.Block.Do(p.step, g.block(s)), p.condition)
+		tangle := m.IrreducibleLoop.Do(g.condition(n), g.block(s), m.Block.Do(p.step, g.block(s)), p.condition)
 		return m.Block.Do(p.start, tangle.With(g.label()))
 	}
 	body := g.block(s.with(m.Break.Do(), m.Continue.Do()))
@@ -90,7 +92,8 @@ func (g *generator) loop(s scope) *m.Node {
 // countUp makes a loop from zero up to an end.
 func countUp(i, end *m.Node, body ...*m.Node) *m.Node {
 	step := m.Assign.Do(i, m.Add.Of(i, m.Number(i.Type, 1)))
-	return m.Block.Do(m.Assign.Do(i, m.Number(i.Type, 0)), m.For.Do(m.Less.New(m.Int, i, end), step, m.Block.Do(body...)))
+	return m.Block.Do(m.Assign.Do(i, m.Number(i.Type, 0)),
+		m.For.Do(m.Less.New(m.Int, i, end), step, m.Block.Do(body...)))
 }
 
 // unevenLoop makes a loop that work-items leave at different times, with barriers in the iterations that all run.
@@ -114,6 +117,6 @@ func (g *generator) pointerLoop(s scope) *m.Node {
 	current := p.Object.Through(in.Type, m.Number(m.Int, 0))
 	start := m.Assign.Do(p, addressOf(in, g.index(in.Length-5*stride, s.any(0))))
 	step := g.perhapsGuarded(s, m.Assign.Do(p, advance(p, in.Type, m.Number(m.Int, stride))))
-	loop := countUp(i, g.trips(i.Type, need{g.oneIn(2), 0, s.visible}), g.absorb(g.scalarOf(current)), step)
-	return m.Block.Do(start, loop, g.absorb(g.scalarOf(current)))
+	loop := countUp(i, g.trips(i.Type, need{g.oneIn(2), 0, s.visible}), g.accumulateScalar(g.scalarOf(current)), step)
+	return m.Block.Do(start, loop, g.accumulateScalar(g.scalarOf(current)))
 }

@@ -21,7 +21,7 @@ func (g *generator) macroUse(s scope) *m.Node {
 	if !g.oneIn(3) {
 		value = pick(g, m.Overloads...).Of(value)
 	}
-	return g.absorb(value)
+	return g.accumulateScalar(value)
 }
 
 func (g *generator) versionGuard(s scope) *m.Node {

@@ -10,19 +10,19 @@ import (
 
 // objects are what the kernel's statements may use.
 type objects struct {
-	variables []variable
-	arguments []*m.Node
-	inputs    []*m.Object
-	private   []*m.Object
-	owned     []owned
-	pointers  []pointer
-	shared    *m.Object // a group reads any of its part; a write has barriers around it
-	stretch   int       // the length of that part
-	totals    *counters // global
-	tally     *counters // local
-	locks     *locks
-	record    *record
-	table     *m.Object
+	variables   []variable
+	arguments   []*m.Node
+	inputs      []*m.Object
+	private     []*m.Object
+	owned       []owned
+	pointers    []pointer
+	shared      *m.Object // a group reads any of its part; a write has barriers around it
+	stretch     int       // the length of that part
+	totals      *counters // global
+	localTotals *counters // local
+	locks       *locks
+	record      *record
+	table       *m.Object
 }
 
 // variable is a number or a vector. All of a group have the same value in one that is uniform.
@@ -64,7 +64,8 @@ func (g *generator) chooseTypes() {
 		g.types, more = []m.Type{m.UInt, m.Int}, 2
 	}
 	for range more + g.IntN(2) {
-		t := pick(g, m.Char, m.UChar, m.Short, m.UShort, m.Int, m.UInt, m.Long, m.ULong, m.Float, m.Float, m.Float, m.Double)
+		t := pick(g, m.Char, m.UChar, m.Short, m.UShort, m.Int, m.UInt, m.Long, m.ULong, m.Float,
+			m.Float, m.Float, m.Double)
 		if g.oneIn(4) {
 			g.types = append(g.types, t.By(pick(g, 2, 2, 3, 4, 4, 4, 8, 16)))
 		}
@@ -160,7 +161,8 @@ func (g *generator) defineObjects() {
 	if !g.plain && g.oneIn(3) {
 		g.definePointer(pick(g, g.inputs, g.private))
 	}
-	g.totals = &counters{g.buffer("totals", g.atomicType(), g.between(1, 20)), pick(g, append(m.Atomics, m.AtomicAdd)...)}
+	g.totals = &counters{g.buffer("totals", g.atomicType(), g.between(1, 20)),
+		pick(g, append(m.Atomics, m.AtomicAdd)...)}
 	if g.grouped {
 		g.defineGroupObjects()
 	}
@@ -185,7 +187,8 @@ func (g *generator) defineInputs() {
 
 // privateArray returns a new array, and the statement that gives it values.
 func (g *generator) privateArray() (*m.Object, *m.Node) {
-	o := m.Object{Name: "mine", Space: m.Private, Type: g.elementType(), Length: pick(g, 1, 3, 4, 4, 8, 13, 32), Zeroed: g.oneIn(3)}
+	o := m.Object{Name: "mine", Space: m.Private, Type: g.elementType(),
+		Length: pick(g, 1, 3, 4, 4, 8, 13, 32), Zeroed: g.oneIn(3)}
 	if len(g.private) > 0 && g.oneIn(2) {
 		o.Type = g.private[0].Type
 	}
@@ -257,7 +260,9 @@ func (g *generator) definePointer(from []*m.Object) {
 		return
 	}
 	t := m.PointerInto(pick(g, from...))
-	arrays := slices.DeleteFunc(slices.Clone(from), func(o *m.Object) bool { return m.PointerInto(o) != t || o.Length < pointerRoom })
+	arrays := slices.DeleteFunc(slices.Clone(from), func(o *m.Object) bool {
+		return m.PointerInto(o) != t || o.Length < pointerRoom
+	})
 	if len(arrays) > 0 {
 		p := pointer{arrays: arrays}
 		p.variable = g.define("p", g.address(p)).Object
@@ -275,8 +280,10 @@ func (g *generator) defineGroupObjects() {
 		g.owned = append(g.owned, o)
 	}
 	if g.focus.name == "atomic" || g.oneIn(2) {
-		g.tally = &counters{g.localArray("tally", g.atomicType(), g.between(1, 20)), pick(g, append(m.Atomics, m.AtomicAdd)...)}
-		g.fillFirst(g.tally.array, g.fill(g.local.node, g.groupSize.node, g.tally.array.Length, g.tally.array.At))
+		g.localTotals = &counters{g.localArray("tally", g.atomicType(), g.between(1, 20)),
+			pick(g, append(m.Atomics, m.AtomicAdd)...)}
+		g.fillFirst(g.localTotals.array,
+			g.fill(g.local.node, g.groupSize.node, g.localTotals.array.Length, g.localTotals.array.At))
 	}
 	g.stretch = pick(g, 1, 1, 2)*g.groupSize.limit + g.IntN(4)
 	if g.barrier == m.FullBarrier && g.oneIn(2) {

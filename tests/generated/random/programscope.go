@@ -14,8 +14,8 @@ func (g *generator) keptPointer(s scope) *m.Node {
 	somewhere := func() *m.Node { return addressOf(table, g.index(table.Length, s.any(0))) }
 	distance := g.buffer("distance", m.Long, g.item.limit+1).At(g.item.node)
 	use := m.Block.Do(m.Assign.Do(distance, m.Distance.New(m.Long, kept, addressOf(table, zero))),
-		g.absorb(pick(g, m.SameAddress, m.Precedes).New(m.Int, kept, somewhere())),
-		g.absorb(kept.Object.Through(table.Type, zero)))
+		g.accumulateScalar(pick(g, m.SameAddress, m.Precedes).New(m.Int, kept, somewhere())),
+		g.accumulateScalar(kept.Object.Through(table.Type, zero)))
 	if len(g.launches) == 1 {
 		return use
 	}

@@ -8,14 +8,16 @@ func (g *generator) benignRace(s scope) *m.Node {
 	t, local := pick(g, m.UChar, m.Short, m.Int, m.Int, m.ULong, m.Float), s.together && g.oneIn(2)
 	array, at := g.zeroed("same", t, pick(g, 1, 1, 3, 40), local), g.variable("at", m.Int)
 	value := pick(g, m.Number(t, 1), m.Add.Of(at, g.count).To(t))
-	store := m.Block.Do(m.Assign.Do(at, g.index(array.Length, s.any(1)).To(m.Int)), m.AssignSame.Do(array.At(at), value))
+	store := m.Block.Do(m.Assign.Do(at, g.index(array.Length, s.any(1)).To(m.Int)),
+		m.AssignSame.Do(array.At(at), value))
 	if !g.oneIn(4) {
 		store = when(g.condition(s.any(0)), store)
 	}
 	if !local {
 		return store
 	}
-	return m.Block.Do(store, g.barrier.Do(), g.absorb(array.At(g.index(array.Length, s.any(0)))), g.barrier.Do())
+	return m.Block.Do(store, g.barrier.Do(),
+		g.accumulateScalar(array.At(g.index(array.Length, s.any(0)))), g.barrier.Do())
 }
 
 // release writes an output that nothing reads, or adds to counters that nothing reads, and then has a fence or sets

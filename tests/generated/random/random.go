@@ -17,7 +17,7 @@ func Program(seed uint64, without ...string) (m.Program, m.Case) {
 		g := &generator{Rand: r, without: without}
 		p := g.program()
 		if c, err := p.Case(); err == nil {
-			return g.thinBarriers(p, c)
+			return g.dropBarriers(p, c)
 		}
 	}
 }
@@ -25,8 +25,8 @@ func Program(seed uint64, without ...string) (m.Program, m.Case) {
 // kept is the value of a barrier that stays even if nothing needs it.
 const kept = 1
 
-// thinBarriers removes some of the barriers that the program can do without.
-func (g *generator) thinBarriers(p m.Program, c m.Case) (m.Program, m.Case) {
+// dropBarriers removes some of the barriers that the program can do without.
+func (g *generator) dropBarriers(p m.Program, c m.Case) (m.Program, m.Case) {
 	for range g.IntN(3) {
 		thinner, rate := p, 2+g.IntN(5)
 		thinner.Body = p.Body.Without(func(n *m.Node) bool {
@@ -136,8 +136,8 @@ func (g *generator) body() (statements []*m.Node) {
 		for rest := g.budget / 4; g.budget > rest; {
 			statements = append(statements, g.statement(together))
 		}
-		if g.tally != nil && m.Block.Do(statements...).Uses(g.tally.array) {
-			statements = append(statements, g.readTally(together))
+		if g.localTotals != nil && m.Block.Do(statements...).Uses(g.localTotals.array) {
+			statements = append(statements, g.readLocalTotals(together))
 		}
 		if g.locks != nil && g.locks.data.Space == m.Local {
 			statements = append(statements, g.readBetweenBarriers(g.locks.data))
@@ -162,7 +162,7 @@ func (g *generator) body() (statements []*m.Node) {
 	return append(statements, tail...)
 }
 
-// digest folds the variables into the work-item's result.
+// digest accumulates the variables into the work-item's result.
 func (g *generator) digest() []*m.Node {
 	t := pick(g, m.UInt, m.ULong)
 	result := g.buffer("result", t, g.item.limit+1).At(g.item.node)

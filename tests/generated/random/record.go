@@ -73,5 +73,5 @@ func (g *generator) mixedWidths(scope) *m.Node {
 		}
 		at += step
 	}
-	return m.Block.Do(append(statements, g.absorb(sum))...)
+	return m.Block.Do(append(statements, g.accumulateScalar(sum))...)
 }

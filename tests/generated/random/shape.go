@@ -37,7 +37,8 @@ func (g *generator) chooseShape() {
 		launches = 2
 	}
 	for range launches {
-		g.launches = append(g.launches, m.Launch{Range: g.indexSpace(), Values: map[*m.Object]uint64{}, Overlap: !g.oneIn(4)})
+		g.launches = append(g.launches,
+			m.Launch{Range: g.indexSpace(), Values: map[*m.Object]uint64{}, Overlap: !g.oneIn(4)})
 	}
 	if len(g.launches) > 1 && g.oneIn(2) {
 		g.launches[1].Range = g.launches[0].Range
@@ -137,7 +138,9 @@ func (g *generator) defineIDs() {
 	})
 	g.sizes = append(g.sizes, bounded{g.count, g.item.limit + 1})
 	for range 2 {
-		g.sizes = append(g.sizes, bounded{g.argument("few", pick(g, m.Int, m.UInt), func(m.Launch) uint64 { return g.Uint64N(6) }), 5})
+		g.sizes = append(g.sizes, bounded{g.argument("few", pick(g, m.Int, m.UInt), func(m.Launch) uint64 {
+			return g.Uint64N(6)
+		}), 5})
 	}
 	if g.grouped {
 		g.defineGroupIDs()
@@ -154,7 +157,9 @@ func groupCounts(l m.Launch) (counts [3]uint64) {
 func (g *generator) defineGroupIDs() {
 	each := func(op *m.Op) func(int) *m.Node { return func(d int) *m.Node { return query(op, d) } }
 	g.local = g.linear("lid", each(m.LocalID), m.LocalSize, g.most(func(l m.Launch) int { return product(l.Local) }))
-	g.group = g.linear("group", each(m.GroupID), m.GroupCount, g.most(func(l m.Launch) int { return product(groupCounts(l)) }))
+	g.group = g.linear("group", each(m.GroupID), m.GroupCount, g.most(func(l m.Launch) int {
+		return product(groupCounts(l))
+	}))
 	size := query(m.LocalSize, 0)
 	for d := range g.dimensions {
 		if d > 0 {

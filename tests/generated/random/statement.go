@@ -29,7 +29,9 @@ func (s scope) apart() scope {
 // with returns s with more jumps, which replace any break or continue of the same kind.
 func (s scope) with(jumps ...*m.Node) scope {
 	s.jumps = slices.DeleteFunc(slices.Clone(s.jumps), func(outer *m.Node) bool {
-		return outer.Op != m.Goto && slices.ContainsFunc(jumps, func(inner *m.Node) bool { return inner.Op == outer.Op })
+		return outer.Op != m.Goto && slices.ContainsFunc(jumps, func(inner *m.Node) bool {
+			return inner.Op == outer.Op
+		})
 	})
 	s.jumps = append(s.jumps, jumps...)
 	return s
@@ -86,7 +88,7 @@ func (g *generator) statement(s scope) *m.Node {
 		form{"barrier", 2, provided(s.together, func(scope) *m.Node { return g.barrier.Do() })},
 		form{"tree", 3, provided(s.together && s.loops < 2, g.tree)},
 		form{"stage", 3, provided(s.together && s.loops < 2, g.stage)},
-		form{"tally", 2, provided(s.together && g.tally != nil, g.readTally)},
+		form{"local totals", 2, provided(s.together && g.localTotals != nil, g.readLocalTotals)},
 		form{"collective", 2, provided(s.together && g.modern, g.collective)},
 		form{"optional steps", 2, provided(s.together && s.loops < 2, g.optionalSteps)},
 		form{"sub-groups", 3, provided(s.together && g.modern, g.subGroups)},
@@ -138,8 +140,8 @@ func (g *generator) target() *m.Node {
 	}
 }
 
-// absorb folds a scalar into a variable.
-func (g *generator) absorb(value *m.Node) *m.Node {
+// accumulateScalar accumulates a scalar into a variable.
+func (g *generator) accumulateScalar(value *m.Node) *m.Node {
 	v := g.scalarOf(g.target())
 	return m.Assign.Do(v, g.combine(v, value.To(v.Type)))
 }
@@ -167,13 +169,14 @@ func (g *generator) copyElement(s scope) *m.Node {
 
 func (g *generator) repoint(s scope) *m.Node {
 	p := pick(g, g.pointers...)
-	return m.Assign.Do(p.variable.Place(), pick(g, g.address(p), m.Conditional.Of(g.condition(s.any(0)), g.address(p), g.address(p))))
+	return m.Assign.Do(p.variable.Place(),
+		pick(g, g.address(p), m.Conditional.Of(g.condition(s.any(0)), g.address(p), g.address(p))))
 }
 
 func (g *generator) atomic(s scope) *m.Node {
 	c := g.totals
-	if g.tally != nil && !g.oneIn(3) {
-		c = g.tally
+	if g.localTotals != nil && !g.oneIn(3) {
+		c = g.localTotals
 	}
 	t, n := c.array.Type, need{g.oneIn(3), 1, s.visible}
 	if c == g.totals && g.oneIn(5) {
@@ -223,7 +226,8 @@ func (g *generator) multiway(s scope) *m.Node {
 	kids := []*m.Node{m.Rem.Of(g.value(m.UInt, n), m.Number(m.UInt, 6))}
 	for range 4 {
 		arm := g.block(s)
-		kids = append(kids, pick(g, arm, m.Block.Do(arm, m.Break.Do()), m.Block.Do(arm, m.Break.Do()), m.Block.Do(m.Break.Do())))
+		kids = append(kids,
+			pick(g, arm, m.Block.Do(arm, m.Break.Do()), m.Block.Do(arm, m.Break.Do()), m.Block.Do(m.Break.Do())))
 	}
 	return m.Switch.Do(kids...)
 }
@@ -264,6 +268,6 @@ func (g *generator) scoped(s scope) *m.Node {
 	array.Scoped = true
 	s.arrays = append(slices.Clone(s.arrays), array)
 	s.depth++
-	last := g.absorb(g.scalarOf(array.At(g.index(array.Length, s.any(0)))))
+	last := g.accumulateScalar(g.scalarOf(array.At(g.index(array.Length, s.any(0)))))
 	return m.Scope.Do(m.Block.Do(fill, g.block(s), last)).On(array)
 }

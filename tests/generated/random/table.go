@@ -33,19 +33,19 @@ func (g *generator) tableLoop(s scope) *m.Node {
 	}
 	i, x := g.variable("round", t), g.variable("stirred", m.UInt)
 	wide := i.To(promoted(t))
-	start, body := g.stirring(x, wide)
+	start, body := g.mixingLoop(x, wide)
 	step := m.Assign.Do(i, m.Add.Of(wide, m.Number(wide.Type, 1)).To(t))
 	loop := m.For.Do(less(wide, m.Number(wide.Type, trips)), step, body).With(g.unrolling(3))
 	whole := m.Block.Do(m.Assign.Do(x, pick(g, g.ids...).node.To(m.UInt)), start, m.Assign.Do(i, m.Number(t, 0)), loop,
-		g.absorb(x))
+		g.accumulateScalar(x))
 	if trips*g.item.limit < 10_000 {
 		return whole
 	}
 	return when(m.Equal.New(m.Int, g.item.node, m.Number(g.item.node.Type, g.IntN(min(g.item.limit+1, 20)))), whole)
 }
 
-// stirring returns the start and the body of a loop that mixes a table into x.
-func (g *generator) stirring(x, round *m.Node) (start, body *m.Node) {
+// mixingLoop returns the start and the body of a loop that mixes a table into x.
+func (g *generator) mixingLoop(x, round *m.Node) (start, body *m.Node) {
 	number := func(k int) *m.Node { return m.Number(round.Type, k) }
 	mix := func(with *m.Node) *m.Node {
 		return m.Assign.Do(x, m.Add.Of(m.Mul.Of(x, m.Number(m.UInt, 69069)), with.To(m.UInt)))

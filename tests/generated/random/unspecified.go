@@ -42,7 +42,7 @@ func (g *generator) unspecified(n need) *m.Node {
 	return pick(g, m.Casts...).New(t, x)
 }
 
-// edge returns an integer at which a division or a conversion changes its ways.
+// edge returns an integer that is an edge case of a division or a conversion.
 func (g *generator) edge(t m.Type) uint64 {
 	return t.Wrap(pick(g, 0, 0, math.MaxUint64, 1<<(t.Bits-1), 1000, g.Uint64()))
 }
@@ -74,7 +74,7 @@ func (g *generator) unspecifiedUse(s scope) *m.Node {
 		return m.If.Do(large, m.Block.Do(g.store(s)), m.Block.Do(g.assignment(s.apart())))
 	case 1:
 		in := pick(g, g.inputs...)
-		return g.absorb(g.scalarOf(in.At(m.Rem.Of(value.To(m.UInt), m.Number(m.UInt, in.Length)))))
+		return g.accumulateScalar(g.scalarOf(in.At(m.Rem.Of(value.To(m.UInt), m.Number(m.UInt, in.Length)))))
 	}
 	place := g.scalarOf(g.ownedElement(s.any(-1)))
 	return m.Assign.Do(place, value.To(place.Type))

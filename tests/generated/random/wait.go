@@ -16,11 +16,11 @@ func flatten(point []*m.Node, size *m.Op) *m.Node {
 func (g *generator) chain(s scope) *m.Node {
 	if !s.together || g.oneIn(2) {
 		value := g.variable("value", m.UInt)
-		return m.Block.Do(g.links(s, value, g.coordinate, m.GlobalSize, g.item.limit+1), g.absorb(value))
+		return m.Block.Do(g.links(s, value, g.coordinate, m.GlobalSize, g.item.limit+1), g.accumulateScalar(value))
 	}
 	carry := g.localArray("carry", m.UInt, 1).At(m.Number(m.Int, 0))
 	links := g.links(s, carry, func(d int) *m.Node { return query(m.GroupID, d) }, m.GroupCount, g.group.limit+1)
-	return m.Block.Do(when(g.isLeader(), links), g.barrier.Do(), g.absorb(carry))
+	return m.Block.Do(when(g.isLeader(), links), g.barrier.Do(), g.accumulateScalar(carry))
 }
 
 func (g *generator) isLeader() *m.Node {
@@ -54,7 +54,7 @@ func (g *generator) publish(data *m.Object, index, stamp, value *m.Node) *m.Node
 	return m.Publish.Do(data.Guard.At(index), store, stamp).With(g.form(m.PublishForms, data))
 }
 
-// await waits for an element, and folds it into a place.
+// await waits for an element, and accumulates it into a place.
 func (g *generator) await(data *m.Object, index, stamp, into *m.Node) *m.Node {
 	read := m.Block.Do(m.Assign.Do(into, m.Add.Of(into, m.Mul.Of(data.At(index), m.Number(m.UInt, 3)))))
 	return m.Await.Do(data.Guard.At(index), read, stamp).With(g.form(m.AwaitForms, data))
@@ -81,5 +81,6 @@ func (g *generator) handshake(s scope) *m.Node {
 		steps = m.Block.Do(when(less(other, size), receive), send)
 	}
 	return m.Block.Do(m.Assign.Do(value, g.value(m.UInt, s.any(1))), m.Assign.Do(other, partner),
-		barrier.Do(), m.Assign.Do(data.Guard.At(at(lid)), m.Number(m.UInt, 0)), barrier.Do(), steps, g.absorb(value))
+		barrier.Do(), m.Assign.Do(data.Guard.At(at(lid)), m.Number(m.UInt, 0)), barrier.Do(), steps,
+		g.accumulateScalar(value))
 }

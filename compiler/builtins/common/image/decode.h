@@ -1,5 +1,5 @@
-// From a pixel's words to a color. Filtering takes place half-way, on levels, so that a filtered
-// color is scaled and completed once, not once for each pixel.
+// From a pixel's words to a color. Filtering works on levels, which are unnormalized components,
+// so a filtered color is normalized and given its defaults once, not once for each pixel.
 #pragma once
 
 #include "pixel.h"

@@ -13,7 +13,7 @@ typedef uint4 __attribute__((aligned(1))) Bytes16;
     ((axes(shape) > 2 ? z * (T)image->slice_pitch : 0) + (axes(shape) > 1 ? y * (T)image->row_pitch : 0) +   \
      x * (T)pixel_bytes(format))
 
-// A gather takes twice as many 32-bit offsets as 64-bit ones.
+// Offsets have 32 bits where they can, since a gather then handles twice as many lanes.
 HELPER global uchar *pixel_address(Image image, Format format, Shape shape, int x, int y, int z) {
     return image->pixels + (is_large(format) ? PIXEL_OFFSET(long) : PIXEL_OFFSET(int));
 }

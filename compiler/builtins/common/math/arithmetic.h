@@ -1,4 +1,4 @@
-// The operations that generic math is built from. It is read once for each type and length.
+// The operations that generic math is built from. It is included for each type and length.
 
 // Single instructions, if __has_math_instructions(). They give the same bits at every length.
 DECLARE_LOWERED(__cpu_scale, real x, real n);

@@ -1,4 +1,4 @@
-// The parts of the exponential functions that others share. It is read once for each type and length.
+// The parts of the exponential functions that others share. It is included for each type and length.
 //
 // An exponent is split into a number of steps and a rest. A step is 1, or 1/16 for doubles where
 // one instruction can look up 2^(i/16) in a table in registers. That halves the polynomial.

@@ -1,5 +1,5 @@
-// Makes a unit of math generic. Included first, it has the unit read once for each length of float and
-// double, with T and N naming the element type and the length.
+// Instantiates a .cl file like a template. That file includes this first, and is then included again for
+// each length of float and double, with T and N naming the element type and the length.
 //
 // The code for a vector is thus vector code, and computes in each element what the scalar code does.
 #ifndef T
@@ -13,7 +13,7 @@
 #undef N
 #undef T
 
-// The last reading, for the scalar double, is the one that is already under way.
+// The scalar double is left to the outermost inclusion, which goes on after this header.
 #define T double
 #include "lengths.h"
 #endif

@@ -1,4 +1,4 @@
-// Reads the unit for each length of vector, and leaves N empty, for the scalar. See generic.h.
+// Includes the .cl file for each length of vector, and leaves N empty, for the scalar. See generic.h.
 #define N 2
 #include __BASE_FILE__
 #undef N

@@ -1,4 +1,4 @@
-// The parts of the logarithms that others share. It is read once for each type and length.
+// The parts of the logarithms that others share. It is included for each type and length.
 
 // Returns log(1 + f), for f from -1/4 to 1/2.
 HELPER real reduced_log(real f) {

@@ -1,4 +1,4 @@
-// The words in which generic math is written. Each takes its meaning from the current T and N.
+// The macros in which generic math is written. Each takes its meaning from the current T and N.
 #pragma once
 
 #include "common/queries.h"

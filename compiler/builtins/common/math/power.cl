@@ -58,7 +58,7 @@ HELPER real positive_power(real x, real y, private const real *y_low) {
 
 HELPER mask is_odd(real y) { return (truncated(y) == y) & (truncated(0.5f * y) != 0.5f * y); }
 
-// Reports whether the source gives a power that a few multiplications reach within the limit of error.
+// Reports whether y is a constant for which a few multiplications are accurate enough.
 // The backend answers before it knows any argument, so every variant of a kernel has the same bits.
 HELPER bool is_simple(real y) {
     bool simple = ALL((y >= -6) & (y <= 12) & (truncated(2 * y) == 2 * y));
@@ -89,7 +89,7 @@ OVERLOAD real pow(real x, real y) {
 
 OVERLOAD real powr(real x, real y) { return choose(x < 0, NAN, positive_power(x, y, NULL)); }
 
-// Returns what a real cannot hold of n.
+// Returns the rounding error of y, which is n converted to a real.
 HELPER real conversion_error(real y, integer n) {
 #if IS_FLOAT
     return (CONVERT(T, N, n & ~255) - y) + CONVERT(T, N, n & 255);

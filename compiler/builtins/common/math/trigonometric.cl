@@ -12,7 +12,7 @@ DECLARE_LOWERED(__sleef_tan, real x);
 #define REDUCTION_LIMIT BY_TYPE(0x1p16f, 0x1p40)
 
 // Has SLEEF compute the elements whose argument needs more of pi.
-#define RESCUE_LARGE(function, x, result)                                                                    \
+#define FALL_BACK_IF_LARGE(function, x, result)                                                              \
     if (RARELY(magnitude(x) > REDUCTION_LIMIT))                                                              \
     result = choose(magnitude(x) > REDUCTION_LIMIT, LOWERED(function)(x), result)
 
@@ -37,14 +37,14 @@ OVERLOAD real sin(real x) {
     real a = magnitude(x), rounded = multiply_add(a, M_1_PI, ROUNDER);
     real result =
         flipped(half_wave(reduce_by_pi(a, rounded - ROUNDER, 1)), sign_from_bit(rounded, 0) ^ bits_of(x));
-    RESCUE_LARGE(__sleef_sin, x, result);
+    FALL_BACK_IF_LARGE(__sleef_sin, x, result);
     return result;
 }
 
 OVERLOAD real cos(real x) {
     real a = magnitude(x), rounded = multiply_add(a, M_1_PI, 0.5) + ROUNDER;
     real result = flipped(half_wave(reduce_by_pi(a, rounded - ROUNDER - 0.5f, 1)), sign_from_bit(rounded, 0));
-    RESCUE_LARGE(__sleef_cos, x, result);
+    FALL_BACK_IF_LARGE(__sleef_cos, x, result);
     return result;
 }
 
@@ -64,8 +64,8 @@ HELPER real both_sincos(real x, private real *cosine) {
          c = multiply_add(z, POLYNOMIAL(OCTANT_COS, z), 1);
     real sine = flipped(choose(is_odd(rounded), c, s), sign_from_bit(rounded, 1) ^ bits_of(x));
     *cosine = flipped(choose(is_odd(rounded), s, c), sign_of_cosine(rounded));
-    RESCUE_LARGE(__sleef_sin, x, sine);
-    RESCUE_LARGE(__sleef_cos, x, *cosine);
+    FALL_BACK_IF_LARGE(__sleef_sin, x, sine);
+    FALL_BACK_IF_LARGE(__sleef_cos, x, *cosine);
     return sine;
 }
 
@@ -82,7 +82,7 @@ HELPER real tangent(real x) {
 
 OVERLOAD real tan(real x) {
     real result = tangent(x);
-    RESCUE_LARGE(__sleef_tan, x, result);
+    FALL_BACK_IF_LARGE(__sleef_tan, x, result);
     return result;
 }
 
@@ -91,8 +91,8 @@ HELPER real within_turn(real x) { return multiply_add(nearest(0.5f * x), -2, x);
 
 // Adding zero makes a zero positive.
 OVERLOAD real sinpi(real x) {
-    real t = within_turn(magnitude(x)), folded = at_least(at_most(t, 1 - t), -1 - t);
-    return flipped(half_wave(multiply_add(folded, PI_HIGH, 0)), bits_of(x));
+    real t = within_turn(magnitude(x)), reflected = at_least(at_most(t, 1 - t), -1 - t);
+    return flipped(half_wave(multiply_add(reflected, PI_HIGH, 0)), bits_of(x));
 }
 
 OVERLOAD real cospi(real x) { return half_wave((0.5f - magnitude(within_turn(x))) * PI_HIGH); }

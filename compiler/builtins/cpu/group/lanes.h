@@ -7,7 +7,7 @@
 #include "common/elements.h"
 #include "cpu/primitives.h"
 
-#define MOST_LANES 16
+#define MAX_LANES 16
 
 HELPER uint this_lane(void) { return get_sub_group_local_id(); }
 HELPER uint active_lanes(void) { return __sub_group_ballot(1); }

@@ -32,7 +32,7 @@ OVERLOAD uint4 get_sub_group_ge_mask(void) { return as_ballot(all_lanes() & ~lan
 OVERLOAD uint4 get_sub_group_gt_mask(void) { return as_ballot(all_lanes() & ~lanes_below(this_lane() + 1)); }
 
 // A program may name any lane. What an inactive one holds depends on how the kernel was compiled, so it
-// counts as zero. The test folds away where all lanes are known to be active.
+// counts as zero. The test is optimized away where all lanes are known to be active.
 HELPER bool is_inactive(uint lane) {
     uint width = __sub_group_width();
     return (~active_lanes() & lanes_below(width)) >> (lane & (width - 1)) & 1;

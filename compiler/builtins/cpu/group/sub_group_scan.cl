@@ -1,16 +1,16 @@
-// Sub-group reductions and scans. Each is an inclusive scan that doubles its reach at every step.
+// Sub-group reductions and scans. Each is a Hillis-Steele scan, which doubles its distance at every step.
 #include "common/operations.h"
 #include "lanes.h"
 
-#define FOR_EACH_REACH _Pragma("unroll") for (uint reach = 1; reach < MOST_LANES; reach *= 2)
+#define FOR_EACH_DISTANCE _Pragma("unroll") for (uint distance = 1; distance < MAX_LANES; distance *= 2)
 
 // Every lane is active, so its predecessors are known.
 #define UNIFORM(op, T)                                                                                       \
     OVERLOAD T sub_group_scan_inclusive_##op(T x) {                                                          \
         __sub_group_converge();                                                                              \
-        FOR_EACH_REACH {                                                                                     \
-            T joined = APPLY_##op(from_lane(x, this_lane() - reach), x);                                     \
-            x = this_lane() >= reach ? joined : x;                                                           \
+        FOR_EACH_DISTANCE {                                                                                  \
+            T joined = APPLY_##op(from_lane(x, this_lane() - distance), x);                                  \
+            x = this_lane() >= distance ? joined : x;                                                        \
         }                                                                                                    \
         return x;                                                                                            \
     }                                                                                                        \
@@ -29,15 +29,15 @@ HELPER int previous_lane(uint lanes) { return highest_lane(lanes & lanes_below(t
 
 // The active lanes of this lane's cluster. Whatever the size, this lane is among them.
 HELPER uint cluster(uint size) {
-    size = LIMIT(size, 1, MOST_LANES);
+    size = LIMIT(size, 1, MAX_LANES);
     return active_lanes() & lanes_below(size) << (this_lane() & -size);
 }
 
-// The lanes form a linked list, in which each lane then links to its predecessor's predecessor.
+// Pointer jumping: each active lane links to the one before it, and then to that one's link.
 #define NON_UNIFORM(op, T)                                                                                   \
     HELPER T scan_##op(T x, uint lanes, uint most) {                                                         \
         int link = previous_lane(lanes);                                                                     \
-        FOR_EACH_REACH if (reach < most) {                                                                   \
+        FOR_EACH_DISTANCE if (distance < most) {                                                             \
             T joined = APPLY_##op(from_lane(x, link), x);                                                    \
             int next_link = from_lane(link, link);                                                           \
             x = link < 0 ? x : joined;                                                                       \
@@ -46,7 +46,7 @@ HELPER uint cluster(uint size) {
         return x;                                                                                            \
     }                                                                                                        \
     OVERLOAD T sub_group_non_uniform_scan_inclusive_##op(T x) {                                              \
-        return scan_##op(x, active_lanes(), MOST_LANES);                                                     \
+        return scan_##op(x, active_lanes(), MAX_LANES);                                                      \
     }                                                                                                        \
     OVERLOAD T sub_group_non_uniform_scan_exclusive_##op(T x) {                                              \
         int link = previous_lane(active_lanes());                                                            \

@@ -1,6 +1,6 @@
 // The work-group collectives. Work-items update the group's scratch memory in linear order, so the value
 // that each finds there is its exclusive scan. The last barrier of a collective frees the memory for the
-// next. The backend may spread the updates of a reduction over eight elements, to keep its lanes apart.
+// next. The backend may spread the updates of a reduction over eight elements, to update them as a vector.
 #include "common/operations.h"
 #include "cpu/primitives.h"
 

@@ -8,15 +8,15 @@ import (
 	"trefoil/compiler/llvm"
 )
 
-// A fault is an error at a place in the source, which may be unknown.
-type fault struct{ place, message string }
+// A diagnostic is an error at a place in the source, which may be unknown.
+type diagnostic struct{ place, message string }
 
-// faults is an error that reads like Clang's diagnostics.
-type faults []fault
+// diagnostics is an error that reads like Clang's log.
+type diagnostics []diagnostic
 
-func (f faults) Error() string {
-	lines := make([]string, len(f))
-	for i, one := range f {
+func (d diagnostics) Error() string {
+	lines := make([]string, len(d))
+	for i, one := range d {
 		lines[i] = "error: " + one.message
 		if one.place != "" {
 			lines[i] = one.place + ": " + lines[i]
@@ -25,14 +25,14 @@ func (f faults) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// add notes a fault at an instruction, which may be nil.
-func (f *faults) add(at llvm.Value, format string, args ...any) {
-	one := fault{message: fmt.Sprintf(format, args...)}
+// add notes a diagnostic at an instruction, which may be nil.
+func (d *diagnostics) add(at llvm.Value, format string, args ...any) {
+	one := diagnostic{message: fmt.Sprintf(format, args...)}
 	if !at.IsNil() && at.Line() != 0 {
 		one.place = fmt.Sprintf("%s:%d", at.FileName(), at.Line())
 	}
-	if len(*f) < maxErrors {
-		*f = append(*f, one)
+	if len(*d) < maxErrors {
+		*d = append(*d, one)
 	}
 }
 

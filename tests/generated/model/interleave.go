@@ -2,31 +2,31 @@ package model
 
 import "iter"
 
-// meeting is a point that all of a group's work-items must reach together. The kernel's end is the zero meeting.
-type meeting struct {
+// syncPoint is a point that all of a group's work-items must reach together. The kernel's end is the zero syncPoint.
+type syncPoint struct {
 	at    *Node
 	path  uint64
 	fence bool
 	waits bool // it is no such point: the work-item only waits for a flag
 }
 
-func (w *workItem) meet(at *Node, fence bool) {
+func (w *workItem) synchronize(at *Node, fence bool) {
 	require(w.guard.storage == nil, "a barrier in a critical section")
-	require(w.yield(meeting{at: at, path: w.path, fence: fence}), abandoned)
+	require(w.yield(syncPoint{at: at, path: w.path, fence: fence}), abandoned)
 }
 
 // coroutine runs one work-item of each group in turn, since growing a stack for each would take longer than its work.
 type coroutine struct {
 	item    *workItem
-	reached meeting
-	resume  func() (meeting, bool)
+	reached syncPoint
+	resume  func() (syncPoint, bool)
 	stop    func()
 }
 
-func (c *coroutine) meetings(yield func(meeting) bool) {
+func (c *coroutine) syncPoints(yield func(syncPoint) bool) {
 	err := refused(func() {
-		var private shelf
-		for more := true; more; more = yield(meeting{}) {
+		var private storages
+		for more := true; more; more = yield(syncPoint{}) {
 			c.item.yield = yield
 			private = c.item.run(private)
 		}
@@ -42,17 +42,17 @@ func (m *machine) stopCoroutines() {
 	}
 }
 
-// takeTurns runs work-items from one meeting to the next, until all have ended.
-func (g *group) takeTurns(items []*workItem) {
+// interleave runs work-items from one syncPoint to the next, until all have ended.
+func (g *group) interleave(items []*workItem) {
 	for i, w := range items {
 		if i == len(g.coroutines) {
 			c := new(coroutine)
-			c.resume, c.stop = iter.Pull(c.meetings)
+			c.resume, c.stop = iter.Pull(c.syncPoints)
 			g.coroutines = append(g.coroutines, c)
 		}
 		g.coroutines[i].item = w
 	}
-	g.offered = make([]uint64, len(items))
+	g.contributions = make([]uint64, len(items))
 	for all := g.coroutines[:len(items)]; ; {
 		g.advance(all)
 		first := all[0].reached
@@ -68,7 +68,7 @@ func (g *group) takeTurns(items []*workItem) {
 	}
 }
 
-// advance takes each work-item to its next meeting. Those that wait go on once another has set a flag.
+// advance takes each work-item to its next syncPoint. Those that wait go on once another has set a flag.
 func (g *group) advance(pending []*coroutine) {
 	for len(pending) > 0 {
 		var waiting []*coroutine
