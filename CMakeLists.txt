@@ -20,7 +20,7 @@ endif()
 include(cmake/go.cmake)
 
 # The parts find each other by relative path, so the build tree has the layout of an installation.
-set(TREFOIL_FRONT ${PROJECT_BINARY_DIR}/lib/libtrefoil.so)
+set(TREFOIL_STUB ${PROJECT_BINARY_DIR}/lib/libtrefoil.so)
 set(TREFOIL_CORE ${PROJECT_BINARY_DIR}/lib/trefoil/libtrefoil-core.so)
 set(TREFOIL_ARCHIVE ${PROJECT_BINARY_DIR}/lib/trefoil/builtins.pack)
 set(TREFOIL_BUILD_ID ${PROJECT_BINARY_DIR}/lib/trefoil/build-id)
@@ -30,7 +30,7 @@ set(TREFOIL_VENDORS ${PROJECT_BINARY_DIR}/vendors)
 # The id is a digest of the finished parts, kept beside them, so a change to one relinks no other.
 add_custom_target(build-id ALL
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${TREFOIL_BUILD_ID}
-        "-DPARTS=${TREFOIL_FRONT};${TREFOIL_CORE};${TREFOIL_TOOL};${TREFOIL_ARCHIVE}"
+        "-DPARTS=${TREFOIL_STUB};${TREFOIL_CORE};${TREFOIL_TOOL};${TREFOIL_ARCHIVE}"
         -P ${PROJECT_SOURCE_DIR}/cmake/build-id.cmake
     COMMENT "Computing the build id"
     VERBATIM)
@@ -42,19 +42,19 @@ add_custom_command(OUTPUT ${platform_answers}
     DEPENDS icd/generate/main.go api/platform.go cl/features.go
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     VERBATIM)
-file(GLOB front_sources CONFIGURE_DEPENDS icd/*.c)
-add_library(front SHARED ${front_sources} ${platform_answers})
-set_target_properties(front PROPERTIES
+file(GLOB stub_sources CONFIGURE_DEPENDS icd/*.c)
+add_library(stub SHARED ${stub_sources} ${platform_answers})
+set_target_properties(stub PROPERTIES
     OUTPUT_NAME trefoil
     LIBRARY_OUTPUT_DIRECTORY lib
     C_VISIBILITY_PRESET hidden)
-target_include_directories(front PRIVATE include ${PROJECT_BINARY_DIR}/generated)
-target_compile_definitions(front PRIVATE _GNU_SOURCE)
-target_link_libraries(front PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(front PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)
-add_dependencies(front go-runtime)
-add_dependencies(build-id front)
-file(CONFIGURE OUTPUT ${TREFOIL_VENDORS}/trefoil.icd CONTENT "${TREFOIL_FRONT}\n")
+target_include_directories(stub PRIVATE include ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(stub PRIVATE _GNU_SOURCE)
+target_link_libraries(stub PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(stub PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)
+add_dependencies(stub go-runtime)
+add_dependencies(build-id stub)
+file(CONFIGURE OUTPUT ${TREFOIL_VENDORS}/trefoil.icd CONTENT "${TREFOIL_STUB}\n")
 
 # Go must not send SIGURG inside the host, and cannot be unloaded from it. Its debug information would
 # only draw warnings from gdb and Valgrind in those who debug their own programs.

@@ -20,7 +20,7 @@ func (d *device) Destroy()                                      {}
 func (d *device) Info() *core.DeviceInfo                        { return &core.DeviceInfo{MaxAllocSize: 1 << 40} }
 func (d *device) Compiler() core.Compiler                       { return compiler{} }
 func (d *device) Load(*program.Binary) (core.Executable, error) { return executable{}, nil }
-func (d *device) Backlog() (*core.Backlog, error)               { return core.NewBacklog(workers{}), nil }
+func (d *device) RunQueue() (*core.RunQueue, error)             { return core.NewRunQueue(workers{}), nil }
 
 type (
 	compiler   struct{ core.Compiler }

@@ -193,8 +193,8 @@ func SetKernelArgSVMPointer(k *core.Kernel, index uint32, p unsafe.Pointer) erro
 	return nil
 }
 
-// SetKernelExecInfo implements clSetKernelExecInfo. Every kernel can reach all the process's memory, so it
-// only matters to a blocking free, which then waits for the kernel.
+// SetKernelExecInfo implements clSetKernelExecInfo. Every kernel can reach all the process's memory, so the
+// information only tells clMemBlockingFreeINTEL which kernels to wait for.
 func SetKernelExecInfo(k *core.Kernel, name uint32, size uint64, value unsafe.Pointer) error {
 	var valid bool
 	switch name {
@@ -212,7 +212,7 @@ func SetKernelExecInfo(k *core.Kernel, name uint32, size uint64, value unsafe.Po
 	if err := notNull("param_value", value != nil || size == 0); err != nil {
 		return err
 	}
-	if err := reserve.Take(size); err != nil {
+	if err := reserve.Check(size); err != nil {
 		return err
 	}
 	k.SetExecInfo(name, unsafe.Slice((*byte)(value), size))

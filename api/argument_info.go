@@ -49,8 +49,8 @@ func GetKernelArgInfo(k *core.Kernel, index, name uint32) (any, error) {
 	return nil, unknownQuery("kernel argument", name)
 }
 
-// argumentInfoAvailable refuses source that was built without the option. Every binary holds the
-// information, but not the options of its compilation.
+// argumentInfoAvailable refuses a program from source that was built without -cl-kernel-arg-info. A program from a
+// binary is accepted: it always has the information, and its compile options are not known.
 func argumentInfoAvailable(p *core.Program) error {
 	const option = "-cl-kernel-arg-info"
 	asked := func(b core.Build) bool { return slices.Contains(strings.Fields(b.Options), option) }

@@ -55,13 +55,13 @@ func Record(r Recording, enqueue func(*core.Queue, core.Command) (*core.Event, e
 	if err := firstError(r.check(), err); err != nil {
 		return 0, err
 	}
-	step := new(core.Step)
-	if _, err := enqueue(r.Buffer.Queue, core.Command{Into: step}); err != nil {
+	recorded := new(core.RecordedCommand)
+	if _, err := enqueue(r.Buffer.Queue, core.Command{Into: recorded}); err != nil {
 		return 0, err
 	}
-	point, ok := r.Buffer.Add(step, nil)
+	point, ok := r.Buffer.Add(recorded, nil)
 	if !ok {
-		step.Discard()
+		recorded.Discard()
 		return 0, alreadyFinalized()
 	}
 	return point, nil

@@ -25,7 +25,7 @@ func CommandNDRangeKernel(r Recording, k *core.Kernel, given core.Range) (*core.
 	if err = recordChange(r.Buffer, change, deferrable); err == nil {
 		d := &core.Dispatch{Kernel: k, Properties: r.Properties, Dims: given.Dims, Fields: fields,
 			Launch: change.Launch}
-		if point, ok := r.Buffer.Add(change.Step, d); ok {
+		if point, ok := r.Buffer.Add(change.Command, d); ok {
 			return d, point, nil
 		}
 		err = alreadyFinalized()
@@ -67,7 +67,7 @@ func overlay(r, given core.Range) core.Range {
 		Local: pick(r.Local, given.Local)}
 }
 
-// recordChange checks a launch and gives it its step, unless that can wait for a missing argument.
+// recordChange checks a launch and records its command. It may put that off while an argument is missing.
 func recordChange(b *core.CommandBuffer, change *core.Change, deferrable bool) error {
 	if deferrable && change.Arguments.Unset() >= 0 {
 		info, err := runsOn(b.Queue, change.Arguments)
@@ -76,8 +76,8 @@ func recordChange(b *core.CommandBuffer, change *core.Change, deferrable bool) e
 		}
 		return err
 	}
-	change.Step = new(core.Step)
-	_, err := EnqueueNDRangeKernel(b.Queue, core.Command{Into: change.Step}, change.Arguments, change.Range)
+	change.Command = new(core.RecordedCommand)
+	_, err := EnqueueNDRangeKernel(b.Queue, core.Command{Into: change.Command}, change.Arguments, change.Range)
 	return err
 }
 
@@ -173,8 +173,11 @@ func (u Update) stage(changes map[*core.Dispatch]*core.Change) (err error) {
 	change := changes[u.Dispatch]
 	if change != nil {
 		change.Range = overlay(change.Range, u.Range)
-	} else if change, err = newChange(u.Dispatch.Launch, u.Range); err != nil {
-		return err
+	} else {
+		change, err = newChange(u.Dispatch.Launch, u.Range)
+		if err != nil {
+			return err
+		}
 	}
 	changes[u.Dispatch] = change
 	if before, after := u.Dispatch.Range, change.Range; before.Local != nil && uniform(before) != uniform(after) {

@@ -114,7 +114,7 @@ func viewsBuffer(image *core.Image, buffer *core.Mem) error {
 	return nil
 }
 
-// plainOrders gives, for each order that only reinterprets the pixels of another, that other.
+// plainOrders maps each channel order that only reinterprets the pixels of another order to that order.
 var plainOrders = map[uint32]uint32{cl.SRGBA: cl.RGBA, cl.SBGRA: cl.BGRA, cl.Depth: cl.R}
 
 func plainFormat(f core.ImageFormat) core.ImageFormat {

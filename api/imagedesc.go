@@ -108,7 +108,8 @@ func (d *ImageDesc) size() ([3]uint64, error) {
 	return size, nil
 }
 
-// pitches returns the pitches that count: those of a parent image, and no slice pitch without slices.
+// pitches returns the pitches that apply: a parent image's if there is one, and no slice pitch for a type without
+// slices.
 func (d *ImageDesc) pitches() core.Pitches {
 	p := d.Pitches
 	if p.Row == 0 && d.Parent != nil && d.Parent.Image != nil {
@@ -127,7 +128,7 @@ func fullPitches(image *core.Image, region [3]uint64, p core.Pitches, code cl.Co
 		rows, slices = 1, region[1]
 	}
 	var err error
-	if p.Row, err = fullPitch("row", p.Row, image.Extent(region)[0], rows, code); err != nil {
+	if p.Row, err = fullPitch("row", p.Row, image.RegionSize(region)[0], rows, code); err != nil {
 		return p, err
 	}
 	p.Slice, err = fullPitch("slice", p.Slice, p.Row*rows, slices, code)

@@ -27,34 +27,34 @@ func (r ImageRegion) check(q *core.Queue, name string) error {
 	return nil
 }
 
-func (r ImageRegion) place() core.Place { return r.Mem.PixelAt(r.Origin) }
+func (r ImageRegion) location() core.Location { return r.Mem.PixelAt(r.Origin) }
 
-func (r ImageRegion) extent() core.Extent { return r.Mem.Image.Extent(r.Size) }
+func (r ImageRegion) size3D() core.Size3D { return r.Mem.Image.RegionSize(r.Size) }
 
 // onHost checks the region and the host's side of a read or a write, and returns that side.
-func (r ImageRegion) onHost(q *core.Queue, ptr unsafe.Pointer, p core.Pitches) (core.Place, error) {
+func (r ImageRegion) onHost(q *core.Queue, ptr unsafe.Pointer, p core.Pitches) (core.Location, error) {
 	if err := firstError(r.check(q, "image"), notNull("ptr", ptr != nil)); err != nil {
-		return core.Place{}, err
+		return core.Location{}, err
 	}
 	image := r.Mem.Image
 	if t := imageTypes[image.Type]; !t.sliced && p.Slice != 0 {
-		return core.Place{}, cl.InvalidValue.Because("the slice pitch is %d, but must be 0 for an %s", p.Slice, t.name)
+		return core.Location{}, cl.InvalidValue.Because("the slice pitch is %d, but must be 0 for an %s", p.Slice, t.name)
 	}
 	p, err := fullPitches(image, r.Size, p, cl.InvalidValue)
-	return image.Lay(core.Place{Host: ptr}, p), err
+	return image.WithPitches(core.Location{Host: ptr}, p), err
 }
 
 // inBuffer checks the region and the buffer's side of a copy, and returns that side.
-func (r ImageRegion) inBuffer(q *core.Queue, imageName, bufferName string, buffer *core.Mem, offset uint64) (core.Place, error) {
+func (r ImageRegion) inBuffer(q *core.Queue, imageName, bufferName string, buffer *core.Mem, offset uint64) (core.Location, error) {
 	if err := firstError(bufferOf(q, bufferName, buffer), r.check(q, imageName)); err != nil {
-		return core.Place{}, err
+		return core.Location{}, err
 	}
 	if r.Mem.Image.Type == cl.MemObjectImage1DBuffer && r.Mem.Parent == buffer {
-		return core.Place{}, cl.InvalidMemObject.Because("%s was created from %s", imageName, bufferName)
+		return core.Location{}, cl.InvalidMemObject.Because("%s was created from %s", imageName, bufferName)
 	}
-	e := r.extent()
-	p := core.Place{Mem: buffer, Offset: offset, RowPitch: e[0], SlicePitch: e[0] * e[1]}
-	return p, inBounds(bufferName, buffer, offset, e.Size())
+	e := r.size3D()
+	p := core.Location{Mem: buffer, Offset: offset, RowPitch: e[0], SlicePitch: e[0] * e[1]}
+	return p, inBounds(bufferName, buffer, offset, e.Bytes())
 }
 
 // EnqueueReadImage implements clEnqueueReadImage.
@@ -63,7 +63,7 @@ func EnqueueReadImage(q *core.Queue, c core.Command, r ImageRegion, ptr unsafe.P
 	if err := firstError(command(q, &c, cl.CommandReadImage), err, hostMayRead(r.Mem)); err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: to, From: r.place(), Extent: r.extent()})
+	return q.EnqueueCopy(c, core.Copy{To: to, From: r.location(), Size: r.size3D()})
 }
 
 // EnqueueWriteImage implements clEnqueueWriteImage.
@@ -72,7 +72,7 @@ func EnqueueWriteImage(q *core.Queue, c core.Command, r ImageRegion, ptr unsafe.
 	if err := firstError(command(q, &c, cl.CommandWriteImage), err, hostMayWrite(r.Mem)); err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: r.place(), From: from, Extent: r.extent()})
+	return q.EnqueueCopy(c, core.Copy{To: r.location(), From: from, Size: r.size3D()})
 }
 
 // EnqueueCopyImage implements clEnqueueCopyImage.
@@ -87,7 +87,7 @@ func EnqueueCopyImage(q *core.Queue, c core.Command, src, dst ImageRegion) (*cor
 	case src.Mem == dst.Mem && src.Overlaps(dst.Box):
 		return nil, cl.MemCopyOverlap.Because("the region %v at %v overlaps that at %v of the same image", src.Size, src.Origin, dst.Origin)
 	}
-	return q.EnqueueCopy(c, core.Copy{To: dst.place(), From: src.place(), Extent: src.extent()})
+	return q.EnqueueCopy(c, core.Copy{To: dst.location(), From: src.location(), Size: src.size3D()})
 }
 
 // EnqueueCopyImageToBuffer implements clEnqueueCopyImageToBuffer.
@@ -96,7 +96,7 @@ func EnqueueCopyImageToBuffer(q *core.Queue, c core.Command, src ImageRegion, ds
 	if err := firstError(command(q, &c, cl.CommandCopyImageToBuffer), err); err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: to, From: src.place(), Extent: src.extent()})
+	return q.EnqueueCopy(c, core.Copy{To: to, From: src.location(), Size: src.size3D()})
 }
 
 // EnqueueCopyBufferToImage implements clEnqueueCopyBufferToImage.
@@ -105,7 +105,7 @@ func EnqueueCopyBufferToImage(q *core.Queue, c core.Command, src *core.Mem, offs
 	if err := firstError(command(q, &c, cl.CommandCopyBufferToImage), err); err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: dst.place(), From: from, Extent: dst.extent()})
+	return q.EnqueueCopy(c, core.Copy{To: dst.location(), From: from, Size: dst.size3D()})
 }
 
 // EnqueueFillImage implements clEnqueueFillImage. The color of a depth image has one component, not four.
@@ -118,7 +118,7 @@ func EnqueueFillImage(q *core.Queue, c core.Command, r ImageRegion, components *
 	if r.Mem.Image.Format.Order != cl.Depth {
 		color = core.Color(unsafe.Slice(components, len(color)))
 	}
-	return q.EnqueueFill(c, core.Fill{To: r.place(), Extent: r.extent(), Pattern: color.Encode(r.Mem.Image.Pixel)})
+	return q.EnqueueFill(c, core.Fill{To: r.location(), Size: r.size3D(), Pattern: color.Encode(r.Mem.Image.Pixel)})
 }
 
 // EnqueueMapImage implements clEnqueueMapImage.
@@ -133,7 +133,7 @@ func EnqueueMapImage(q *core.Queue, c core.Command, r ImageRegion, flags uint64,
 		*slice = slicePitch(r.Mem.Image)
 	}
 	if flags&mapWriteFlags == 0 {
-		return enqueueMap(q, c, r.Mem, r.Mem.Map(r.place().Offset))
+		return enqueueMap(q, c, r.Mem, r.Mem.Map(r.location().Offset))
 	}
 	address, ok := r.Mem.MapPixelsForWriting(r.Box)
 	if !ok {

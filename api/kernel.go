@@ -30,8 +30,8 @@ func CreateKernel(p *core.Program, name string) (*core.Kernel, error) {
 	return core.NewKernel(p, info), nil
 }
 
-// definedAlike reports whether a kernel of one executable has the same arguments in the program's others.
-// A kernel object has one argument block, whichever device runs it.
+// definedAlike reports whether a kernel has the same arguments in all of the program's executables. It must, because
+// a kernel object has one set of arguments, whichever device runs it.
 func definedAlike(p *core.Program, executable *program.Binary, k *program.Kernel) bool {
 	for _, b := range p.Builds() {
 		if b.Executable == nil || b.Binary == executable {
@@ -78,7 +78,7 @@ func CreateKernelsInProgram(p *core.Program, room int, wanted bool) (kernels []*
 		return nil, 0, cl.InvalidValue.Because("num_kernels is %d, but the program has %d", room, count)
 	}
 	for i := 0; wanted && i < count; i++ {
-		_, _ = p.Attach() // It cannot fail while the one above lasts.
+		_, _ = p.Attach() // It cannot fail: the program is already attached above.
 		kernels = append(kernels, core.NewKernel(p, alike[i]))
 	}
 	return kernels, count, nil

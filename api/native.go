@@ -24,7 +24,7 @@ func EnqueueNativeKernel(q *core.Queue, c core.Command, n Native) (*core.Event, 
 	if err := firstError(command(q, &c, cl.CommandNativeKernel), n.check(q)); err != nil {
 		return nil, err
 	}
-	if err := reserve.Take(n.ArgsSize); err != nil {
+	if err := reserve.Check(n.ArgsSize); err != nil {
 		return nil, err
 	}
 	args := n.copyArgs()

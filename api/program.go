@@ -22,7 +22,7 @@ func CreateProgramWithSource(c *core.Context, strings [][]byte) (*core.Program, 
 			return nil, cl.InvalidValue.Because("string %d is null", i)
 		}
 	}
-	if err := reserve.Take(uint64(size)); err != nil {
+	if err := reserve.Check(uint64(size)); err != nil {
 		return nil, err
 	}
 	return core.NewProgram(c, c.Devices, core.FromSource, concatenate(strings, size), nil)
@@ -63,7 +63,7 @@ func decodeBinary(data []byte) (*program.Binary, error) {
 	if len(data) == 0 {
 		return nil, cl.InvalidValue.Because("a binary is null or has length 0")
 	}
-	if err := reserve.Take(uint64(len(data))); err != nil {
+	if err := reserve.Check(uint64(len(data))); err != nil {
 		return nil, err
 	}
 	return program.Decode(data)

@@ -25,7 +25,7 @@ type Header struct {
 
 // BuildProgram implements clBuildProgram.
 func BuildProgram(p *core.Program, b BuildParameters) error {
-	jobs, err := b.jobs("program", p.Devices, p.Request(protocol.OpBuild))
+	actions, err := b.actions("program", p.Devices, p.Request(protocol.OpBuild))
 	if err != nil {
 		return err
 	}
@@ -33,12 +33,12 @@ func BuildProgram(p *core.Program, b BuildParameters) error {
 	case core.FromLink:
 		return cl.InvalidOperation.Because("the program comes from clLinkProgram, not from source or a binary")
 	case core.FromBinary:
-		for i, job := range jobs {
-			jobs[i].Request.Inputs = []*program.Binary{p.Build(job.Device).Binary}
+		for i, action := range actions {
+			actions[i].Request.Inputs = []*program.Binary{p.Build(action.Device).Binary}
 		}
 	case core.FromSource, core.FromIL:
 	}
-	return p.Run(jobs, b.Notify)
+	return p.Run(actions, b.Notify)
 }
 
 // CompileProgram implements clCompileProgram.
@@ -49,14 +49,14 @@ func CompileProgram(p *core.Program, b BuildParameters, headers []Header) error 
 	}
 	request := p.Request(protocol.OpCompile)
 	request.Headers = embedded
-	jobs, err := b.jobs("program", p.Devices, request)
+	actions, err := b.actions("program", p.Devices, request)
 	if err != nil {
 		return err
 	}
 	if p.Origin != core.FromSource && p.Origin != core.FromIL {
 		return cl.InvalidOperation.Because("the program has neither source nor SPIR-V")
 	}
-	return p.Run(jobs, b.Notify)
+	return p.Run(actions, b.Notify)
 }
 
 func embeddedHeaders(c *core.Context, headers []Header) (embedded []protocol.Header, err error) {
@@ -74,7 +74,7 @@ func embeddedHeaders(c *core.Context, headers []Header) (embedded []protocol.Hea
 
 // LinkProgram implements clLinkProgram. With CL_LINK_PROGRAM_FAILURE it returns the program too, for its log.
 func LinkProgram(c *core.Context, b BuildParameters, inputs []*core.Program) (*core.Program, error) {
-	devices, jobs, err := linkJobs(c, b, inputs)
+	devices, actions, err := linkActions(c, b, inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -82,34 +82,34 @@ func LinkProgram(c *core.Context, b BuildParameters, inputs []*core.Program) (*c
 	if err != nil {
 		return nil, err
 	}
-	if err = p.Run(jobs, nil); err != nil && !errors.Is(err, cl.LinkProgramFailure) {
+	if err = p.Run(actions, nil); err != nil && !errors.Is(err, cl.LinkProgramFailure) {
 		p.Release()
 		return nil, err
 	}
 	return p, err
 }
 
-// linkJobs returns the new program's devices, and a job for each one that the inputs have binaries for.
-func linkJobs(c *core.Context, b BuildParameters, inputs []*core.Program) (devices []core.Device, jobs []core.Job, err error) {
+// linkActions returns the new program's devices, and an action for each one that the inputs have binaries for.
+func linkActions(c *core.Context, b BuildParameters, inputs []*core.Program) (devices []core.Device, actions []core.BuildAction, err error) {
 	if inputs == nil {
 		return nil, nil, cl.InvalidValue.Because("there are no input programs")
 	}
-	all, err := b.jobs("context", c.Devices, protocol.Request{Op: protocol.OpLink})
+	all, err := b.actions("context", c.Devices, protocol.Request{Op: protocol.OpLink})
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, job := range all {
-		if job.Request.Inputs, err = linkable(c, job.Device, inputs); err != nil {
+	for _, action := range all {
+		if action.Request.Inputs, err = linkable(c, action.Device, inputs); err != nil {
 			return nil, nil, err
 		}
-		if devices = append(devices, job.Device); job.Request.Inputs != nil {
-			jobs = append(jobs, job)
+		if devices = append(devices, action.Device); action.Request.Inputs != nil {
+			actions = append(actions, action)
 		}
 	}
-	if jobs == nil {
+	if actions == nil {
 		return nil, nil, cl.InvalidOperation.Because("no input is a compiled object or a library for any of the devices")
 	}
-	return devices, jobs, nil
+	return devices, actions, nil
 }
 
 // linkable returns the inputs' compiled objects and libraries for a device: one of each input, or none.
@@ -132,15 +132,15 @@ func linkable(c *core.Context, d core.Device, inputs []*core.Program) (binaries 
 	return binaries, nil
 }
 
-// jobs returns a job for each device that was chosen from an owner's.
-func (b BuildParameters) jobs(owner string, all []core.Device, request protocol.Request) ([]core.Job, error) {
+// actions returns an action for each device of the device_list, which must be among the owner's devices.
+func (b BuildParameters) actions(owner string, all []core.Device, request protocol.Request) ([]core.BuildAction, error) {
 	devices, err := chosenDevices(owner, all, b.Devices)
 	request.Options = b.Options
-	jobs := make([]core.Job, len(devices))
+	actions := make([]core.BuildAction, len(devices))
 	for i, d := range devices {
-		jobs[i] = core.Job{Device: d, Request: request}
+		actions[i] = core.BuildAction{Device: d, Request: request}
 	}
-	return jobs, err
+	return actions, err
 }
 
 // UnloadPlatformCompiler implements clUnloadPlatformCompiler.

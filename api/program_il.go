@@ -12,12 +12,12 @@ import (
 	"trefoil/internal/reserve"
 )
 
-// decodedSize is about how many bytes a byte of a module takes while it is cut into instructions and copied.
+// decodedSize is about how many bytes of memory each byte of a module takes while it is decoded.
 const decodedSize = 8
 
-// CreateProgramWithIL implements clCreateProgramWithIL. A fault inside an instruction fails the build.
+// CreateProgramWithIL implements clCreateProgramWithIL. A malformed operand is only found by the build.
 func CreateProgramWithIL(c *core.Context, module []byte) (*core.Program, error) {
-	if err := reserve.Take(multiplyAdd(uint64(len(module)), decodedSize, 0)); err != nil {
+	if err := reserve.Check(multiplyAdd(uint64(len(module)), decodedSize, 0)); err != nil {
 		return nil, err
 	}
 	instructions, err := il.Decode(module)

@@ -23,7 +23,7 @@ func GetProgramInfo(p *core.Program, name uint32) (any, error) {
 	case cl.ProgramDevices:
 		return p.Devices, nil
 	case cl.ProgramSource:
-		if err := reserve.Take(uint64(len(p.Source))); err != nil {
+		if err := reserve.Check(uint64(len(p.Source))); err != nil {
 			return nil, err
 		}
 		return slices.Concat(p.Source, []byte{0}), nil
@@ -60,13 +60,13 @@ func kernelNames(executable *program.Binary) string {
 
 // ProgramBinaries returns a program's binary for each of its devices, or nil where there is none.
 func ProgramBinaries(p *core.Program) ([][]byte, error) {
-	const copies = 3 // that encoding makes
+	const copies = 3 // encoding holds about this many copies at once
 	binaries := make([][]byte, len(p.Devices))
 	for i, b := range p.Builds() {
 		if b.Binary == nil {
 			continue
 		}
-		if err := reserve.Take(copies * uint64(len(b.Binary.Bitcode))); err != nil {
+		if err := reserve.Check(copies * uint64(len(b.Binary.Bitcode))); err != nil {
 			return nil, err
 		}
 		binaries[i] = b.Binary.Encode()

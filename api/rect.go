@@ -19,29 +19,29 @@ type Rect struct {
 }
 
 // EnqueueReadBufferRect implements clEnqueueReadBufferRect.
-func EnqueueReadBufferRect(q *core.Queue, c core.Command, buffer, host Rect, region core.Extent) (*core.Event, error) {
-	from, fromErr := buffer.place(q, "buffer", region)
-	to, toErr := host.place(q, "ptr", region)
+func EnqueueReadBufferRect(q *core.Queue, c core.Command, buffer, host Rect, region core.Size3D) (*core.Event, error) {
+	from, fromErr := buffer.location(q, "buffer", region)
+	to, toErr := host.location(q, "ptr", region)
 	if err := firstError(command(q, &c, cl.CommandReadBufferRect), fromErr, toErr, hostMayRead(buffer.Mem)); err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Extent: region})
+	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Size: region})
 }
 
 // EnqueueWriteBufferRect implements clEnqueueWriteBufferRect.
-func EnqueueWriteBufferRect(q *core.Queue, c core.Command, buffer, host Rect, region core.Extent) (*core.Event, error) {
-	to, toErr := buffer.place(q, "buffer", region)
-	from, fromErr := host.place(q, "ptr", region)
+func EnqueueWriteBufferRect(q *core.Queue, c core.Command, buffer, host Rect, region core.Size3D) (*core.Event, error) {
+	to, toErr := buffer.location(q, "buffer", region)
+	from, fromErr := host.location(q, "ptr", region)
 	if err := firstError(command(q, &c, cl.CommandWriteBufferRect), toErr, fromErr, hostMayWrite(buffer.Mem)); err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Extent: region})
+	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Size: region})
 }
 
 // EnqueueCopyBufferRect implements clEnqueueCopyBufferRect.
-func EnqueueCopyBufferRect(q *core.Queue, c core.Command, src, dst Rect, region core.Extent) (*core.Event, error) {
-	from, fromErr := src.place(q, "src_buffer", region)
-	to, toErr := dst.place(q, "dst_buffer", region)
+func EnqueueCopyBufferRect(q *core.Queue, c core.Command, src, dst Rect, region core.Size3D) (*core.Event, error) {
+	from, fromErr := src.location(q, "src_buffer", region)
+	to, toErr := dst.location(q, "dst_buffer", region)
 	if err := firstError(command(q, &c, cl.CommandCopyBufferRect), fromErr, toErr); err != nil {
 		return nil, err
 	}
@@ -53,15 +53,15 @@ func EnqueueCopyBufferRect(q *core.Queue, c core.Command, src, dst Rect, region 
 	if root(from.Mem) == root(to.Mem) && rectsOverlap(from, to, region) {
 		return nil, cl.MemCopyOverlap.Because("the region %v at %v overlaps that at %v", region, src.Origin, dst.Origin)
 	}
-	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Extent: region})
+	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Size: region})
 }
 
-// place checks a rectangle, and fills in its pitches.
-func (r Rect) place(q *core.Queue, name string, region core.Extent) (core.Place, error) {
+// location checks a rectangle, and fills in its pitches.
+func (r Rect) location(q *core.Queue, name string, region core.Size3D) (core.Location, error) {
 	if region[0] == 0 || region[1] == 0 || region[2] == 0 {
-		return core.Place{}, cl.InvalidValue.Because("region %v has a zero", region)
+		return core.Location{}, cl.InvalidValue.Because("region %v has a zero", region)
 	}
-	p := core.Place{Mem: r.Mem, Host: r.Host, RowPitch: cmp.Or(r.RowPitch, region[0])}
+	p := core.Location{Mem: r.Mem, Host: r.Host, RowPitch: cmp.Or(r.RowPitch, region[0])}
 	p.SlicePitch = cmp.Or(r.SlicePitch, multiplyAdd(region[1], p.RowPitch, 0))
 	p.Offset = offsetOf(p, r.Origin)
 	size := offsetOf(p, [3]uint64{region[0], region[1] - 1, region[2] - 1})
@@ -75,11 +75,11 @@ func (r Rect) place(q *core.Queue, name string, region core.Extent) (core.Place,
 	return p, firstError(pitches(name, p, region), notNull(name, r.Host != nil))
 }
 
-func offsetOf(p core.Place, at [3]uint64) uint64 {
+func offsetOf(p core.Location, at [3]uint64) uint64 {
 	return multiplyAdd(at[2], p.SlicePitch, multiplyAdd(at[1], p.RowPitch, at[0]))
 }
 
-func pitches(name string, p core.Place, region core.Extent) error {
+func pitches(name string, p core.Location, region core.Size3D) error {
 	switch {
 	case p.RowPitch < region[0]:
 		return cl.InvalidValue.Because("the row pitch of %s, %d, is less than a row of %d bytes",
@@ -96,8 +96,8 @@ func pitches(name string, p core.Place, region core.Extent) error {
 
 // rectsOverlap reports whether two rectangles in one parent buffer share a byte. The rows of each are
 // in ascending order, so it walks along both, in less time than the copy takes.
-func rectsOverlap(a, b core.Place, region core.Extent) bool {
-	row := func(p core.Place, n uint64) uint64 {
+func rectsOverlap(a, b core.Location, region core.Size3D) bool {
+	row := func(p core.Location, n uint64) uint64 {
 		return p.Mem.Offset + p.Offset + n/region[1]*p.SlicePitch + n%region[1]*p.RowPitch
 	}
 	for i, j, rows := uint64(0), uint64(0), region[1]*region[2]; i < rows && j < rows; {

@@ -38,8 +38,8 @@ func SVMFree(c *core.Context, p unsafe.Pointer) error {
 	return nil
 }
 
-// withinSVM checks that a range which starts in an allocation of the context's also ends in it.
-// The application answers for any other memory.
+// withinSVM checks that a range which starts in one of the context's allocations also ends in it. Ranges in other
+// memory cannot be checked.
 func withinSVM(c *core.Context, code cl.Code, name string, p unsafe.Pointer, size uint64) error {
 	a, found := c.FindSVM(p)
 	if offset := uint64(uintptr(p) - uintptr(a.Start)); found && size > a.Size-offset {
@@ -84,7 +84,7 @@ func enqueueMemcpy(q *core.Queue, c core.Command, commandType uint32, dst, src u
 	if err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: core.Place{Host: dst}, From: core.Place{Host: src}, Extent: core.Bytes(size)})
+	return q.EnqueueCopy(c, core.Copy{To: core.Location{Host: dst}, From: core.Location{Host: src}, Size: core.Linear(size)})
 }
 
 // EnqueueSVMMemFill implements clEnqueueSVMMemFill.
@@ -101,7 +101,7 @@ func enqueueMemFill(q *core.Queue, c core.Command, commandType uint32, p unsafe.
 	if err != nil {
 		return nil, err
 	}
-	return q.EnqueueFill(c, core.Fill{To: core.Place{Host: p}, Extent: core.Bytes(size), Pattern: pattern.bytes()})
+	return q.EnqueueFill(c, core.Fill{To: core.Location{Host: p}, Size: core.Linear(size), Pattern: pattern.bytes()})
 }
 
 // EnqueueSVMMap implements clEnqueueSVMMap.

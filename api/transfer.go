@@ -15,8 +15,8 @@ func EnqueueReadBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size 
 	if err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: core.Place{Host: ptr}, From: core.Place{Mem: m, Offset: offset},
-		Extent: core.Bytes(size)})
+	return q.EnqueueCopy(c, core.Copy{To: core.Location{Host: ptr}, From: core.Location{Mem: m, Offset: offset},
+		Size: core.Linear(size)})
 }
 
 // EnqueueWriteBuffer implements clEnqueueWriteBuffer.
@@ -27,8 +27,8 @@ func EnqueueWriteBuffer(q *core.Queue, c core.Command, m *core.Mem, offset, size
 	if err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: core.Place{Mem: m, Offset: offset}, From: core.Place{Host: ptr},
-		Extent: core.Bytes(size)})
+	return q.EnqueueCopy(c, core.Copy{To: core.Location{Mem: m, Offset: offset}, From: core.Location{Host: ptr},
+		Size: core.Linear(size)})
 }
 
 // EnqueueCopyBuffer implements clEnqueueCopyBuffer.
@@ -44,8 +44,8 @@ func EnqueueCopyBuffer(q *core.Queue, c core.Command, src, dst *core.Mem, srcOff
 		return nil, cl.MemCopyOverlap.Because("the %d bytes at offset %d overlap those at offset %d of the same buffer",
 			size, src.Offset+srcOffset, dst.Offset+dstOffset)
 	}
-	to, from := core.Place{Mem: dst, Offset: dstOffset}, core.Place{Mem: src, Offset: srcOffset}
-	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Extent: core.Bytes(size)})
+	to, from := core.Location{Mem: dst, Offset: dstOffset}, core.Location{Mem: src, Offset: srcOffset}
+	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Size: core.Linear(size)})
 }
 
 // root returns a buffer, or the parent of a sub-buffer.
@@ -89,5 +89,5 @@ func EnqueueFillBuffer(q *core.Queue, c core.Command, m *core.Mem, pattern Patte
 		return nil, err
 	}
 	return q.EnqueueFill(c,
-		core.Fill{To: core.Place{Mem: m, Offset: offset}, Extent: core.Bytes(size), Pattern: pattern.bytes()})
+		core.Fill{To: core.Location{Mem: m, Offset: offset}, Size: core.Linear(size), Pattern: pattern.bytes()})
 }

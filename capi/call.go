@@ -49,10 +49,10 @@ func protect(body func() error) (err error) {
 // create runs the body of an entry point that returns a new object and has an errcode_ret.
 func create[S, H any, T core.Counted](k *kind[H, T], subject S, code *C.cl_int, body func() (T, error)) (handle H) {
 	set(code, call(subject, func() error {
-		must(reserve.Take(0))
+		must(reserve.Check(0))
 		object, err := body()
 		if err == nil {
-			handle = k.give(object)
+			handle = k.newHandle(object)
 		}
 		return err
 	}))
@@ -80,7 +80,7 @@ func (w waitList) enqueue(q *core.Queue, blocking bool, body func(*core.Queue, c
 		c.Wait = events.appendList(nil, cl.InvalidEventWaitList, cl.InvalidEventWaitList, w.count, w.first)
 	}
 	if c.WantEvent {
-		return events.giveMade(w.event, func() (*core.Event, error) { return body(q, c) })
+		return events.withNewHandle(w.event, func() (*core.Event, error) { return body(q, c) })
 	}
 	_, err := body(q, c)
 	return err
@@ -89,7 +89,7 @@ func (w waitList) enqueue(q *core.Queue, blocking bool, body func(*core.Queue, c
 // retain implements a clRetain call.
 func (k *kind[H, T]) retain(handle H) C.cl_int {
 	return call(handle, func() error {
-		if object := k.get(handle).Header(); object != k.fixed && !object.Retain() {
+		if object := k.get(handle).Header(); object != k.static && !object.Retain() {
 			return k.invalid.Because("the %s %#x is being destroyed", k.name, address(handle))
 		}
 		return nil
@@ -99,7 +99,7 @@ func (k *kind[H, T]) retain(handle H) C.cl_int {
 // release implements a clRelease call.
 func (k *kind[H, T]) release(handle H) C.cl_int {
 	return call(handle, func() error {
-		if object := k.get(handle).Header(); object != k.fixed && !object.Release() {
+		if object := k.get(handle).Header(); object != k.static && !object.Release() {
 			return k.invalid.Because("the %s %#x has been released more often than retained", k.name, address(handle))
 		}
 		return nil

@@ -62,11 +62,11 @@ func TestNoObjectIsLeftWhenHandlesRunOut(t *testing.T) {
 	for _, object := range objects {
 		object.Init(object)
 	}
-	k.remove(k.give(objects[0]))
+	k.remove(k.newHandle(objects[0]))
 	k.used = capacity // That slot is now the only free one.
 	var handles [3]uintptr
 	err := protect(func() error {
-		k.giveAll(objects[1:], &handles[0])
+		k.newHandles(objects[1:], &handles[0])
 		return nil
 	})
 	if cl.CodeOf(err) != cl.OutOfHostMemory || handles != [3]uintptr{} {
@@ -82,14 +82,14 @@ func TestNoObjectIsLeftWhenHandlesRunOut(t *testing.T) {
 func TestNothingIsMadeWithoutAHandleForIt(t *testing.T) {
 	var k kind[uintptr, *counted]
 	var handle uintptr
-	failure := k.giveMade(&handle, func() (*counted, error) { return nil, cl.InvalidValue })
+	failure := k.withNewHandle(&handle, func() (*counted, error) { return nil, cl.InvalidValue })
 	k.used = capacity // The failure's slot is now the only free one.
 	made := 0
 	makeObject := func() (*counted, error) {
 		made++
 		return new(counted), nil
 	}
-	first, second := k.giveMade(&handle, makeObject), k.giveMade(&handle, makeObject)
+	first, second := k.withNewHandle(&handle, makeObject), k.withNewHandle(&handle, makeObject)
 	if failure == nil || first != nil || cl.CodeOf(second) != cl.OutOfHostMemory || made != 1 || k.lookup(handle) == nil {
 		t.Errorf("got the errors %v, %v and %v, %d objects and the handle %#x", failure, first, second, made, handle)
 	}

@@ -29,7 +29,7 @@ func clCreateContextFromType(properties *C.cintptr_t, deviceType C.cl_device_typ
 	})
 }
 
-// createContext is create for a context, whose callback also hears why it could not be created.
+// createContext is create for a context. If it fails, the reason goes to the callback that it would have had.
 func createContext(notify C.context_notify, userData unsafe.Pointer, code *C.cl_int,
 	body func(tell func(string)) (*core.Context, error),
 ) (handle C.cl_context) {
@@ -40,7 +40,7 @@ func createContext(notify C.context_notify, userData unsafe.Pointer, code *C.cl_
 		}
 		context, err := body(tell)
 		if err == nil {
-			handle = contexts.give(context)
+			handle = contexts.newHandle(context)
 		}
 		return err
 	})

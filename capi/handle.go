@@ -15,8 +15,8 @@ type kind[H any, T core.Counted] struct {
 	slab
 	name    string
 	invalid cl.Code
-	// fixed is the one object whose handle belongs to the loader front, and so survives a fork.
-	fixed *core.Object
+	// static is the one object whose handle belongs to the ICD stub, and so survives a fork.
+	static *core.Object
 }
 
 var (
@@ -45,7 +45,7 @@ type anyKind interface {
 	String() string
 }
 
-// kinds has the busiest first.
+// kinds is searched in order, so the most used come first.
 var kinds = [...]anyKind{
 	&events, &mems, &kernels, &queues, &samplers, &programs, &contexts, &devices, &platforms, &commandBuffers,
 	&dispatches,
@@ -65,8 +65,8 @@ func asHandle[H any](address uintptr) H { return *(*H)(unsafe.Pointer(&address))
 // find returns the object that has a handle, and whether there is one.
 func (k *kind[H, T]) find(handle uintptr) (object T, found bool) {
 	header := k.lookup(handle)
-	if header == nil && k.fixed != nil && k.fixed.Handle.Load() == handle {
-		header = k.fixed
+	if header == nil && k.static != nil && k.static.Handle.Load() == handle {
+		header = k.static
 	}
 	if header == nil {
 		return object, false
@@ -120,8 +120,8 @@ func (k *kind[H, T]) explain(code cl.Code, handle uintptr) error {
 // handle returns an object's handle, which is made at first need.
 func (k *kind[H, T]) handle(object T) H { return asHandle[H](handleIn(k, object.Header())) }
 
-// give returns the handle of a new object. If there is none to be had, the object is released.
-func (k *kind[H, T]) give(object T) H {
+// newHandle returns the handle of a new object. If handles have run out, it releases the object and fails the call.
+func (k *kind[H, T]) newHandle(object T) H {
 	header := object.Header()
 	if err := k.add(header); err != nil {
 		header.Release()
@@ -130,8 +130,8 @@ func (k *kind[H, T]) give(object T) H {
 	return asHandle[H](header.Handle.Load())
 }
 
-// giveMade is give for an object whose making cannot be undone. Without a handle for it, it is not made.
-func (k *kind[H, T]) giveMade(handle *H, makeObject func() (T, error)) error {
+// withNewHandle is newHandle for an object whose creation cannot be undone. It reserves the handle first.
+func (k *kind[H, T]) withNewHandle(handle *H, makeObject func() (T, error)) error {
 	index, err := k.reserve()
 	if err != nil {
 		return err
@@ -139,20 +139,21 @@ func (k *kind[H, T]) giveMade(handle *H, makeObject func() (T, error)) error {
 	made := false
 	defer func() {
 		if !made {
-			k.vacate(index)
+			k.unreserve(index)
 		}
 	}()
 	object, err := makeObject()
-	if made = err == nil; made {
+	if err == nil {
+		made = true
 		k.fill(index, object.Header())
 		*handle = k.handle(object)
 	}
 	return err
 }
 
-// giveAll puts the handles of new objects in an array. Without one, or without a handle for each, all
-// the objects are released.
-func (k *kind[H, T]) giveAll(objects []T, first *H) {
+// newHandles puts the handles of new objects in an array. If the array is null, or handles run out, it releases all
+// the objects.
+func (k *kind[H, T]) newHandles(objects []T, first *H) {
 	if first == nil {
 		releaseAll(objects)
 		return
@@ -174,10 +175,10 @@ func releaseAll[T core.Counted](objects []T) {
 	}
 }
 
-// fix gives an object the handle that the loader front has chosen.
-func (k *kind[H, T]) fix(object T, handle uintptr) {
-	k.fixed = object.Header()
-	k.fixed.Handle.Store(handle)
+// setStatic gives an object the handle that the ICD stub has chosen.
+func (k *kind[H, T]) setStatic(object T, handle uintptr) {
+	k.static = object.Header()
+	k.static.Handle.Store(handle)
 }
 
 func handleIn(k anyKind, object *core.Object) uintptr {
@@ -215,8 +216,8 @@ func objectOf(handle uintptr) any {
 	return nil
 }
 
-// forget ends the handle of an object that has been destroyed.
-func forget(object *core.Object) {
+// removeHandle invalidates the handle of an object that has been destroyed.
+func removeHandle(object *core.Object) {
 	if handle := object.Handle.Load(); handle != 0 {
 		if k, _ := identify(handle); k != nil {
 			k.remove(handle)

@@ -11,22 +11,22 @@ import (
 	"trefoil/internal/reserve"
 )
 
-// trefoilInit is called once by the loader front, before any other function. The front owns the
-// dispatch table, and the handles of the platform and the root device.
+// trefoilInit is called once by the ICD stub, before any other function. The stub owns the dispatch table, and the
+// handles of the platform and the root device.
 //
 //export trefoilInit
 func trefoilInit(table, platform, device C.uintptr_t, folder *C.char) C.cl_int {
 	return call(platform, func() error {
-		dispatch, core.Destroyed = uintptr(table), forget
-		reserve.Secure()
+		dispatch, core.Destroyed = uintptr(table), removeHandle
+		reserve.Preallocate()
 		compile.SetFolder(C.GoString(folder))
 		root, err := cpu.NewDevice()
 		if err != nil {
 			return err
 		}
 		api.Platform = core.NewPlatform(root)
-		platforms.fix(api.Platform, uintptr(platform))
-		devices.fix(root, uintptr(device))
+		platforms.setStatic(api.Platform, uintptr(platform))
+		devices.setStatic(root, uintptr(device))
 		return nil
 	})
 }

@@ -25,7 +25,7 @@ func clCreateKernelsInProgram(prog C.cl_program, room C.cl_uint, out *C.cl_kerne
 	return call(prog, func() error {
 		created, n, err := api.CreateKernelsInProgram(programs.get(prog), int(room), out != nil)
 		if err == nil {
-			kernels.giveAll(created, out)
+			kernels.newHandles(created, out)
 			set(count, C.cl_uint(n))
 		}
 		return err

@@ -63,7 +63,7 @@ func clCreateSubDevices(device C.cl_device_id, properties *C.cintptr_t, room C.c
 			return cl.InvalidValue.Because("num_devices is %d, but the partition has %d sub-devices", room, len(parts))
 		}
 		set(count, C.cl_uint(len(parts)))
-		devices.giveAll(parts, out)
+		devices.newHandles(parts, out)
 		return nil
 	})
 }

@@ -98,7 +98,7 @@ func buildParameters(count C.cl_uint, list *C.cdevice, options *C.cchar, notify 
 ) api.BuildParameters {
 	required("pfn_notify, unlike user_data,", notify != nil || userData == nil)
 	if options != nil {
-		must(reserve.Take(uint64(C.strlen(options))))
+		must(reserve.Check(uint64(C.strlen(options))))
 	}
 	return api.BuildParameters{
 		Devices: devices.list(count, list), Options: C.GoString(options), Notify: objectCallback(notify, userData),
@@ -141,7 +141,7 @@ func clLinkProgram(context C.cl_context, count C.cl_uint, list *C.cdevice, optio
 		c, b := contexts.get(context), buildParameters(count, list, options, notify, userData)
 		p, err := api.LinkProgram(c, b, programs.list(inputCount, inputs))
 		if p != nil {
-			if handle = programs.give(p); b.Notify != nil {
+			if handle = programs.newHandle(p); b.Notify != nil {
 				b.Notify(p)
 			}
 		}

@@ -67,7 +67,7 @@ func encode(result any) []byte {
 	case []string:
 		var pointers []uint64
 		for _, text := range v {
-			pointers = append(pointers, lasting(text))
+			pointers = append(pointers, intern(text))
 		}
 		return encode(pointers)
 	case cl.Feature:
@@ -89,10 +89,10 @@ func encodeEach[T any](items []T) (data []byte) {
 	return data
 }
 
-var lastingTexts sync.Map
+var interned sync.Map
 
-// lasting returns the address of a C string that is never freed, and is made once for each text.
-func lasting(text string) uint64 {
-	made, _ := lastingTexts.LoadOrStore(text, &[]byte(text + "\x00")[0])
+// intern returns the address of a C string that is never freed, and is made once for each text.
+func intern(text string) uint64 {
+	made, _ := interned.LoadOrStore(text, &[]byte(text + "\x00")[0])
 	return uint64(address(made.(*byte)))
 }

@@ -15,7 +15,8 @@ const (
 	slotSize  = unsafe.Sizeof(uintptr(0))
 	chunkSize = 4096
 	capacity  = 1 << 23
-	// quarantine is how many more objects of a type must die before a dead one's handle is reused.
+	// quarantine is how many more objects of a type must be destroyed before a handle is reused. Until then, a use of
+	// the stale handle gives an error.
 	quarantine = 8192
 )
 
@@ -101,7 +102,7 @@ func (s *slab) add(object *core.Object) error {
 	return nil
 }
 
-// reserve takes a slot for an object that is yet to be made. Either fill or vacate must follow.
+// reserve takes a slot for an object that is yet to be made. Either fill or unreserve must follow.
 func (s *slab) reserve() (uint32, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -115,13 +116,13 @@ func (s *slab) fill(index uint32, object *core.Object) {
 	object.Handle.Store(segment.handle(index))
 }
 
-// remove ends the life of a handle that lookup knows.
+// remove invalidates a handle that lookup knows.
 func (s *slab) remove(handle uintptr) {
 	_, index := s.find(handle)
-	s.vacate(index)
+	s.unreserve(index)
 }
 
-func (s *slab) vacate(index uint32) {
+func (s *slab) unreserve(index uint32) {
 	s.segments[segmentOf(index)].Load().entry(index).Store(nil)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -25,7 +25,7 @@ add_custom_command(OUTPUT ${notices}
     VERBATIM)
 add_custom_target(notices ALL DEPENDS ${notices})
 
-install(TARGETS front LIBRARY DESTINATION lib)
+install(TARGETS stub LIBRARY DESTINATION lib)
 install(FILES ${TREFOIL_CORE} ${TREFOIL_ARCHIVE} ${TREFOIL_BUILD_ID} DESTINATION lib/trefoil)
 install(PROGRAMS ${TREFOIL_TOOL} DESTINATION bin)
 install(DIRECTORY include/ DESTINATION include)

@@ -16,7 +16,7 @@ type Compiler interface {
 	Prepare()
 	// Build answers an OpBuild, OpCompile or OpLink. An error means that the compiler could not be run.
 	Build(protocol.Request) (*protocol.Reply, error)
-	// Unload gives up what the compiler holds. The next build takes it again.
+	// Unload frees the compiler's resources. The next build acquires them again.
 	Unload()
 }
 
@@ -49,24 +49,24 @@ var errorsOf = map[protocol.Op]struct{ badOptions, failed cl.Code }{
 	protocol.OpLink:    {cl.InvalidLinkerOptions, cl.LinkProgramFailure},
 }
 
-// Job is a build, a compilation or a link for one device.
-type Job struct {
+// BuildAction is a build, a compilation or a link for one device.
+type BuildAction struct {
 	Device  Device
 	Request protocol.Request
 }
 
-// Run carries out jobs for distinct devices of the program. Unless it refuses to start, it calls done,
-// which may be nil, when their results can be queried.
-func (p *Program) Run(jobs []Job, done func(Counted)) (err error) {
-	if err := p.begin(jobs); err != nil {
+// Run carries out actions for distinct devices of the program. If they can start, it calls done, which may be nil,
+// once their results can be queried.
+func (p *Program) Run(actions []BuildAction, done func(Counted)) (err error) {
+	if err := p.begin(actions); err != nil {
 		return err
 	}
-	defer p.Drop()
-	for _, job := range jobs {
-		build, failure := p.run(job)
+	defer p.Unref()
+	for _, action := range actions {
+		build, failure := p.run(action)
 		err = cmp.Or(err, failure)
 		p.mu.Lock()
-		p.change(job.Device, func(b *Build) { *b = build })
+		p.change(action.Device, func(b *Build) { *b = build })
 		p.mu.Unlock()
 	}
 	if done != nil {
@@ -75,23 +75,23 @@ func (p *Program) Run(jobs []Job, done func(Counted)) (err error) {
 	return err
 }
 
-// begin marks the jobs as in progress, and holds the program.
-func (p *Program) begin(jobs []Job) error {
+// begin marks the builds as in progress, and takes a reference to the program.
+func (p *Program) begin(actions []BuildAction) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.kernels > 0 {
 		return cl.InvalidOperation.Because("%d kernel objects are attached to the program", p.kernels)
 	}
-	if slices.ContainsFunc(jobs, func(j Job) bool { return p.InProgress(j.Device) }) {
+	if slices.ContainsFunc(actions, func(a BuildAction) bool { return p.InProgress(a.Device) }) {
 		return cl.InvalidOperation.Because("an earlier build of the program has not completed")
 	}
-	if !p.Hold() {
+	if !p.Ref() {
 		return released(cl.InvalidProgram, "program")
 	}
-	for _, job := range jobs {
-		p.change(job.Device, func(b *Build) {
+	for _, action := range actions {
+		p.change(action.Device, func(b *Build) {
 			b.release()
-			*b = Build{Status: cl.BuildInProgress, Options: job.Request.Options, Binary: b.Binary}
+			*b = Build{Status: cl.BuildInProgress, Options: action.Request.Options, Binary: b.Binary}
 		})
 	}
 	return nil
@@ -104,18 +104,18 @@ func (p *Program) change(d Device, edit func(*Build)) {
 	p.builds.Store(&builds)
 }
 
-func (p *Program) run(job Job) (Build, error) {
-	b := Build{Status: cl.BuildError, Options: job.Request.Options}
+func (p *Program) run(action BuildAction) (Build, error) {
+	b := Build{Status: cl.BuildError, Options: action.Request.Options}
 	if p.Origin == FromBinary {
-		b.Binary = p.Build(job.Device).Binary
+		b.Binary = p.Build(action.Device).Binary
 	}
-	reply, err := job.compile()
+	reply, err := action.compile()
 	if err == nil {
 		if b.Log = reply.Log; reply.Status != protocol.StatusOK {
-			return b, job.failure(reply)
+			return b, action.failure(reply)
 		}
 		if reply.Program.Kind == program.Executable {
-			b.Executable, err = job.Device.Load(reply.Program)
+			b.Executable, err = action.Device.Load(reply.Program)
 		}
 	}
 	if err != nil {
@@ -126,21 +126,21 @@ func (p *Program) run(job Job) (Build, error) {
 	return b, nil
 }
 
-func (j *Job) compile() (*protocol.Reply, error) {
-	if inputs := j.Request.Inputs; j.Request.Op == protocol.OpBuild && len(inputs) == 1 && inputs[0].Kind == program.Executable {
-		return j.reuse(inputs[0])
+func (a *BuildAction) compile() (*protocol.Reply, error) {
+	if inputs := a.Request.Inputs; a.Request.Op == protocol.OpBuild && len(inputs) == 1 && inputs[0].Kind == program.Executable {
+		return a.reuse(inputs[0])
 	}
-	reply, err := j.Device.Compiler().Build(j.Request)
+	reply, err := a.Device.Compiler().Build(a.Request)
 	if err == nil && reply.Program != nil {
-		reply.Program.Options = j.Request.Options
+		reply.Program.Options = a.Request.Options
 	}
 	return reply, err
 }
 
-// reuse builds an executable binary, which leaves nothing to do but to check options that are new.
-func (j *Job) reuse(executable *program.Binary) (*protocol.Reply, error) {
-	if options := j.Request.Options; options != "" && options != executable.Options {
-		reply, err := j.Device.Compiler().Build(protocol.Request{Op: protocol.OpCompile, Options: options})
+// reuse builds from an executable binary. There is nothing to compile, but new options must still be checked.
+func (a *BuildAction) reuse(executable *program.Binary) (*protocol.Reply, error) {
+	if options := a.Request.Options; options != "" && options != executable.Options {
+		reply, err := a.Device.Compiler().Build(protocol.Request{Op: protocol.OpCompile, Options: options})
 		if err != nil || reply.Status == protocol.StatusBadOptions {
 			return reply, err
 		}
@@ -149,10 +149,10 @@ func (j *Job) reuse(executable *program.Binary) (*protocol.Reply, error) {
 }
 
 // failure quotes the first error in the log.
-func (j *Job) failure(reply *protocol.Reply) error {
-	code, reason := errorsOf[j.Request.Op].failed, reply.Log
+func (a *BuildAction) failure(reply *protocol.Reply) error {
+	code, reason := errorsOf[a.Request.Op].failed, reply.Log
 	if reply.Status == protocol.StatusBadOptions {
-		code = errorsOf[j.Request.Op].badOptions
+		code = errorsOf[a.Request.Op].badOptions
 	}
 	for line := range strings.Lines(reply.Log) {
 		if strings.Contains(line, "error") {

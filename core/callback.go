@@ -50,9 +50,9 @@ func (e *Event) advance(status int32) {
 	}
 }
 
-// takeDue removes the callbacks that the status calls for, and returns a function that makes them in
-// order of status, or nil. The caller holds mu.
-func (e *Event) takeDue() func() {
+// takeCallbacks removes the callbacks whose status has been reached, and returns a function that calls them in order
+// of status, or nil. The caller holds mu.
+func (e *Event) takeCallbacks() func() {
 	if len(e.callbacks) == 0 {
 		return nil
 	}
@@ -62,78 +62,78 @@ func (e *Event) takeDue() func() {
 	for n < len(e.callbacks) && e.callbacks[n].status >= current {
 		n++
 	}
-	if n == 0 || !e.Hold() {
+	if n == 0 || !e.Ref() {
 		return nil
 	}
-	due := e.callbacks[:n]
+	reached := e.callbacks[:n]
 	e.callbacks = e.callbacks[n:]
 	return func() {
-		for _, c := range due {
+		for _, c := range reached {
 			e.call(c, current)
 		}
-		e.Drop()
+		e.Unref()
 	}
 }
 
-// postCallbacks hands a command's due callbacks to another thread, where one that blocks or takes a
-// lock of the application's holds up neither a worker nor a waiting caller. The caller holds mu.
+// postCallbacks passes the callbacks whose status has been reached to another thread, so that one which blocks delays
+// neither a worker nor a waiting caller. The caller holds mu.
 func (e *Event) postCallbacks() {
-	if due := e.takeDue(); due != nil {
-		e.Queue.callbacks.post(due)
+	if calls := e.takeCallbacks(); calls != nil {
+		e.Queue.callbacks.post(calls)
 	}
 }
 
-// runCallbacks makes a user event's callbacks on the thread that set its status.
+// runCallbacks calls a user event's callbacks on the thread that set its status.
 func (e *Event) runCallbacks() {
 	e.mu.Lock()
-	due := e.takeDue()
+	calls := e.takeCallbacks()
 	e.mu.Unlock()
-	if due != nil {
-		due()
+	if calls != nil {
+		calls()
 	}
 }
 
-// serial calls functions in order, on a goroutine that exists while there are any.
-type serial struct {
+// callbackQueue calls functions in order, on a goroutine that exists while there are any.
+type callbackQueue struct {
 	busy    atomic.Bool
 	mu      sync.Mutex
 	waiting []func()
 }
 
-func (s *serial) post(function func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.waiting = append(s.waiting, function)
-	if !s.busy.Swap(true) {
-		reserve.GoBlocking(s.drain)
+func (q *callbackQueue) post(function func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting = append(q.waiting, function)
+	if !q.busy.Swap(true) {
+		reserve.GoBlocking(q.drain)
 	}
 }
 
-func (s *serial) drain() {
+func (q *callbackQueue) drain() {
 	for {
-		s.mu.Lock()
-		batch := s.waiting
-		s.waiting = nil
-		s.busy.Store(len(batch) > 0)
-		s.mu.Unlock()
-		if len(batch) == 0 {
+		q.mu.Lock()
+		taken := q.waiting
+		q.waiting = nil
+		q.busy.Store(len(taken) > 0)
+		q.mu.Unlock()
+		if len(taken) == 0 {
 			return
 		}
-		for _, function := range batch {
+		for _, function := range taken {
 			function()
 		}
 	}
 }
 
-// callbackPatience is how long a wait for a command also waits for its callbacks. Programs tend to
-// assume that these have run by then; but one may need a lock that the waiting thread holds.
-const callbackPatience = 20 * time.Millisecond
+// callbackTimeout is how long a wait for a command also waits for its callbacks. Programs tend to assume that these
+// have run by then. The wait is bounded because a callback may need a lock that the waiting thread holds.
+const callbackTimeout = 20 * time.Millisecond
 
-// settle gives the functions posted so far a moment to finish.
-func (s *serial) settle() {
-	if s.busy.Load() {
-		reached := new(flag)
-		s.post(reached.set)
-		reached.waitFor(callbackPatience)
+// waitBriefly waits for the functions posted so far, for at most callbackTimeout.
+func (q *callbackQueue) waitBriefly() {
+	if q.busy.Load() {
+		reached := new(latch)
+		q.post(reached.set)
+		reached.waitFor(callbackTimeout)
 	}
 }

@@ -9,7 +9,7 @@ import (
 // TimerResolution is the resolution of Now, in nanoseconds.
 const TimerResolution = 1
 
-// Go reads CLOCK_MONOTONIC without a system call, but tells only differences.
+// Go reads CLOCK_MONOTONIC without a system call, but exposes only differences, so Now adds them to one real reading.
 var epoch, epochNanoseconds = time.Now(), monotonic()
 
 func monotonic() uint64 {

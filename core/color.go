@@ -16,17 +16,17 @@ type Color [4]uint32
 // Encode returns the pixel that is nearest to the color.
 func (c Color) Encode(format abi.PixelFormat) []byte {
 	var words [4]uint32
-	for i, place := range format.Components {
+	for i, component := range format.Components {
 		// Intensity and luminance are read into several components, but written from red alone.
-		if place.Bits == 0 || slices.Index(format.Components[:], place) < i {
+		if component.Bits == 0 || slices.Index(format.Components[:], component) < i {
 			continue
 		}
 		encoding := format.Encoding
 		if encoding == abi.SRGB && i == 3 {
 			encoding = abi.Unorm
 		}
-		mask := uint32(1<<place.Bits - 1)
-		words[place.Offset/32] |= encodeComponent(c[i], encoding, mask) & mask << (place.Offset % 32)
+		mask := uint32(1<<component.Bits - 1)
+		words[component.Offset/32] |= encodeComponent(c[i], encoding, mask) & mask << (component.Offset % 32)
 	}
 	var pixel []byte
 	for _, word := range words {

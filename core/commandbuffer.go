@@ -6,7 +6,7 @@ import (
 	"trefoil/cl"
 )
 
-// CommandBuffer is a list of steps. A replay is one command that runs them in the order of their
+// CommandBuffer is a list of recorded commands. A replay is one command that runs them in the order of their
 // recording, which satisfies every synchronization point.
 type CommandBuffer struct {
 	Object
@@ -20,8 +20,8 @@ type CommandBuffer struct {
 	Updating sync.Mutex
 
 	mu         sync.Mutex
-	steps      []*Step // nil for a launch that still lacks an argument
-	missing    int     // the number of nils
+	commands   []*RecordedCommand // nil for a launch that still lacks an argument
+	missing    int                // the number of nils
 	dispatches []*Dispatch
 	finalized  bool
 	replay     *replay // made at first need, and again after a change
@@ -29,7 +29,7 @@ type CommandBuffer struct {
 
 // NewCommandBuffer returns an empty command-buffer, whose creator sets its other exported fields.
 func NewCommandBuffer(q *Queue) (*CommandBuffer, error) {
-	if !q.Hold() {
+	if !q.Ref() {
 		return nil, released(cl.InvalidCommandQueue, "queue")
 	}
 	b := &CommandBuffer{Queue: q}
@@ -39,59 +39,59 @@ func NewCommandBuffer(q *Queue) (*CommandBuffer, error) {
 
 // Destroy implements Destroyer.
 func (b *CommandBuffer) Destroy() {
-	for i := range b.steps {
+	for i := range b.commands {
 		b.put(i, nil)
 	}
 	for _, d := range b.dispatches {
 		d.Release()
 	}
-	b.Queue.Drop()
+	b.Queue.Unref()
 }
 
-// Len returns the number of steps. Their synchronization points are numbered from 1.
+// Len returns the number of commands. Their synchronization points are numbered from 1.
 func (b *CommandBuffer) Len() uint32 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return uint32(len(b.steps))
+	return uint32(len(b.commands))
 }
 
-// Add takes over a step and, for a launch, its dispatch, and returns the step's synchronization point.
-// It reports false, and takes nothing, once the command-buffer is finalized.
-func (b *CommandBuffer) Add(s *Step, d *Dispatch) (uint32, bool) {
+// Add takes ownership of a command and, for a launch, of its dispatch, and returns its synchronization point. It
+// reports false, and takes nothing, once the command-buffer is finalized.
+func (b *CommandBuffer) Add(recorded *RecordedCommand, d *Dispatch) (uint32, bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.finalized {
 		return 0, false
 	}
-	index := len(b.steps)
-	b.steps, b.missing = append(b.steps, nil), b.missing+1
-	b.put(index, s)
+	index := len(b.commands)
+	b.commands, b.missing = append(b.commands, nil), b.missing+1
+	b.put(index, recorded)
 	if d != nil {
 		d.Buffer, d.index = b, index
 		d.Init(d)
-		d.Kernel.Hold()
+		d.Kernel.Ref()
 		b.dispatches = append(b.dispatches, d)
 	}
 	return uint32(index + 1), true
 }
 
-// Apply takes over the changes. Replays that are already enqueued do not see them.
+// Apply takes ownership of the changes. Replays that are already enqueued do not see them.
 func (b *CommandBuffer) Apply(changes map[*Dispatch]*Change) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for d, change := range changes {
-		b.put(d.index, change.Step)
+		b.put(d.index, change.Command)
 		d.Arguments.Release()
 		d.Launch = change.Launch
 	}
 }
 
-func (b *CommandBuffer) put(index int, s *Step) {
-	if old := b.steps[index]; old != nil {
-		old.drop()
+func (b *CommandBuffer) put(index int, recorded *RecordedCommand) {
+	if old := b.commands[index]; old != nil {
+		old.unref()
 		b.missing++
 	}
-	if b.steps[index] = s; s != nil {
+	if b.commands[index] = recorded; recorded != nil {
 		b.missing--
 	}
 	if b.replay != nil {

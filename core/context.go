@@ -25,8 +25,8 @@ type Context struct {
 // NewContext returns a context on devices that have one root.
 func NewContext(devices []Device, properties []int64, notify func(reason string)) (*Context, error) {
 	for i, d := range devices {
-		if !d.Header().Hold() {
-			dropDevices(devices[:i])
+		if !d.Header().Ref() {
+			unrefDevices(devices[:i])
 			return nil, released(cl.InvalidDevice, "device")
 		}
 	}
@@ -43,20 +43,20 @@ func (c *Context) Has(d Device) bool { return slices.Contains(c.Devices, d) }
 func (c *Context) Destroy() {
 	c.svm.freeAll()
 	c.callDestructors()
-	dropDevices(c.Devices)
+	unrefDevices(c.Devices)
 }
 
-// adopt holds the context for a new object of its own.
-func (c *Context) adopt() error {
-	if !c.Hold() {
+// refForObject takes the reference that a new object has to its context.
+func (c *Context) refForObject() error {
+	if !c.Ref() {
 		return released(cl.InvalidContext, "context")
 	}
 	return nil
 }
 
-func dropDevices(devices []Device) {
+func unrefDevices(devices []Device) {
 	for _, d := range devices {
-		d.Header().Drop()
+		d.Header().Unref()
 	}
 }
 

@@ -28,8 +28,8 @@ type Device interface {
 	// Allocate returns storage that every device with the same root can use. Unless it is zeroed, the caller must
 	// write all of it before the application can read any.
 	Allocate(size, alignment uint64, zeroed bool) (Storage, error)
-	// Adopt returns storage that mirrors the application's own memory.
-	Adopt(host unsafe.Pointer, size uint64) (Storage, error)
+	// WrapHost returns storage that is backed by the application's own memory.
+	WrapHost(host unsafe.Pointer, size uint64) (Storage, error)
 
 	// Copy carries out a copy and returns when it is done.
 	Copy(Copy) error
@@ -37,12 +37,12 @@ type Device interface {
 	Fill(Fill) error
 	// LocalSize returns the work-group size that the device chooses for a range that is not empty.
 	LocalSize(k *program.Kernel, global [3]uint64) [3]uint64
-	// Launch returns the work of running a kernel over a grid that is not empty. For a kernel that
-	// can enqueue, that is a Founder.
+	// Launch returns the work of running a kernel over a grid that is not empty. For a kernel that can enqueue, that
+	// is a RootLaunch.
 	Launch(*Kernel, *Arguments, Grid) (Work, error)
 
-	// Backlog returns the list of queues that the device's threads serve, starting them if need be.
-	Backlog() (*Backlog, error)
+	// RunQueue returns the run queue that the device's threads drain, and starts those if need be.
+	RunQueue() (*RunQueue, error)
 }
 
 // DeviceInfo holds the facts about a device that depend on the machine. It does not change.
@@ -69,9 +69,9 @@ type DeviceInfo struct {
 // BaseAlignment is the least alignment of allocated storage, in bytes: that of the largest type.
 const BaseAlignment = 128
 
-// Storage is a block of a device's memory.
+// Storage is an allocation in a device's memory.
 type Storage interface {
-	// Host returns the address at which the host sees the block while it is mapped.
+	// Host returns the address at which the host sees the storage while it is mapped.
 	Host() unsafe.Pointer
 	Free()
 }
@@ -88,12 +88,12 @@ type Work interface {
 // UnknownCost is the Cost of work that may take any time.
 const UnknownCost = time.Hour
 
-// Follower is Work that can save time when its thread has just run another Follower.
-type Follower interface {
-	// Follow is Run, but may leave out the checks that the other has made, and leave Cost as it is.
-	Follow() error
+// Batchable is Work that can run with less overhead directly after other Batchable work on the same thread.
+type Batchable interface {
+	// RunBatched is Run, but may skip the checks that the earlier work has made, and need not update its Cost.
+	RunBatched() error
 }
 
-// TimingInterval says of how many brief works in a row one is run in full, so that its Cost stays true.
-// It is a prime, so that each work of a repeated sequence gets its turn.
+// TimingInterval says that one in so many batched commands is run in full and timed, so that its Cost stays accurate.
+// It is a prime, so that every command of a repeating sequence is timed eventually.
 const TimingInterval = 31

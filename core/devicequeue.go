@@ -74,14 +74,15 @@ func (t *deviceQueues) remove(q *Queue) {
 	}
 }
 
-// lend holds a device's queues for a family. Any of them could reach it, through a block's variables.
-func (t *deviceQueues) lend(f *Family, d Device) {
+// refAll gives a launch tree a reference to each of a device's queues. It may use any of them, since a block can
+// capture a queue_t.
+func (t *deviceQueues) refAll(tree *LaunchTree, d Device) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, q := range t.queues {
-		if q != nil && q.Device == d && q.Hold() {
-			if f.Queues[i] = q; q == t.defaults[d] {
-				f.Default = q
+		if q != nil && q.Device == d && q.Ref() {
+			if tree.Queues[i] = q; q == t.defaults[d] {
+				tree.Default = q
 			}
 		}
 	}

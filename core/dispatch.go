@@ -23,19 +23,19 @@ type Launch struct {
 // Destroy implements Destroyer.
 func (d *Dispatch) Destroy() {
 	d.Arguments.Release()
-	d.Kernel.Drop()
+	d.Kernel.Unref()
 }
 
-// Change is a new launch for a dispatch, with its step.
+// Change is a new launch for a dispatch, with its recorded command.
 type Change struct {
 	Launch
-	Step *Step
+	Command *RecordedCommand
 }
 
-// Discard gives up a change that no command-buffer has taken.
+// Discard frees a change that no command-buffer has taken.
 func (c *Change) Discard() {
 	c.Arguments.Release()
-	if c.Step != nil {
-		c.Step.Discard()
+	if c.Command != nil {
+		c.Command.Discard()
 	}
 }

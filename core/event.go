@@ -16,24 +16,24 @@ type Event struct {
 	Type    uint32 // a CL_COMMAND_* value
 
 	status   atomic.Int32
-	ended    flag
+	ended    latch
 	watched  atomic.Bool   // whether a callback was ever set
 	pending  atomic.Uint64 // a sum of edges, and failedEdge
 	failure  atomic.Pointer[error]
 	times    *Times // nil without profiling or a timeline
 	profiled bool
-	story    *story
+	span     *span
 
 	task
 	sequence uint64
-	kin      *kinship // nil outside a family
+	node     *treeNode // nil outside a launch tree
 
 	// mu is the queue's, and guards the rest.
 	mu         *sync.Mutex
 	openAt     int32 // the index in the queue's open commands, or -1
 	retired    bool
 	dependents []dependent
-	first      [1]dependent // room for the dependent that most commands have
+	first      [1]dependent // inline storage, since most commands have one dependent
 	callbacks  []callback
 	nextReady  *Event
 }
@@ -56,25 +56,25 @@ const (
 
 // NewUserEvent returns an event that ends when SetStatus says so.
 func NewUserEvent(c *Context) (*Event, error) {
-	if err := c.adopt(); err != nil {
+	if err := c.refForObject(); err != nil {
 		return nil, err
 	}
 	e := &Event{Context: c, Type: cl.CommandUser, mu: new(sync.Mutex)}
 	e.status.Store(cl.Submitted)
 	e.pending.Store(uint64(ordered))
 	e.Init(e)
-	e.beginStory()
+	e.beginSpan()
 	return e, nil
 }
 
-// newEvent returns a command's event, which holds itself until it ends. It cannot start before its
+// newEvent returns a command's event, which has a reference to itself until it ends. It cannot start before its
 // creator satisfies one ordered edge.
 func (q *Queue) newEvent(c Command, t task) (*Event, error) {
-	if err := t.hold(); err != nil {
+	if err := t.ref(); err != nil {
 		return nil, err
 	}
-	if !q.Hold() {
-		t.drop()
+	if !q.Ref() {
+		t.unref()
 		return nil, released(cl.InvalidCommandQueue, "queue")
 	}
 	e := &Event{Context: q.Context, Queue: q, Type: c.Type, task: t, mu: &q.mu}
@@ -88,16 +88,16 @@ func (q *Queue) newEvent(c Command, t task) (*Event, error) {
 	if c.WantEvent && q.has(cl.QueueProfilingEnable) {
 		e.times, e.profiled = &Times{timeQueued: Now()}, true
 	}
-	e.beginStory()
+	e.beginSpan()
 	return e, nil
 }
 
 // Destroy implements Destroyer.
 func (e *Event) Destroy() {
 	if e.Queue != nil {
-		e.Queue.Drop()
+		e.Queue.Unref()
 	} else {
-		e.Context.Drop()
+		e.Context.Unref()
 	}
 }
 
@@ -117,11 +117,11 @@ func (e *Event) Status() int32 {
 // SetStatus ends a user event with CL_COMPLETE or a negative status. It reports false if that has
 // been done before.
 func (e *Event) SetStatus(status int32) bool {
-	if !e.Hold() {
+	if !e.Ref() {
 		return false
 	}
 	if !e.pending.CompareAndSwap(uint64(ordered), 0) {
-		e.Drop()
+		e.Unref()
 		return false
 	}
 	if status < 0 {
@@ -148,7 +148,7 @@ func (e *Event) stamp(time int) {
 // fail records the first reason why e cannot complete.
 func (e *Event) fail(err error) { e.failure.CompareAndSwap(nil, &err) }
 
-// acknowledge notes that the application knows that e failed, so that no later call need tell it.
+// acknowledge notes that the application has seen the failure of e, so that no later call reports it again.
 func (e *Event) acknowledge() {
 	if e.Queue != nil {
 		e.Queue.fault.Store(nil)

@@ -5,20 +5,20 @@ import "trefoil/cl"
 // Failed, if set, is told of each command whose own work fails, before the context's Notify is.
 var Failed func(error)
 
-// start deals with a command that is free to run as it is enqueued. Work that the caller is going to
-// wait for, or that is certain to be brief, is not worth another thread.
+// start handles a command that is ready as soon as it is enqueued. It runs on the calling thread if the caller would
+// wait for it anyway, or if it is certain to be brief.
 func (e *Event) start(blocking bool) {
 	switch {
 	case !e.submit():
 		e.finish(false)
-	case blocking && !e.Queue.exclusive || e.bounded && e.work.Cost() < briefCost:
-		e.run(new(convoy), false)
+	case blocking && !e.Queue.exclusive || e.knownCost && e.work.Cost() < briefCost:
+		e.run(new(batch), false)
 	default:
-		e.Queue.offer(e, false)
+		e.Queue.push(e, false)
 	}
 }
 
-// submit marks a command as free to run, and reports whether it has work to do.
+// submit marks a command as ready, and reports whether it has work to do.
 func (e *Event) submit() bool {
 	if e.failure.Load() != nil {
 		return false
@@ -28,22 +28,22 @@ func (e *Event) submit() bool {
 	if e.work == nil {
 		e.stamp(timeStart)
 		e.stamp(timeEnd)
-	} else if e.kin != nil {
-		e.kin.family.active.Add(1)
+	} else if e.node != nil {
+		e.node.tree.active.Add(1)
 	}
 	return e.work != nil
 }
 
-// run does a command's work, and returns what finish does.
-func (e *Event) run(c *convoy, keep bool) *Event {
+// run does a command's work, and returns the result of finish.
+func (e *Event) run(b *batch, keep bool) *Event {
 	e.advance(cl.Running)
 	e.stamp(timeStart)
-	err := c.run(e)
+	err := b.run(e)
 	e.stamp(timeEnd)
-	if e.kin != nil {
-		defer e.kin.family.rest()
+	if e.node != nil {
+		defer e.node.tree.kernelDone()
 		if err == nil {
-			err = e.work.(Parent).Spawn(e)
+			err = e.work.(ParentWork).EnqueueChildren(e)
 		}
 		e.work = nil
 	}
@@ -55,7 +55,8 @@ func (e *Event) run(c *convoy, keep bool) *Event {
 
 // report fails a command whose own work has failed.
 func (e *Event) report(err error) {
-	e.Queue.fault.CompareAndSwap(nil, &err) // first, since a command that is being prepared may end once it has failed
+	// This comes first: a command that is being prepared may end as soon as it is marked as failed.
+	e.Queue.fault.CompareAndSwap(nil, &err)
 	e.fail(err)
 	if Failed != nil {
 		Failed(err)
@@ -65,43 +66,45 @@ func (e *Event) report(err error) {
 	}
 }
 
-// finish ends e, and in turn every dependent that has no work to do, and offers the others to their
-// devices. With keep, it returns one from e's own queue or family instead, for the caller to run.
-// In a family, an event ends at the last of these calls: its own, and one for each ward.
+// finish ends e, and transitively every dependent that has no work to do. The dependents that become ready are pushed
+// to their queues. With keep, one from e's own queue or launch tree is returned instead, for the caller to run.
+//
+// An event in a launch tree ends only when both its own work and all its children have finished.
 func (e *Event) finish(keep bool) *Event {
-	var room [4]*Event
-	c := cascade{first: e, keep: keep}
-	ending := append(room[:0], e)
-	if e.kin != nil {
-		ending = c.free(ending, e, e.kin.brood)
-		e.kin.brood = nil
+	var inline [4]*Event
+	c := completion{first: e, keep: keep}
+	ending := append(inline[:0], e)
+	if e.node != nil {
+		ending = c.satisfy(ending, e, e.node.deferred)
+		e.node.deferred = nil
 	}
 	for len(ending) > 0 {
 		done := ending[len(ending)-1]
 		ending = ending[:len(ending)-1]
-		if done.kin != nil && done.kin.wards.Add(-1) >= 0 {
+		if done.node != nil && done.node.pendingChildren.Add(-1) >= 0 {
 			continue
 		}
-		ending = c.free(ending, done, done.end())
+		ending = c.satisfy(ending, done, done.end())
 		done.first[0] = dependent{}
 		if done.isChild() {
-			ending = append(ending, done.leave())
+			ending = append(ending, done.propagateFailure())
 		}
 		done.wake()
 	}
 	return c.next
 }
 
-// cascade is the state of a call of finish.
-type cascade struct {
+// completion is the state of one call of finish, which uses a work list so that long chains need no recursion.
+type completion struct {
 	first, next *Event
 	keep        bool
 }
 
-// free lets go of the dependents of a cause, and adds to ending those that have no work to do.
-func (c *cascade) free(ending []*Event, cause *Event, dependents []dependent) []*Event {
+// satisfy removes the edge from each dependent of a finished event, and appends to ending those that have become
+// ready and have no work to do.
+func (c *completion) satisfy(ending []*Event, finished *Event, dependents []dependent) []*Event {
 	for _, d := range dependents {
-		d.event.inherit(cause)
+		d.event.inherit(finished)
 		switch {
 		case !d.event.satisfy(d.edge):
 		case !d.event.submit():
@@ -109,29 +112,29 @@ func (c *cascade) free(ending []*Event, cause *Event, dependents []dependent) []
 		case c.keep && c.next == nil && (d.event.Queue == c.first.Queue || d.event.isChild()):
 			c.next = d.event
 		default:
-			d.event.Queue.offer(d.event, true)
+			d.event.Queue.push(d.event, true)
 		}
 	}
 	return ending
 }
 
-// end gives e its last status and returns its dependents. What the command held goes first, so that
-// the application's release after a wait is the one that destroys an object.
+// end gives e its final status and returns its dependents. It drops the command's references first, so that the
+// application's release after a wait is the one that destroys an object.
 func (e *Event) end() []dependent {
-	e.drop()
+	e.unref()
 	status := int32(cl.Complete)
 	if failure := e.failure.Load(); failure != nil {
 		status = int32(cl.CodeOf(*failure))
 	}
 	e.stamp(timeComplete)
-	e.tellStory(status)
+	e.endSpan(status)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.Queue != nil {
 		e.Queue.retire(e)
 	}
-	if e.kin != nil && status == cl.Complete {
-		for _, function := range e.kin.onComplete {
+	if e.node != nil && status == cl.Complete {
+		for _, function := range e.node.onComplete {
 			function(*e.times)
 		}
 	}
@@ -144,14 +147,14 @@ func (e *Event) end() []dependent {
 	return dependents
 }
 
-// wake lets those who wait for an ended event go on, and gives up its hold on itself.
+// wake wakes the threads that wait for an ended event, and drops the event's reference to itself.
 func (e *Event) wake() {
 	if e.Queue == nil {
 		e.ended.set()
 		e.runCallbacks()
-		e.Drop()
+		e.Unref()
 		return
 	}
-	e.Drop()
+	e.Unref()
 	e.ended.set()
 }

@@ -6,8 +6,9 @@ import (
 	"trefoil/cl"
 )
 
-// edge is a reason for a command to wait, as a unit of Event.pending. A command with a failed
-// prerequisite stops waiting for its wait list, but still keeps its place in its queue's order.
+// edge is a kind of dependency. Event.pending packs a count of each: wait-list edges in the low half, queue-order
+// edges in the high half. A command whose prerequisite has failed stops waiting for its wait list, but must still end
+// in its queue's order.
 type edge uint64
 
 const (
@@ -25,7 +26,7 @@ type dependent struct {
 func (e *Event) link(wait []*Event) {
 	for _, prerequisite := range wait {
 		prerequisite.mu.Lock()
-		e.follow(prerequisite, listed)
+		e.dependOn(prerequisite, listed)
 		prerequisite.mu.Unlock()
 		if other := prerequisite.Queue; other != nil && other != e.Queue && !prerequisite.ended.isSet() {
 			other.Flush()
@@ -40,9 +41,9 @@ func (e *Event) link(wait []*Event) {
 	e.mu.Unlock()
 }
 
-// follow makes e wait for a prerequisite, whose mu the caller holds.
-func (e *Event) follow(prerequisite *Event, kind edge) {
-	e.noteCause(prerequisite)
+// dependOn makes e wait for a prerequisite, whose mu the caller holds.
+func (e *Event) dependOn(prerequisite *Event, kind edge) {
+	e.traceDependency(prerequisite)
 	if prerequisite.retired {
 		e.inherit(prerequisite)
 		return
@@ -73,7 +74,7 @@ func (e *Event) inherit(prerequisite *Event) {
 	}
 }
 
-// satisfy removes one edge, and reports whether that was what the command was last waiting for.
+// satisfy removes one edge, and reports whether that has made the command ready.
 func (e *Event) satisfy(kind edge) bool {
 	for {
 		before := edge(e.pending.Load())
@@ -82,11 +83,11 @@ func (e *Event) satisfy(kind edge) bool {
 			after |= failedEdge
 		}
 		if e.pending.CompareAndSwap(uint64(before), uint64(after)) {
-			return after.clear() && !before.clear()
+			return after.ready() && !before.ready()
 		}
 	}
 }
 
-func (pending edge) clear() bool {
+func (pending edge) ready() bool {
 	return pending == 0 || pending&^(ordered-1) == failedEdge
 }

@@ -15,17 +15,17 @@ import (
 // device runs commands on goroutines, so that the race detector sees every hand-over.
 type device struct {
 	core.Device
-	object  core.Object
-	backlog *core.Backlog
+	object   core.Object
+	runQueue *core.RunQueue
 }
 
-func (d *device) Header() *core.Object            { return &d.object }
-func (d *device) Destroy()                        {}
-func (d *device) Compiler() core.Compiler         { return compiler{} }
-func (d *device) Backlog() (*core.Backlog, error) { return d.backlog, nil }
-func (d *device) Rouse(bool)                      { go d.backlog.Serve() }
-func (d *device) Patrol()                         {}
-func (d *device) Exclusive() bool                 { return false }
+func (d *device) Header() *core.Object              { return &d.object }
+func (d *device) Destroy()                          {}
+func (d *device) Compiler() core.Compiler           { return compiler{} }
+func (d *device) RunQueue() (*core.RunQueue, error) { return d.runQueue, nil }
+func (d *device) Wake(bool)                         { go d.runQueue.Drain() }
+func (d *device) Watchdog()                         {}
+func (d *device) Exclusive() bool                   { return false }
 
 type compiler struct{ core.Compiler }
 
@@ -41,7 +41,7 @@ func must[T any](value T, err error) T {
 func newContext() *core.Context {
 	d := new(device)
 	d.object.Init(d)
-	d.backlog = core.NewBacklog(d)
+	d.runQueue = core.NewRunQueue(d)
 	return must(core.NewContext([]core.Device{d}, nil, nil))
 }
 
@@ -54,8 +54,8 @@ type node struct {
 	fails   bool
 }
 
-// line is a queue, and a model of its order.
-type line struct {
+// queueModel is a queue, and a model of its order.
+type queueModel struct {
 	queue   *core.Queue
 	mu      sync.Mutex
 	all     []*node
@@ -63,10 +63,10 @@ type line struct {
 }
 
 type graph struct {
-	t     *testing.T
-	lines []*line
-	mu    sync.Mutex
-	nodes []*node
+	t      *testing.T
+	queues []*queueModel
+	mu     sync.Mutex
+	nodes  []*node
 }
 
 func (g *graph) some(r *rand.Rand) (nodes []*node, events []*core.Event) {
@@ -95,7 +95,7 @@ func (g *graph) work(n *node) func() error {
 }
 
 func (g *graph) add(r *rand.Rand, gate *core.Event) *node {
-	l, n := g.lines[r.IntN(len(g.lines))], &node{fails: r.IntN(500) == 0}
+	l, n := g.queues[r.IntN(len(g.queues))], &node{fails: r.IntN(500) == 0}
 	c := core.Command{WantEvent: true}
 	if n.listed, c.Wait = g.some(r); gate != nil {
 		c.Wait = append(c.Wait, gate)
@@ -158,14 +158,14 @@ func TestRandomGraphs(t *testing.T) {
 		c, g := newContext(), &graph{t: t}
 		for i := range 4 {
 			order := uint64(i%2) * cl.QueueOutOfOrderExecModeEnable
-			g.lines = append(g.lines, &line{queue: must(core.NewQueue(c, c.Devices[0], order, nil))})
+			g.queues = append(g.queues, &queueModel{queue: must(core.NewQueue(c, c.Devices[0], order, nil))})
 		}
 		var threads, callbacks sync.WaitGroup
 		for thread := range uint64(8) {
 			threads.Go(func() { g.grow(rand.New(rand.NewPCG(seed, thread)), c, &callbacks) })
 		}
 		threads.Wait()
-		for _, l := range g.lines {
+		for _, l := range g.queues {
 			if err := l.queue.Finish(); err != nil && !errors.Is(err, cl.OutOfResources) {
 				t.Error(err)
 			}

@@ -42,13 +42,13 @@ func (i *Image) Bytes() uint64 {
 	return i.Slice * i.Size[2]
 }
 
-// Extent returns the extent of a region that is given in pixels.
-func (i *Image) Extent(region [3]uint64) Extent {
-	return Extent{region[0] * uint64(i.Pixel.Bytes), region[1], region[2]}
+// RegionSize converts the size of a region from pixels to bytes, rows and slices.
+func (i *Image) RegionSize(region [3]uint64) Size3D {
+	return Size3D{region[0] * uint64(i.Pixel.Bytes), region[1], region[2]}
 }
 
-// Lay returns p with the steps between pixels that are arranged like the image's, at the given pitches.
-func (i *Image) Lay(p Place, pitches Pitches) Place {
+// WithPitches returns p with the given pitches. The layers of a 1D array count as rows.
+func (i *Image) WithPitches(p Location, pitches Pitches) Location {
 	p.RowPitch, p.SlicePitch = pitches.Row, pitches.Slice
 	if i.Type == cl.MemObjectImage1DArray {
 		p.RowPitch = pitches.Slice
@@ -56,9 +56,9 @@ func (i *Image) Lay(p Place, pitches Pitches) Place {
 	return p
 }
 
-// PixelAt returns the place of a pixel of an image.
-func (m *Mem) PixelAt(origin [3]uint64) Place {
-	p := m.Image.Lay(Place{Mem: m}, m.Image.Pitches)
+// PixelAt returns the location of a pixel of an image.
+func (m *Mem) PixelAt(origin [3]uint64) Location {
+	p := m.Image.WithPitches(Location{Mem: m}, m.Image.Pitches)
 	p.Offset = origin[0]*uint64(m.Image.Pixel.Bytes) + origin[1]*p.RowPitch + origin[2]*p.SlicePitch
 	return p
 }
@@ -76,15 +76,15 @@ func NewImage(c *Context, flags uint64, image *Image, host unsafe.Pointer) (*Mem
 	return m, nil
 }
 
-// copyOfPixels leaves out the padding: after the last row of a part of a larger picture there may be none.
+// copyOfPixels copies row by row, without the padding, because the host's memory may end with the last row's pixels.
 func copyOfPixels(c *Context, flags uint64, image *Image, host unsafe.Pointer) (*Mem, error) {
 	m, err := NewBuffer(c, flags, image.Bytes(), nil)
 	if err != nil {
 		return nil, err
 	}
 	m.Image = image
-	from := image.Lay(Place{Host: host}, image.Pitches)
-	return m.startWith(Copy{To: m.PixelAt([3]uint64{}), From: from, Extent: image.Extent(image.Size)})
+	from := image.WithPitches(Location{Host: host}, image.Pitches)
+	return m.startWith(Copy{To: m.PixelAt([3]uint64{}), From: from, Size: image.RegionSize(image.Size)})
 }
 
 // ImageView returns an image that shares the storage of m, a buffer or another image.

@@ -26,9 +26,9 @@ type Kernel struct {
 
 // Arguments is the values of a kernel's arguments at one moment. Once captured it does not change.
 type Arguments struct {
-	// Block is the argument block, with the slots of values, samplers, queues and SVM pointers filled in,
-	// and the size of each local argument in its slot. The rest are zero.
-	Block []byte
+	// Packed holds the arguments in the layout that compiled code reads. The slots of values, samplers, queues and
+	// SVM pointers are filled in, and a local argument's slot has its size. The rest are zero.
+	Packed []byte
 	// Mems has an entry for each argument: its memory object, or nil.
 	Mems []*Mem
 
@@ -38,13 +38,13 @@ type Arguments struct {
 
 // Word returns the content of an argument's 8-byte slot.
 func (a *Arguments) Word(arg *program.Arg) uint64 {
-	return binary.NativeEndian.Uint64(a.Block[arg.Offset:])
+	return binary.NativeEndian.Uint64(a.Packed[arg.Offset:])
 }
 
-// NewKernel returns a kernel with no argument set. It takes over one Attach of its program.
+// NewKernel returns a kernel with no argument set. The caller must have called Attach, which Destroy undoes.
 func NewKernel(p *Program, info *program.Kernel) *Kernel {
 	n := len(info.Args)
-	args := &Arguments{Block: make([]byte, info.ArgsSize), Mems: make([]*Mem, n), set: make([]bool, n)}
+	args := &Arguments{Packed: make([]byte, info.ArgsSize), Mems: make([]*Mem, n), set: make([]bool, n)}
 	k := &Kernel{Program: p, Info: info, args: args}
 	k.Init(k)
 	return k
@@ -60,8 +60,8 @@ func (k *Kernel) Clone() (*Kernel, error) {
 	return clone, nil
 }
 
-// On returns the kernel as a device's executable has it, since each device can be built for with other
-// options. Only its arguments are sure to be those of Info. It is nil if the device cannot run the kernel.
+// On returns the kernel's description in a device's executable, or nil if the device cannot run it. Each device may
+// have been built with other options, so only the arguments are sure to match Info.
 func (k *Kernel) On(d Device) *program.Kernel {
 	build := k.Program.Inherited(d)
 	if build.Executable == nil {
@@ -93,13 +93,13 @@ func (k *Kernel) set(index int, value []byte, m *Mem) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	offset, a := int(k.Info.Args[index].Offset), k.args
-	if a.set[index] && a.Mems[index] == m && slices.Equal(a.Block[offset:][:len(value)], value) {
+	if a.set[index] && a.Mems[index] == m && slices.Equal(a.Packed[offset:][:len(value)], value) {
 		return // Many programs set every argument before every launch.
 	}
 	if k.captured {
 		a = k.copyArguments()
 	}
-	copy(a.Block[offset:], value)
+	copy(a.Packed[offset:], value)
 	a.Mems[index], a.set[index] = m, true
 }
 
@@ -118,7 +118,7 @@ func (k *Kernel) SetExecInfo(name uint32, value []byte) {
 // copyArguments gives the kernel arguments that no one shares. The caller holds mu.
 func (k *Kernel) copyArguments() *Arguments {
 	a := k.args
-	k.args, k.captured = &Arguments{slices.Clone(a.Block), slices.Clone(a.Mems), slices.Clone(a.set), a.execInfo}, false
+	k.args, k.captured = &Arguments{slices.Clone(a.Packed), slices.Clone(a.Mems), slices.Clone(a.set), a.execInfo}, false
 	return k.args
 }
 
@@ -136,8 +136,8 @@ func (k *Kernel) Unset() int {
 	return slices.Index(k.args.set, false)
 }
 
-// LocalMemSize returns the bytes of local memory that the kernel's local arguments ask for, with the
-// variables of one device's form of it. A sum that overflows gives the largest value.
+// LocalMemSize returns the bytes of local memory for the kernel's local arguments and for the local variables in
+// info, which is a result of On. The sum saturates.
 func (k *Kernel) LocalMemSize(info *program.Kernel) uint64 {
 	k.mu.Lock()
 	defer k.mu.Unlock()

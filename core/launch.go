@@ -32,18 +32,18 @@ func (q *Queue) EnqueueKernel(c Command, k *Kernel, grid Grid) (*Event, error) {
 	if enqueues && c.Into != nil {
 		return nil, cl.InvalidOperation.Because("kernel %s can enqueue, so it cannot be recorded", k.Info.Name)
 	}
-	if !k.Hold() {
+	if !k.Ref() {
 		return nil, released(cl.InvalidKernel, "kernel")
 	}
 	args := k.capture()
 	work, err := q.Device.Launch(k, args, grid)
 	if err != nil {
-		k.Drop()
+		k.Unref()
 		return nil, err
 	}
-	t := task{work: work, user: args, uses: args.Mems, held: k, name: k.Info.Name}
+	t := task{work: work, user: args, uses: args.Mems, object: k, name: k.Info.Name}
 	if enqueues {
-		t.founded = newFamily(q, work.(Founder))
+		t.tree = newLaunchTree(q, work.(RootLaunch))
 	}
 	return q.enqueue(c, t)
 }

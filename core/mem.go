@@ -31,17 +31,17 @@ type Mem struct {
 // NewBuffer returns a memory object with storage of its own. The flags say whether it uses the memory
 // at host, starts as a copy of it, or ignores it.
 func NewBuffer(c *Context, flags, size uint64, host unsafe.Pointer) (*Mem, error) {
-	if err := c.adopt(); err != nil {
+	if err := c.refForObject(); err != nil {
 		return nil, err
 	}
 	m := &Mem{Context: c, Flags: flags, Size: size}
 	if err := m.allocate(host); err != nil {
-		c.Drop()
+		c.Unref()
 		return nil, err
 	}
 	m.Init(m)
 	if flags&cl.MemCopyHostPtr != 0 && host != nil {
-		return m.startWith(Copy{To: Place{Mem: m}, From: Place{Host: host}, Extent: Bytes(size)})
+		return m.startWith(Copy{To: Location{Mem: m}, From: Location{Host: host}, Size: Linear(size)})
 	}
 	return m, nil
 }
@@ -59,7 +59,7 @@ func (m *Mem) allocate(host unsafe.Pointer) (err error) {
 	device := m.Context.Devices[0]
 	if m.Flags&cl.MemUseHostPtr != 0 {
 		m.HostPtr = host
-		m.storage, err = device.Adopt(host, m.Size)
+		m.storage, err = device.WrapHost(host, m.Size)
 	} else {
 		// Programs written for GPUs, such as FFmpeg's tone mapping, count on zeros in buffers of counters.
 		isCopy := m.Flags&cl.MemCopyHostPtr != 0 && host != nil
@@ -70,7 +70,7 @@ func (m *Mem) allocate(host unsafe.Pointer) (err error) {
 
 // View returns a memory object that shares part of m's storage: a sub-buffer, or the basis of an image.
 func (m *Mem) View(flags, offset, size uint64) (*Mem, error) {
-	if !m.Hold() {
+	if !m.Ref() {
 		return nil, released(cl.InvalidMemObject, "memory object")
 	}
 	v := &Mem{
@@ -84,7 +84,7 @@ func (m *Mem) View(flags, offset, size uint64) (*Mem, error) {
 	return v, nil
 }
 
-// Storage returns the block that holds m, and the offset of m in it.
+// Storage returns the storage that holds m, and the offset of m in it.
 func (m *Mem) Storage() (Storage, uint64) { return m.storage, m.start }
 
 // UsesSVM reports whether m was created on shared virtual memory.
@@ -101,9 +101,9 @@ func (m *Mem) Destroy() {
 	m.callDestructors()
 	if m.Parent != nil {
 		m.unmapAll()
-		m.Parent.Drop()
+		m.Parent.Unref()
 		return
 	}
 	m.storage.Free()
-	m.Context.Drop()
+	m.Context.Unref()
 }

@@ -15,21 +15,20 @@ type Counted interface {
 	Header() *Object
 }
 
-// Object counts the references to an OpenCL object. The application's count is apart from the
-// runtime's, so that an object released while in use lives until its work ends, and so that one release
-// too many cannot take it from under that work.
+// Object counts the references to an OpenCL object. The application's count is separate from the runtime's, so that
+// an object released while in use lives until its work ends, even if it is released once too often.
 type Object struct {
 	// Handle is the application's name for the object, or zero. It belongs to whoever sets Destroyed.
 	Handle atomic.Uintptr
 
-	// counts is the application's count times appReference, plus the runtime's. It never leaves zero.
+	// counts is the application's count times appReference, plus the runtime's. Once zero, it stays zero.
 	counts atomic.Uint64
 	owner  Destroyer
 }
 
 const appReference = 1 << 32
 
-// Destroyer is an object with something to give up when its last reference goes.
+// Destroyer is an object that frees resources when its last reference goes.
 type Destroyer interface {
 	// Destroy is for Object to call, once.
 	Destroy()
@@ -67,11 +66,11 @@ func (o *Object) Release() bool {
 	}
 }
 
-// Hold adds a reference of the runtime's. It reports false for an object that is destroyed.
-func (o *Object) Hold() bool { return o.add(1) }
+// Ref adds a reference of the runtime's. It reports false for an object that is destroyed.
+func (o *Object) Ref() bool { return o.add(1) }
 
-// Drop undoes a Hold that succeeded.
-func (o *Object) Drop() { o.destroyAt(o.counts.Add(^uint64(0))) }
+// Unref undoes a Ref that succeeded.
+func (o *Object) Unref() { o.destroyAt(o.counts.Add(^uint64(0))) }
 
 func (o *Object) add(n uint64) bool {
 	for {

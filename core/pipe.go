@@ -19,5 +19,5 @@ func NewPipe(c *Context, flags uint64, shape Pipe) (*Mem, error) {
 		return nil, err
 	}
 	m.Pipe = &shape
-	return m.startWith(Copy{To: Place{Mem: m}, From: Place{Host: unsafe.Pointer(&header)}, Extent: Bytes(headerSize)})
+	return m.startWith(Copy{To: Location{Mem: m}, From: Location{Host: unsafe.Pointer(&header)}, Size: Linear(headerSize)})
 }

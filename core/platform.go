@@ -10,7 +10,7 @@ type Platform struct {
 func NewPlatform(devices ...Device) *Platform {
 	p := &Platform{Devices: devices}
 	p.Init(p)
-	p.Hold()
+	p.Ref()
 	return p
 }
 

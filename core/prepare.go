@@ -2,11 +2,11 @@ package core
 
 import "sync"
 
-// Preparer is Work with a slow first step, such as compilation. The step runs apart from the device's
-// threads as soon as the command is enqueued, and before its profiled start.
+// Preparer is Work with a slow first step, such as compilation. The step runs on a goroutine, not on a worker, as
+// soon as the command is enqueued. It does not count as the command's profiled time.
 type Preparer interface {
 	Prepare() error
-	// Preparations returns where it waits with other works whose step is mostly the same.
+	// Preparations returns the list to wait in. Work that needs the same code shares a list, and so a goroutine.
 	Preparations() *Preparations
 }
 
@@ -24,7 +24,7 @@ type preparation struct {
 
 // add makes a new command wait for its preparation. As with its wait list, it stops waiting if it is sure to fail.
 func (p *Preparations) add(e *Event, work Preparer) {
-	e.Hold()
+	e.Ref()
 	e.pending.Add(uint64(listed))
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -38,14 +38,14 @@ func (p *Preparations) add(e *Event, work Preparer) {
 func (p *Preparations) drain() {
 	for {
 		p.mu.Lock()
-		batch := p.waiting
-		p.waiting, p.running = nil, len(batch) > 0
+		taken := p.waiting
+		p.waiting, p.running = nil, len(taken) > 0
 		p.mu.Unlock()
-		if len(batch) == 0 {
+		if len(taken) == 0 {
 			return
 		}
-		for i, next := range batch {
-			batch[i] = preparation{}
+		for i, next := range taken {
+			taken[i] = preparation{}
 			next.event.prepare(next.work)
 		}
 	}
@@ -57,12 +57,13 @@ func (e *Event) prepare(work Preparer) {
 			e.report(err)
 		}
 	}
-	// A command that has not ended holds itself, and its last reference should be the application's.
-	e.Drop()
+	// Drop this reference before the command can end, so that the last one is the application's. Until it ends, the
+	// command has a reference to itself.
+	e.Unref()
 	switch {
 	case !e.satisfy(listed):
 	case e.submit():
-		e.Queue.offer(e, true)
+		e.Queue.push(e, true)
 	default:
 		e.finish(false)
 	}

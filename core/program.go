@@ -39,7 +39,7 @@ type Program struct {
 
 // NewProgram returns a program for some of a context's devices. It has a binary for each, or none.
 func NewProgram(c *Context, devices []Device, origin Origin, source []byte, binaries []*program.Binary) (*Program, error) {
-	if err := c.adopt(); err != nil {
+	if err := c.refForObject(); err != nil {
 		return nil, err
 	}
 	builds := make([]Build, len(devices))
@@ -60,7 +60,7 @@ func (p *Program) Destroy() {
 	for _, b := range p.Builds() {
 		b.release()
 	}
-	p.Context.Drop()
+	p.Context.Unref()
 }
 
 // Builds returns the state of the program for each of its devices.
@@ -97,7 +97,7 @@ func (p *Program) Built() (*program.Binary, error) {
 	return nil, cl.InvalidProgramExecutable.Because("no executable has been built from the program")
 }
 
-// Attach holds the program for a new kernel, and returns its executable binary.
+// Attach takes a reference to the program for a new kernel, and returns its executable binary.
 func (p *Program) Attach() (*program.Binary, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -105,7 +105,7 @@ func (p *Program) Attach() (*program.Binary, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !p.Hold() {
+	if !p.Ref() {
 		return nil, released(cl.InvalidProgram, "program")
 	}
 	p.kernels++
@@ -117,5 +117,5 @@ func (p *Program) Detach() {
 	p.mu.Lock()
 	p.kernels--
 	p.mu.Unlock()
-	p.Drop()
+	p.Unref()
 }

@@ -18,9 +18,9 @@ type Queue struct {
 	Number, Size uint32   // of an on-device queue: its queue_t, and its bytes. A host queue has zeros.
 
 	properties atomic.Uint64
-	backlog    *Backlog
+	runQueue   *RunQueue
 	exclusive  bool // whether only the device's threads may run its commands
-	callbacks  serial
+	callbacks  callbackQueue
 	// fault is the failure of a command's own work, until the application has learned of it.
 	fault    atomic.Pointer[error]
 	enqueued atomic.Uint64
@@ -40,21 +40,21 @@ type Command struct {
 	Blocking bool
 	// WantEvent asks for the command's event, with one reference. Without it, the call returns nil.
 	WantEvent bool
-	// Into, if not nil, takes the command in place of the queue.
-	Into *Step
+	// Into, if not nil, records the command instead of enqueuing it.
+	Into *RecordedCommand
 }
 
 // NewQueue returns a queue with the given CL_QUEUE_* bits.
 func NewQueue(c *Context, d Device, properties uint64, list []uint64) (*Queue, error) {
-	if err := c.adopt(); err != nil {
+	if err := c.refForObject(); err != nil {
 		return nil, err
 	}
-	backlog, err := d.Backlog()
+	runQueue, err := d.RunQueue()
 	if err != nil {
-		c.Drop()
+		c.Unref()
 		return nil, err
 	}
-	q := &Queue{Context: c, Device: d, PropertyList: list, backlog: backlog, exclusive: backlog.workers.Exclusive()}
+	q := &Queue{Context: c, Device: d, PropertyList: list, runQueue: runQueue, exclusive: runQueue.workers.Exclusive()}
 	q.properties.Store(properties)
 	q.Init(q)
 	c.queues.Store(q, nil)
@@ -67,7 +67,7 @@ func (q *Queue) Destroy() {
 	if q.Number != 0 {
 		q.Context.deviceQueues.remove(q)
 	}
-	q.Context.Drop()
+	q.Context.Unref()
 }
 
 // Properties returns the queue's CL_QUEUE_* bits.
@@ -98,8 +98,8 @@ func markerScope(c Command) scope {
 	return 0
 }
 
-// EnqueueCall enqueues a function, and keeps the memory objects until the command ends. A nil function
-// makes a command that only takes its place in the order, such as a map or a migration.
+// EnqueueCall enqueues a function, and keeps the memory objects alive until the command ends. A nil function makes a
+// command that is ordered like any other but does nothing, such as a map or a migration.
 func (q *Queue) EnqueueCall(c Command, function func() error, uses ...*Mem) (*Event, error) {
 	t := task{uses: uses}
 	if function != nil {
@@ -114,9 +114,9 @@ func (q *Queue) EnqueueUnmap(c Command, m *Mem) (*Event, error) {
 }
 
 func (q *Queue) enqueue(c Command, t task) (*Event, error) {
-	if err := reserve.Take(0); err != nil {
+	if err := reserve.Check(0); err != nil {
 		t.uses = nil
-		t.drop()
+		t.unref()
 		return nil, err
 	}
 	if c.Into != nil {
@@ -131,8 +131,8 @@ func (q *Queue) add(c Command, t task) (*Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.founded != nil {
-		e.kin = &kinship{family: t.founded, visible: true}
+	if t.tree != nil {
+		e.node = &treeNode{tree: t.tree, visible: true}
 	}
 	e.link(c.Wait)
 	if e.satisfy(ordered) {
@@ -152,12 +152,12 @@ func (q *Queue) add(c Command, t task) (*Event, error) {
 func (q *Queue) order(e *Event) {
 	e.sequence = q.enqueued.Add(1)
 	if q.barrier != nil && (q.barrier.openAt < 0 || e.scope&afterEarlier == 0) {
-		e.follow(q.barrier, ordered)
+		e.dependOn(q.barrier, ordered)
 	}
 	if e.scope&afterEarlier != 0 {
 		for _, earlier := range q.open {
 			earlier.openAt = -1
-			e.follow(earlier, ordered)
+			e.dependOn(earlier, ordered)
 		}
 		clear(q.open)
 		q.open = q.open[:0]

@@ -1,59 +1,58 @@
 package core
 
-// readyList is the commands of a queue that are free to run and that no thread has claimed.
+// readyList holds the commands of a queue that are ready to run and that no thread has taken.
 type readyList struct {
 	head, tail *Event
 
-	due    bool // whether the workers have been told to take them at once
-	seen   bool // whether the patrol has seen the head
-	listed bool // whether the queue is in its device's backlog
+	flushed bool // whether the workers have been told to take them at once
+	seen    bool // whether the head was already there at the last tick of the watchdog
+	listed  bool // whether the queue is in its device's RunQueue
 }
 
-// offer adds a command to the ready list. Unless it is due, it is left for a while to the application's
-// thread; but a command that is not the only one is due, so that the two overlap.
-func (q *Queue) offer(e *Event, due bool) {
+// push adds a command to the ready list. Without flush, the application's thread gets a short time to run it itself.
+// A second ready command always flushes the list, so that the two can run in parallel.
+func (q *Queue) push(e *Event, flush bool) {
 	brief := e.work.Cost() < briefCost
 	q.mu.Lock()
 	if q.head == nil {
 		q.head = e
 	} else {
-		q.tail.nextReady, due = e, true
+		q.tail.nextReady, flush = e, true
 	}
-	joins := !q.listed
-	q.tail, q.due, q.listed = e, q.due || due, true
+	unlisted := !q.listed
+	q.tail, q.flushed, q.listed = e, q.flushed || flush, true
 	q.mu.Unlock()
-	if joins {
-		q.backlog.add(q)
-		// Another thread may have called for a worker before the queue was there to be found.
-		due = due || q.isDue()
+	if unlisted {
+		q.runQueue.add(q)
+		// A concurrent Flush may have woken a worker before the queue was listed, and that worker found nothing.
+		flush = flush || q.isFlushed()
 	}
-	if brief && !due {
-		q.backlog.Watch()
+	if brief && !flush {
+		q.runQueue.ArmWatchdog()
 	} else {
-		q.backlog.workers.Rouse(due)
+		q.runQueue.workers.Wake(flush)
 	}
 }
 
-func (q *Queue) isDue() bool {
+func (q *Queue) isFlushed() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.due
+	return q.flushed
 }
 
-// Flush has the workers start at once on the commands that are ready. Those that are not follow as soon
-// as they are.
+// Flush makes the workers start at once on the commands that are ready. The others start as soon as they are ready.
 func (q *Queue) Flush() {
 	q.mu.Lock()
-	rouse := q.head != nil && !q.due
-	q.due = q.head != nil
+	wake := q.head != nil && !q.flushed
+	q.flushed = q.head != nil
 	q.mu.Unlock()
-	if rouse {
-		q.backlog.workers.Rouse(true)
+	if wake {
+		q.runQueue.workers.Wake(true)
 	}
 }
 
-// claim takes the first ready command for a waiting thread, if it needs that one.
-func (q *Queue) claim(needed func(*Event) bool) *Event {
+// tryPop takes the first ready command for an application thread that is waiting, if its wait needs that command.
+func (q *Queue) tryPop(needed func(*Event) bool) *Event {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.head == nil || q.exclusive || !needed(q.head) {
@@ -62,9 +61,9 @@ func (q *Queue) claim(needed func(*Event) bool) *Event {
 	return q.pop()
 }
 
-// serve takes the first ready command, if any, for a worker that has taken the queue from the backlog.
-// With more, the worker must put the queue back.
-func (q *Queue) serve() (e *Event, more bool) {
+// popForWorker takes the first ready command, if any, for a worker that has removed the queue from the RunQueue. If
+// more are ready, the worker must put the queue back.
+func (q *Queue) popForWorker() (e *Event, more bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.head != nil {
@@ -78,7 +77,7 @@ func (q *Queue) pop() *Event {
 	e := q.head
 	q.head, e.nextReady, q.seen = e.nextReady, nil, false
 	if q.head == nil {
-		q.tail, q.due = nil, false
+		q.tail, q.flushed = nil, false
 	}
 	return e
 }

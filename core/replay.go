@@ -5,53 +5,53 @@ import (
 	"time"
 )
 
-// Step is a command that has been recorded in place of being enqueued. It holds what its work needs.
-type Step struct{ task }
+// RecordedCommand is a command in a command-buffer. It has references to the objects that its work needs.
+type RecordedCommand struct{ task }
 
 // record prepares the work, so that no replay has to.
-func (s *Step) record(t task) error {
-	if err := t.hold(); err != nil {
+func (c *RecordedCommand) record(t task) error {
+	if err := t.ref(); err != nil {
 		return err
 	}
 	if preparer, ok := t.work.(Preparer); ok {
 		if err := preparer.Prepare(); err != nil {
-			t.drop()
+			t.unref()
 			return err
 		}
 	}
-	s.task = t
+	c.task = t
 	return nil
 }
 
-// Discard gives up a step that no command-buffer has taken.
-func (s *Step) Discard() { s.drop() }
+// Discard frees a command that no command-buffer has taken.
+func (c *RecordedCommand) Discard() { c.unref() }
 
-// EnqueueReplay enqueues the steps of an executable command-buffer of the queue's device.
+// EnqueueReplay enqueues the commands of an executable command-buffer of the queue's device.
 func (q *Queue) EnqueueReplay(c Command, b *CommandBuffer) (*Event, error) {
 	b.mu.Lock()
 	if b.replay == nil {
-		b.replay = newReplay(b.steps)
+		b.replay = newReplay(b.commands)
 	}
 	r := b.replay
-	r.Hold()
+	r.Ref()
 	b.mu.Unlock()
-	return q.enqueue(c, task{work: r, user: r, held: r})
+	return q.enqueue(c, task{work: r, user: r, object: r})
 }
 
-// replay is the work of a command-buffer's steps as they were at one moment.
+// replay is the work of running a snapshot of a command-buffer's commands.
 type replay struct {
 	Object
 	tasks []task
-	users []svmUser // those of the tasks, which outlive them
+	users []svmUser // copied from the tasks, because they are still read after Destroy has cleared those
 	runs  atomic.Uint64
 }
 
-func newReplay(steps []*Step) *replay {
+func newReplay(commands []*RecordedCommand) *replay {
 	r := new(replay)
 	r.Init(r)
-	for _, s := range steps {
-		if s.work != nil {
-			r.tasks, r.users = append(r.tasks, s.share()), append(r.users, s.user)
+	for _, recorded := range commands {
+		if recorded.work != nil {
+			r.tasks, r.users = append(r.tasks, recorded.clone()), append(r.users, recorded.user)
 		}
 	}
 	return r
@@ -59,21 +59,21 @@ func newReplay(steps []*Step) *replay {
 
 func (r *replay) Destroy() {
 	for i := range r.tasks {
-		r.tasks[i].drop()
+		r.tasks[i].unref()
 	}
 }
 
-// Run times other steps in each replay.
+// Run batches the commands. Each replay times different ones, so that every Cost stays accurate.
 func (r *replay) Run() (err error) {
-	turn, led := r.runs.Add(1), false
+	run, inBatch := r.runs.Add(1), false
 	for i := 0; i < len(r.tasks) && err == nil; i++ {
-		follower, ok := r.tasks[i].work.(Follower)
-		if ok && led && (turn+uint64(i))%TimingInterval != 0 {
-			err = follower.Follow()
+		batchable, ok := r.tasks[i].work.(Batchable)
+		if ok && inBatch && (run+uint64(i))%TimingInterval != 0 {
+			err = batchable.RunBatched()
 		} else {
 			err = r.tasks[i].work.Run()
 		}
-		led = ok
+		inBatch = ok
 	}
 	return err
 }

@@ -20,7 +20,7 @@ type Sampling struct {
 
 // NewSampler returns a sampler.
 func NewSampler(c *Context, sampling Sampling, properties []uint64) (*Sampler, error) {
-	if err := c.adopt(); err != nil {
+	if err := c.refForObject(); err != nil {
 		return nil, err
 	}
 	s := &Sampler{Sampling: sampling, Context: c, Properties: properties}
@@ -29,7 +29,7 @@ func NewSampler(c *Context, sampling Sampling, properties []uint64) (*Sampler, e
 }
 
 // Destroy implements Destroyer.
-func (s *Sampler) Destroy() { s.Context.Drop() }
+func (s *Sampler) Destroy() { s.Context.Unref() }
 
 // Bits returns the CLK_* bits that stand for the sampling in a kernel. They follow the order of the
 // host's constants.

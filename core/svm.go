@@ -11,16 +11,16 @@ import (
 // svmTable is a context's shared virtual memory.
 type svmTable struct {
 	mu      sync.RWMutex
-	blocks  btree.Map[uintptr, svmBlock] // by address
+	entries btree.Map[uintptr, svmEntry] // by address
 	unified atomic.Bool                  // whether any has been unified shared memory
 }
 
-type svmBlock struct {
+type svmEntry struct {
 	Storage
 	Allocation
 }
 
-// Allocation is a block of shared virtual memory.
+// Allocation is an allocation of shared virtual memory.
 type Allocation struct {
 	Start unsafe.Pointer
 	Size  uint64
@@ -46,7 +46,7 @@ func (c *Context) AllocSVM(size, alignment uint64, usm USM) (unsafe.Pointer, err
 	if usm.Type != 0 {
 		t.unified.Store(true)
 	}
-	t.blocks.Set(uintptr(storage.Host()), svmBlock{storage, Allocation{storage.Host(), size, usm}})
+	t.entries.Set(uintptr(storage.Host()), svmEntry{storage, Allocation{storage.Host(), size, usm}})
 	return storage.Host(), nil
 }
 
@@ -63,8 +63,8 @@ func (c *Context) takeSVM(p unsafe.Pointer) Storage {
 	t := &c.svm
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	block, _ := t.blocks.Delete(uintptr(p))
-	return block.Storage
+	entry, _ := t.entries.Delete(uintptr(p))
+	return entry.Storage
 }
 
 // FindSVM returns the allocation that p points into.
@@ -72,7 +72,7 @@ func (c *Context) FindSVM(p unsafe.Pointer) (a Allocation, found bool) {
 	t := &c.svm
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	t.blocks.Descend(uintptr(p), func(start uintptr, nearest svmBlock) bool {
+	t.entries.Descend(uintptr(p), func(start uintptr, nearest svmEntry) bool {
 		if uint64(uintptr(p)-start) < nearest.Size {
 			a, found = nearest.Allocation, true
 		}
@@ -84,8 +84,8 @@ func (c *Context) FindSVM(p unsafe.Pointer) (a Allocation, found bool) {
 func (t *svmTable) freeAll() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, block := range t.blocks.Values() {
-		block.Free()
+	for _, entry := range t.entries.Values() {
+		entry.Free()
 	}
-	t.blocks.Clear()
+	t.entries.Clear()
 }

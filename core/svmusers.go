@@ -9,16 +9,16 @@ import (
 	"trefoil/cl"
 )
 
-// svmUser is what a command is given, as far as that can be shared virtual memory. It does not change.
+// svmUser is the operands of a command, which may point into shared virtual memory. It is immutable.
 type svmUser interface {
 	mayUse(Allocation) bool
 }
 
-func (a Allocation) holds(address uintptr) bool { return uint64(address-uintptr(a.Start)) <= a.Size }
+func (a Allocation) contains(address uintptr) bool { return uint64(address-uintptr(a.Start)) <= a.Size }
 
-func (a Allocation) backs(m *Mem) bool { return m != nil && a.holds(uintptr(m.HostPtr)) }
+func (a Allocation) backs(m *Mem) bool { return m != nil && a.contains(uintptr(m.HostPtr)) }
 
-func (p Place) mayUse(a Allocation) bool { return a.backs(p.Mem) || a.holds(uintptr(p.Host)) }
+func (p Location) mayUse(a Allocation) bool { return a.backs(p.Mem) || a.contains(uintptr(p.Host)) }
 
 func (w *copyWork) mayUse(a Allocation) bool { return w.To.mayUse(a) || w.From.mayUse(a) }
 
@@ -31,10 +31,10 @@ func (r *replay) mayUse(a Allocation) bool {
 	return slices.ContainsFunc(r.users, func(u svmUser) bool { return u.mayUse(a) })
 }
 
-// isIn reports whether any word of some bytes points into the allocation.
-func (a Allocation) isIn(words []byte) bool {
+// isReferencedBy reports whether any word of some bytes points into the allocation.
+func (a Allocation) isReferencedBy(words []byte) bool {
 	for ; len(words) >= 8; words = words[8:] {
-		if a.holds(uintptr(bytes.NativeEndian.Uint64(words))) {
+		if a.contains(uintptr(bytes.NativeEndian.Uint64(words))) {
 			return true
 		}
 	}
@@ -48,17 +48,17 @@ var indirectAccess = map[uint32]uint32{
 	cl.MemTypeSharedIntel: cl.KernelExecInfoIndirectSharedAccessIntel,
 }
 
-// A pointer may be part of a struct, so every word of the block counts.
+// A pointer may be part of a struct, so every word of the arguments counts.
 func (args *Arguments) mayUse(a Allocation) bool {
 	isIndirect := slices.ContainsFunc(args.execInfo[indirectAccess[a.Type]], func(b byte) bool { return b != 0 })
-	return isIndirect || a.isIn(args.Block) || slices.ContainsFunc(args.Mems, a.backs) ||
-		a.isIn(args.execInfo[cl.KernelExecInfoUSMPtrsIntel]) || a.isIn(args.execInfo[cl.KernelExecInfoSVMPtrs])
+	return isIndirect || a.isReferencedBy(args.Packed) || slices.ContainsFunc(args.Mems, a.backs) ||
+		a.isReferencedBy(args.execInfo[cl.KernelExecInfoUSMPtrsIntel]) || a.isReferencedBy(args.execInfo[cl.KernelExecInfoSVMPtrs])
 }
 
 type pointers []unsafe.Pointer
 
 func (list pointers) mayUse(a Allocation) bool {
-	return slices.ContainsFunc(list, func(p unsafe.Pointer) bool { return a.holds(uintptr(p)) })
+	return slices.ContainsFunc(list, func(p unsafe.Pointer) bool { return a.contains(uintptr(p)) })
 }
 
 // EnqueueFree enqueues a function that frees shared virtual memory.
@@ -66,12 +66,13 @@ func (q *Queue) EnqueueFree(c Command, free func() error, list []unsafe.Pointer)
 	return q.enqueue(c, task{work: call(free), user: pointers(list)})
 }
 
-// FreeWhenUnused waits for the commands enqueued so far that may use an allocation, and then ends it. Programs
-// forget to declare the pointers that a kernel loads from memory, so its storage stays until the others end too.
+// FreeWhenUnused waits for the commands enqueued so far that may use an allocation, and then removes it. Programs
+// forget to declare the pointers that a kernel loads from memory, so the storage is freed only when all other kernels
+// enqueued so far have ended too.
 func (c *Context) FreeWhenUnused(a Allocation) bool {
 	var users, others []*Event
 	for q := range c.queues.Range {
-		users, others = q.(*Queue).sortSVMUsers(a, users, others)
+		users, others = q.(*Queue).classifySVMUsers(a, users, others)
 	}
 	for _, e := range users {
 		e.Queue.Flush()
@@ -103,8 +104,8 @@ type svmUse struct {
 	afterEnd []func()
 }
 
-// sortSVMUsers adds the unfinished commands that may use an allocation to users, and the other kernels to others.
-func (q *Queue) sortSVMUsers(a Allocation, users, others []*Event) (_, _ []*Event) {
+// classifySVMUsers adds the unfinished commands that may use an allocation to users, and the other kernels to others.
+func (q *Queue) classifySVMUsers(a Allocation, users, others []*Event) (_, _ []*Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for e, use := range q.svmUses {
@@ -117,8 +118,8 @@ func (q *Queue) sortSVMUsers(a Allocation, users, others []*Event) (_, _ []*Even
 	return users, others
 }
 
-// noteSVMUse enters a new command. Only contexts that have had unified shared memory pay for that. The caller
-// holds mu.
+// noteSVMUse records a new command, but only in a context that has had unified shared memory, so that others do not
+// pay for it. The caller holds mu.
 func (q *Queue) noteSVMUse(e *Event, user svmUser) {
 	if user == nil || !q.Context.svm.unified.Load() {
 		return

@@ -6,19 +6,19 @@ import (
 	"trefoil/cl"
 )
 
-// briefCost is the cost below which work is done sooner than it is handed to another thread.
+// briefCost is the cost below which running work takes less time than handing it to another thread.
 const briefCost = 10 * time.Microsecond
 
 // task is a command's work and the objects that must outlive it.
 type task struct {
-	work    Work    // nil for a command that only takes its place in the order
-	uses    []*Mem  // may have nil entries
-	held    Counted // a kernel or a replay that is held already, or nil
-	user    svmUser // or nil
-	name    string  // of the kernel, if it is one
-	founded *Family // or nil
-	bounded bool    // whether the work's cost is certain
-	scope   scope
+	work      Work        // nil for a command that has nothing to run
+	uses      []*Mem      // may have nil entries
+	object    Counted     // a kernel or a replay whose reference the task owns, or nil
+	user      svmUser     // or nil
+	name      string      // of the kernel, if it is one
+	tree      *LaunchTree // or nil
+	knownCost bool        // whether the work's cost is certain
+	scope     scope
 }
 
 // scope says how a command is ordered against the others of an out-of-order queue.
@@ -29,49 +29,49 @@ const (
 	beforeLater
 )
 
-func (t *task) hold() error {
-	err := holdAll(t.uses)
+func (t *task) ref() error {
+	err := refMems(t.uses)
 	if err != nil {
 		t.uses = nil
-		t.drop()
+		t.unref()
 	}
 	return err
 }
 
-func (t *task) drop() {
-	if t.founded != nil {
-		t.founded.close()
+func (t *task) unref() {
+	if t.tree != nil {
+		t.tree.close()
 	}
-	dropAll(t.uses)
-	if t.held != nil {
-		t.held.Header().Drop()
+	unrefMems(t.uses)
+	if t.object != nil {
+		t.object.Header().Unref()
 	}
-	t.work, t.uses, t.held, t.user, t.founded = nil, nil, nil, nil, nil
+	t.work, t.uses, t.object, t.user, t.tree = nil, nil, nil, nil, nil
 }
 
-// share returns a copy, with references of its own, of a task that holds its objects.
-func (t *task) share() task {
-	if t.held != nil {
-		t.held.Header().Hold()
+// clone returns a copy of a task that owns its references. The copy has references of its own.
+func (t *task) clone() task {
+	if t.object != nil {
+		t.object.Header().Ref()
 	}
-	_ = holdAll(t.uses) // They are alive.
+	_ = refMems(t.uses) // They are alive.
 	return *t
 }
 
-func holdAll(mems []*Mem) error {
+func refMems(mems []*Mem) error {
 	for i, m := range mems {
-		if m != nil && !m.Hold() {
-			dropAll(mems[:i])
+		if m != nil && !m.Ref() {
+			unrefMems(mems[:i])
 			return cl.InvalidMemObject.Because("the command uses a memory object of %d bytes that has been released", m.Size)
 		}
 	}
 	return nil
 }
 
-func dropAll(mems []*Mem) {
+func unrefMems(mems []*Mem) {
 	for _, m := range mems {
 		if m != nil {
-			m.Drop()
+			m.Unref()
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (q *Queue) Finish() error {
 	if last != nil {
 		last.await(true)
 	} else {
-		q.callbacks.settle()
+		q.callbacks.waitBriefly()
 	}
 	return q.takeFault()
 }
@@ -57,8 +57,8 @@ func (q *Queue) blockOn(e *Event) error {
 	return fault
 }
 
-// await returns when e has ended. Meanwhile the caller runs those commands of e's queue that are sure
-// to end before e does; with earlier, that is all that were enqueued before it.
+// await returns when e has ended. Meanwhile the caller runs the commands of e's queue that must end before e does,
+// which saves waking a worker. With earlier, those are all the commands enqueued before e.
 func (e *Event) await(earlier bool) {
 	q := e.Queue
 	if q == nil {
@@ -70,21 +70,22 @@ func (e *Event) await(earlier bool) {
 		return other == e || other.isChild() || earlier && other.sequence < e.sequence
 	}
 	for !e.ended.isSet() {
-		next := q.claim(needed)
+		next := q.tryPop(needed)
 		if next == nil {
 			q.Flush()
 			e.ended.wait()
 		}
 		runChain(next, needed)
 	}
-	q.callbacks.settle()
+	q.callbacks.waitBriefly()
 }
 
-// runChain runs e, and then each command of its queue or family that the one before sets free, while wanted.
+// runChain runs e, and then each command of its queue or launch tree that the previous one has made ready, for as
+// long as wanted accepts them.
 func runChain(e *Event, wanted func(*Event) bool) {
-	for c := new(convoy); e != nil; {
-		if e = e.run(c, true); e != nil && !wanted(e) {
-			e.Queue.offer(e, true)
+	for b := new(batch); e != nil; {
+		if e = e.run(b, true); e != nil && !wanted(e) {
+			e.Queue.push(e, true)
 			return
 		}
 	}

@@ -1,6 +1,6 @@
 // Which CPUs the process may use. That is the affinity of its first thread, as taskset and mpirun set it,
 // unless an OpenMP runtime has bound that thread to one of them.
-#include "front.h"
+#include "stub.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -31,8 +31,9 @@ static void add_other_threads(cpu_set_t *cpus) {
     closedir(threads);
 }
 
-// A runtime cuts the CPUs that it has found into places. GCC's binds the thread that loads it. LLVM's and
-// Intel's bind the first thread that asks them anything, so they are asked only if that can change nothing.
+// An OpenMP runtime lists the CPUs that the process had as its "places". GCC's binds the thread that loads
+// it. LLVM's and Intel's bind the first thread that calls them, so they are called only if that is already
+// bound.
 static void add_places(cpu_set_t *cpus, void *runtime) {
     int (*count_places)(void) = dlsym(runtime, "omp_get_num_places");
     int (*count_cpus)(int) = dlsym(runtime, "omp_get_place_num_procs");
@@ -50,7 +51,7 @@ static void add_places(cpu_set_t *cpus, void *runtime) {
     }
 }
 
-// Python's packages each bring a copy, under a name of their own.
+// A process can hold several OpenMP runtimes: each Python package bundles a copy under a name of its own.
 struct copies {
     const char *paths[16];
     size_t count;

@@ -1,6 +1,6 @@
 // Loads the Go core on first need, and again in the child of a fork, where the first copy has no threads.
 #define CL_TARGET_OPENCL_VERSION 300
-#include "front.h"
+#include "stub.h"
 
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -109,8 +109,8 @@ static void *open_core(void) {
     return library;
 }
 
-// Go's descriptors must not take the numbers of standard streams that are closed. What holds those numbers
-// meanwhile can be neither read nor written.
+// If the host has closed a standard stream, Go's descriptors must not take its number. A placeholder that can
+// be neither read nor written occupies the number while the core loads.
 static void *open_core_above_standard_streams(void) {
     int holder = open("/", O_PATH | O_CLOEXEC);
     if (holder < 0 || holder > STDERR_FILENO) {
@@ -123,7 +123,8 @@ static void *open_core_above_standard_streams(void) {
     return library;
 }
 
-// Go's threads keep the affinity that this thread has meanwhile, and the core takes it for the process's.
+// Go's threads inherit the affinity of the thread that loads the core, which also uses it as the device's
+// CPUs. So this thread has the whole process's affinity meanwhile.
 static void *open_core_on_all_cpus(void) {
     cpu_set_t own, all;
     bool moved = sched_getaffinity(0, sizeof own, &own) == 0 && process_cpus(&all) &&
@@ -134,7 +135,7 @@ static void *open_core_on_all_cpus(void) {
     return library;
 }
 
-// They keep its signal mask too, so they take none of the host's signals.
+// Go's threads inherit the signal mask too, and must not receive the host's signals.
 static void *open_core_with_signals_blocked(void) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
     sigset_t blocked, host;

@@ -1,7 +1,7 @@
 // The entry points, made from calls.h, and the dispatch table. The entry points are exported too, so a
 // program may link this library in place of the loader.
 #include "float_x86.h"
-#include "front.h"
+#include "stub.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-// The calls that a loader makes of every vendor in every program. They are answered without the core,
-// except for mistakes, which the core explains.
+// The calls that a loader makes of every vendor in every program. They are answered without loading the core.
+// Only invalid calls are passed on, so that the core reports the reason.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
-#include "front.h"
+#include "stub.h"
 
 #include <CL/cl_icd.h>
 #include <stdbool.h>

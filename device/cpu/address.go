@@ -12,20 +12,21 @@ const (
 	pageSize     = 4096
 	hugePageSize = 2 << 20
 
-	// Global memory lies in a part of the address space where Linux puts nothing unless it is asked to. So a kernel
-	// that runs off a buffer's end meets only other buffers and unmapped pages, however far its last work-item is.
+	// Global memory is mapped where Linux puts nothing unless it is asked to. So a kernel that runs off the end of a
+	// buffer, even by gigabytes, reaches only other buffers and unmapped pages, and not the host's data.
 	globalMemoryStart = 1 << 45
-	globalMemoryRange = 1 << 42 // of its random start
+	globalMemoryRange = 1 << 42 // within which its start is chosen at random
 
-	// guardSize is kept unusable on each side of a mapping that could not be put there, as under a sanitizer.
+	// guardSize is the inaccessible space on each side of a mapping that could not be put there, as under a
+	// sanitizer.
 	guardSize = 1 << 20
 )
 
-// addressSpace hands out the addresses of global memory. It reserves none.
+// addressSpace chooses the addresses of global memory. They are only hints to mmap: nothing is reserved.
 type addressSpace struct {
-	mu     sync.Mutex
-	next   uintptr
-	vacant map[uint64][]uintptr // by the size class of the mappings that were there
+	mu   sync.Mutex
+	next uintptr
+	free map[uint64][]uintptr // by the size class of the mappings that were there
 }
 
 // mapping is pages of global memory.
@@ -35,28 +36,28 @@ type mapping struct {
 	guard uint64 // on each side
 }
 
-// take returns an address at which a mapping would have no neighbour but others from here.
+// take returns an address for a mapping, next to which there is only other global memory.
 func (s *addressSpace) take(size uint64) uintptr {
 	size = sizeClass(size, pageSize)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if vacant := s.vacant[size]; len(vacant) > 0 {
-		s.vacant[size] = vacant[:len(vacant)-1]
-		return vacant[len(vacant)-1]
+	if free := s.free[size]; len(free) > 0 {
+		s.free[size] = free[:len(free)-1]
+		return free[len(free)-1]
 	}
 	if s.next == 0 {
-		s.next, s.vacant = globalMemoryStart+rand.N[uintptr](globalMemoryRange), map[uint64][]uintptr{}
+		s.next, s.free = globalMemoryStart+rand.N[uintptr](globalMemoryRange), map[uint64][]uintptr{}
 	}
 	start := uintptr(roundUp(uint64(s.next), alignmentOf(size)))
 	s.next = start + uintptr(size)
 	return start
 }
 
-func (s *addressSpace) vacate(start uintptr, size uint64) {
+func (s *addressSpace) release(start uintptr, size uint64) {
 	size = sizeClass(size, pageSize)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.vacant[size] = append(s.vacant[size], start)
+	s.free[size] = append(s.free[size], start)
 }
 
 func alignmentOf(size uint64) uint64 {
@@ -66,12 +67,12 @@ func alignmentOf(size uint64) uint64 {
 	return pageSize
 }
 
-// mapPages returns fresh memory, in huge pages as far as they fit, or zero.
+// mapPages returns fresh memory, in huge pages as far as they fit. On failure it returns the zero mapping.
 func (s *addressSpace) mapPages(size uint64) mapping {
 	wanted := s.take(size)
 	m := mapping{start: mmap(wanted, size, unix.PROT_READ|unix.PROT_WRITE), size: size}
 	if m.start == nil {
-		s.vacate(wanted, size)
+		s.release(wanted, size)
 	} else if uintptr(m.start) != wanted {
 		munmap(m.start, size)
 		m = mapGuarded(size)
@@ -98,7 +99,7 @@ func mapGuarded(size uint64) mapping {
 func (s *addressSpace) unmap(m mapping) {
 	munmap(unsafe.Add(m.start, -m.guard), m.size+2*m.guard)
 	if m.guard == 0 {
-		s.vacate(uintptr(m.start), m.size)
+		s.release(uintptr(m.start), m.size)
 	}
 }
 

@@ -10,17 +10,17 @@ import (
 	"trefoil/internal/protocol"
 )
 
-// argumentBlock is a kernel's arguments as compiled code reads them.
-type argumentBlock struct {
-	slots     []byte
-	images    []*abi.Image // that slots point to
+// packedArguments is a kernel's arguments as compiled code reads them.
+type packedArguments struct {
+	bytes     []byte
+	images    []*abi.Image // kept alive for the slots that point to them
 	localSize uint64       // of the kernel's local variables and its local arguments
 }
 
 // packArguments fills in the slots that depend on the device. Local arguments follow the code's local
 // variables.
-func packArguments(k *program.Kernel, args *core.Arguments, code *protocol.Code) argumentBlock {
-	b := argumentBlock{slots: slices.Clone(args.Block), localSize: code.LocalSize}
+func packArguments(k *program.Kernel, args *core.Arguments, code *protocol.Code) packedArguments {
+	b := packedArguments{bytes: slices.Clone(args.Packed), localSize: code.LocalSize}
 	for i := range k.Args {
 		arg, m := &k.Args[i], args.Mems[i]
 		switch {
@@ -31,7 +31,7 @@ func packArguments(k *program.Kernel, args *core.Arguments, code *protocol.Code)
 		case arg.Kind == program.ArgImage:
 			image := describeImage(m)
 			b.images = append(b.images, &image)
-			b.put(arg, uint64(heapAddress(&image)))
+			b.put(arg, uint64(HeapAddress(&image)))
 		case m != nil:
 			b.put(arg, uint64(address(m)))
 		}
@@ -42,21 +42,21 @@ func packArguments(k *program.Kernel, args *core.Arguments, code *protocol.Code)
 	return b
 }
 
-func (b *argumentBlock) appendSizes(k *program.Kernel, args *core.Arguments) {
-	b.slots = append(b.slots, make([]byte, k.SizeSlot(len(k.Args))-uint64(len(b.slots)))...)
+func (b *packedArguments) appendSizes(k *program.Kernel, args *core.Arguments) {
+	b.bytes = append(b.bytes, make([]byte, k.SizeSlot(len(k.Args))-uint64(len(b.bytes)))...)
 	for i, m := range args.Mems {
 		if m != nil {
-			binary.NativeEndian.PutUint64(b.slots[k.SizeSlot(i):], m.Size)
+			binary.NativeEndian.PutUint64(b.bytes[k.SizeSlot(i):], m.Size)
 		}
 	}
 }
 
-func (b *argumentBlock) put(arg *program.Arg, word uint64) {
-	binary.NativeEndian.PutUint64(b.slots[arg.Offset:], word)
+func (b *packedArguments) put(arg *program.Arg, word uint64) {
+	binary.NativeEndian.PutUint64(b.bytes[arg.Offset:], word)
 }
 
-func (b *argumentBlock) word(arg *program.Arg) uint64 {
-	return binary.NativeEndian.Uint64(b.slots[arg.Offset:])
+func (b *packedArguments) word(arg *program.Arg) uint64 {
+	return binary.NativeEndian.Uint64(b.bytes[arg.Offset:])
 }
 
-func (b *argumentBlock) address() uintptr { return heapAddress(b.slots) }
+func (b *packedArguments) address() uintptr { return HeapAddress(b.bytes) }

@@ -16,56 +16,56 @@ import (
 )
 
 const (
-	// broodCost is the work for which it is worth making a command, which another worker can take.
-	broodCost = 20 * time.Microsecond
+	// maxBatchCost is the work for which it is worth making a command, which another worker can take.
+	maxBatchCost = 20 * time.Microsecond
 	// childCost is what it takes to start a child, beyond its own work.
 	childCost = 100 * time.Nanosecond
-	// generationLimit is how many generations one command runs before other commands get a turn.
+	// generationLimit is how many generations one command runs inline before other commands get a turn.
 	generationLimit = 1024
 )
 
-// brood is the work of one command in a family: kernels that run one after another. Brief children
-// that neither wait for an event nor have one share a command, which costs more than they do.
-type brood struct {
-	family *family
-	// seen says that someone can see the command's times, so that it stands for one kernel alone.
-	seen bool
+// childBatch is the work of one command in a launch tree: kernels that run one after another. A command costs more
+// than a brief child does, so children that neither wait for an event nor have one share a command.
+type childBatch struct {
+	tree *Tree
+	// hasEvent says that the command's times can be queried, so that it must stand for one kernel alone.
+	hasEvent bool
 
-	members  []member
+	children []child
 	literals []byte
 	cost     time.Duration
 
 	runs    int
 	current launch  // the member that is running, with arguments of its own
-	outbox  *outbox // from Run to Spawn, if a member can enqueue
+	buffer  *buffer // from Run to Spawn, if a member can enqueue
 }
 
-type member struct {
+type child struct {
 	*launch
-	literal int    // the offset in literals
-	room    *int64 // of its queue; nil for the kernel that the host has enqueued
-	size    int64  // what it takes of that until it starts
+	literal int    // the offset of its block literal in literals
+	room    *int64 // the free bytes of its on-device queue; nil for the root
+	size    int64  // the bytes that it occupies there until it starts
 }
 
-var spareBroods = sync.Pool{New: func() any { return new(brood) }}
+var freeBatches = sync.Pool{New: func() any { return new(childBatch) }}
 
-func newBrood(f *family, seen bool) *brood {
-	b := spareBroods.Get().(*brood)
-	b.family, b.seen = f, seen
+func newBatch(f *Tree, hasEvent bool) *childBatch {
+	b := freeBatches.Get().(*childBatch)
+	b.tree, b.hasEvent = f, hasEvent
 	return b
 }
 
-// recycle keeps the memory of a child's brood that is done.
-func (b *brood) recycle() {
-	if b != &b.family.brood {
-		clear(b.members)
-		*b = brood{members: b.members[:0], literals: b.literals[:0]}
-		spareBroods.Put(b)
+// recycle keeps the memory of a finished batch for reuse, unless it is the root's.
+func (b *childBatch) recycle() {
+	if b != &b.tree.childBatch {
+		clear(b.children)
+		*b = childBatch{children: b.children[:0], literals: b.literals[:0]}
+		freeBatches.Put(b)
 	}
 }
 
-// isPlain reports whether a record can share a command.
-func isPlain(r record) bool {
+// isBatchable reports whether a record can share a command.
+func isBatchable(r record) bool {
 	return r.Kind == abi.RecordKernel && r.Event == 0 && r.Waits == 0 && !isEmpty(r) && !trace.Enabled()
 }
 
@@ -74,25 +74,25 @@ func isEmpty(r record) bool {
 	return r.Kind == abi.RecordMarker || slices.Contains(r.Range.Global[:min(r.Range.Dims, 3)], 0)
 }
 
-// add makes the kernel of a record a member, unless it is empty.
-func (b *brood) add(r record) error {
-	m, grid := member{room: &b.family.shared.QueueRoom[r.Queue-1], size: int64(r.Size)}, gridOf(&r.Range)
+// add appends the kernel of a record to the batch, unless its range is empty.
+func (b *childBatch) add(r record) error {
+	m, grid := child{room: &b.tree.shared.QueueRoom[r.Queue-1], size: int64(r.Size)}, gridOf(&r.Range)
 	if isEmpty(r) {
 		atomic.AddInt64(m.room, m.size)
 		return nil
 	}
 	var err error
-	if m.launch, err = b.family.plan(r, &grid); err != nil {
+	if m.launch, err = b.tree.plan(r, &grid); err != nil {
 		return err
 	}
-	m.literal = b.keep(bytesOf(r.literal))
-	b.members, b.cost = append(b.members, m), b.cost+m.Cost()+childCost
+	m.literal = b.copyLiteral(bytesOf(r.literal))
+	b.children, b.cost = append(b.children, m), b.cost+m.Cost()+childCost
 	return nil
 }
 
-// keep copies a block literal, whose second word is its alignment, and returns its offset. Go aligns an
-// allocation whose size is a power of two to that size, or to a page.
-func (b *brood) keep(literal []byte) int {
+// copyLiteral copies a block literal, whose second 32-bit word is its alignment, and returns its offset. The capacity
+// is a power of two because Go aligns such an allocation to its size, up to a page.
+func (b *childBatch) copyLiteral(literal []byte) int {
 	alignment := uint64((*[2]uint32)(unsafe.Pointer(&literal[0]))[1])
 	start := int(roundUp(uint64(len(b.literals)), alignment))
 	if need := max(start+len(literal), int(alignment)); need > cap(b.literals) {
@@ -103,84 +103,87 @@ func (b *brood) keep(literal []byte) int {
 }
 
 // Cost implements core.Work.
-func (b *brood) Cost() time.Duration { return b.cost }
+func (b *childBatch) Cost() time.Duration { return b.cost }
 
 // Run implements core.Work.
-func (b *brood) Run() (err error) {
+func (b *childBatch) Run() (err error) {
 	for generation := 1; ; generation++ {
-		b.leaveQueues()
-		err = b.family.checkTime()
-		for i := 0; i < len(b.members) && err == nil; i++ {
-			err = b.runMember(&b.members[i])
+		b.freeQueueRoom()
+		err = b.tree.checkTime()
+		for i := 0; i < len(b.children) && err == nil; i++ {
+			err = b.runChild(&b.children[i])
 		}
-		if err != nil || b.seen || generation == generationLimit || !b.succeed() {
+		if err != nil || b.hasEvent || generation == generationLimit || !b.takeNextGeneration() {
 			break
 		}
 	}
-	if err != nil && b.outbox != nil {
-		b.outbox.release()
+	if err != nil && b.buffer != nil {
+		b.buffer.release()
 	}
 	return err
 }
 
-// leaveQueues gives back the members' room, with one update for each run of them in a queue.
-func (b *brood) leaveQueues() {
+// freeQueueRoom returns the children's bytes to their queues, with one atomic add for each run of children in the
+// same queue.
+func (b *childBatch) freeQueueRoom() {
 	var size int64
-	for i, m := range b.members {
-		if size += m.size; m.room != nil && (i+1 == len(b.members) || b.members[i+1].room != m.room) {
+	for i, m := range b.children {
+		if size += m.size; m.room != nil && (i+1 == len(b.children) || b.children[i+1].room != m.room) {
 			atomic.AddInt64(m.room, size)
 			size = 0
 		}
 	}
 }
 
-func (b *brood) runMember(m *member) (err error) {
-	l, slots := &b.current, b.current.block.slots
+func (b *childBatch) runChild(m *child) (err error) {
+	l, slots := &b.current, b.current.packed.bytes
 	*l = *m.launch
-	follows := m.room != nil && b.runs%core.TimingInterval != 0
+	batched := m.room != nil && b.runs%core.TimingInterval != 0
 	if m.room != nil {
 		b.runs++
-		l.block.slots = append(slots[:0], l.block.slots...)
-		l.block.put(&l.kernel.Args[0], uint64(heapAddress(&b.literals[m.literal])))
-		l.job.args = l.block.address()
+		l.packed.bytes = append(slots[:0], l.packed.bytes...)
+		l.packed.put(&l.kernel.Args[0], uint64(HeapAddress(&b.literals[m.literal])))
+		l.job.Args = l.packed.address()
 	}
 	if l.kernel.Uses&program.UsesEnqueue != 0 {
-		if b.outbox == nil {
-			if b.outbox, err = takeOutbox(b.family.shared); err != nil {
+		if b.buffer == nil {
+			if b.buffer, err = takeBuffer(b.tree.shared); err != nil {
 				return err
 			}
 		}
-		l.header.EnqueueBuffer = b.outbox.address()
+		l.header.EnqueueBuffer = b.buffer.address()
 	}
-	return l.start(follows)
+	return l.start(batched)
 }
 
-// succeed makes the members' children the members, if they are too little work to share out.
-func (b *brood) succeed() bool {
-	if b.outbox == nil || b.outbox.Used == 0 || b.outbox.Overflowed != 0 {
+// takeNextGeneration replaces the batch's children by their own children, to run inline, and reports whether it
+// could. It cannot if those need events or are enough work for several threads. The buffer is then left as it is, for
+// EnqueueChildren.
+func (b *childBatch) takeNextGeneration() bool {
+	if b.buffer == nil || b.buffer.Used == 0 || b.buffer.Overflowed != 0 {
 		return false
 	}
-	b.members, b.literals, b.cost = b.members[:0], b.literals[:0], 0
-	for r := range b.outbox.records() {
-		if !isPlain(r) || b.cost >= broodCost || b.add(r) != nil {
+	b.children, b.literals, b.cost = b.children[:0], b.literals[:0], 0
+	for r := range b.buffer.records() {
+		if !isBatchable(r) || b.cost >= maxBatchCost || b.add(r) != nil {
 			return false
 		}
 	}
-	b.outbox.Used = 0
+	b.buffer.Used = 0
 	return true
 }
 
-// Spawn implements core.Parent.
-func (b *brood) Spawn(self *core.Event) error {
+// EnqueueChildren implements core.Parent.
+func (b *childBatch) EnqueueChildren(self *core.Event) error {
 	defer b.recycle()
-	if b.outbox == nil {
+	if b.buffer == nil {
 		return nil
 	}
-	defer b.outbox.release()
-	if b.outbox.Overflowed != 0 {
-		return cl.OutOfResources.Because("kernel %s has enqueued more than %d bytes", b.current.kernel.Name, b.outbox.Capacity)
+	defer b.buffer.release()
+	if b.buffer.Overflowed != 0 {
+		return cl.OutOfResources.Because("kernel %s has enqueued more than %d bytes", b.current.kernel.Name, b.buffer.Capacity)
 	}
-	return b.family.spawn(self, b.outbox.records())
+	return b.tree.enqueueRecords(self, b.buffer.records())
 }
 
 func gridOf(r *abi.NDRange) core.Grid {

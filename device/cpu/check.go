@@ -15,16 +15,16 @@ import (
 	"trefoil/internal/settings"
 )
 
-// checksKernels reports whether kernels are to look for their own mistakes.
+// checksKernels reports whether kernels are compiled with the run-time checks of TREFOIL_CHECK.
 var checksKernels = sync.OnceValue(func() bool { return settings.Choice("TREFOIL_CHECK", "0", "1") == 1 })
 
 // runChecked runs checked code, and turns what it finds into an error and a line on standard error.
 func (l *launch) runChecked(header abi.Launch) error {
 	spans := l.spans()
-	checking := &abi.Checking{Serial: rand.Uint64(), History: l.historyOffset(), Spans: uint64(heapAddress(spans))}
+	checking := &abi.Checking{Serial: rand.Uint64(), History: l.historyOffset(), Spans: uint64(HeapAddress(spans))}
 	j := l.job
-	header.Checking, j.launch = uint64(heapAddress(checking)), heapAddress(&header)
-	_, fault := l.device.pool.run(&j, core.UnknownCost)
+	header.Checking, j.Launch = uint64(HeapAddress(checking)), HeapAddress(&header)
+	_, fault := l.device.pool.Run(&j, core.UnknownCost)
 	runtime.KeepAlive(spans)
 	runtime.KeepAlive(&header)
 	switch {
@@ -33,14 +33,14 @@ func (l *launch) runChecked(header abi.Launch) error {
 		settings.Warnf("%s", reason)
 		return cl.OutOfResources.Because("%s", reason)
 	case fault != nil:
-		return l.explain(fault)
+		return l.reportFault(fault)
 	}
 	return nil
 }
 
-func (l *launch) historyOffset() uint64 { return roundUp(l.block.localSize, abi.BlockAlignment) }
+func (l *launch) historyOffset() uint64 { return roundUp(l.packed.localSize, abi.BlockAlignment) }
 
-// spans returns, for each argument that is a pointer, what it may reach.
+// spans returns, for each argument that is a pointer, the bounds that its accesses must keep.
 func (l *launch) spans() []abi.Span {
 	spans := make([]abi.Span, len(l.kernel.Args))
 	for i := range l.kernel.Args {
@@ -50,7 +50,7 @@ func (l *launch) spans() []abi.Span {
 		case arg.Kind == program.ArgLocal:
 			spans[i].Size = l.args.Word(arg)
 		case isPointer(arg) && l.args.Word(arg) != 0:
-			spans[i] = svmSpan(l.context, *(*unsafe.Pointer)(unsafe.Pointer(&l.args.Block[arg.Offset])))
+			spans[i] = svmSpan(l.context, *(*unsafe.Pointer)(unsafe.Pointer(&l.args.Packed[arg.Offset])))
 		}
 	}
 	return spans
@@ -72,19 +72,19 @@ func (l *launch) describe(f *abi.Finding) string {
 	if f.Conflict == 0 {
 		return fmt.Sprintf("%s: out of bounds: %s", l.heading(site, item), describeAccess(checks, f))
 	}
-	rivalSite, rival := checks.Sites[f.Conflict/abi.MaxGroupSize-1], l.neighbor(item, uint64(f.Conflict%abi.MaxGroupSize))
+	otherSite, other := checks.Sites[f.Conflict/abi.MaxGroupSize-1], l.neighbor(item, uint64(f.Conflict%abi.MaxGroupSize))
 	if site.Action < protocol.ActionBarrier {
 		return fmt.Sprintf("%s: data race: %s; no barrier parts it from the %s by work-item %s at %v",
-			l.heading(site, item), describeAccess(checks, f), actionNames[rivalSite.Action], l.tuple(rival), rivalSite)
+			l.heading(site, item), describeAccess(checks, f), actionNames[otherSite.Action], l.tuple(other), otherSite)
 	}
 	if site.Action == protocol.ActionReturn {
-		site, item, rivalSite, rival = rivalSite, rival, site, item
+		site, item, otherSite, other = otherSite, other, site, item
 	}
-	instead := fmt.Sprintf("waits at another barrier, at %v", rivalSite)
-	if rivalSite.Action == protocol.ActionReturn {
+	instead := fmt.Sprintf("waits at another barrier, at %v", otherSite)
+	if otherSite.Action == protocol.ActionReturn {
 		instead = "ends without reaching it"
 	}
-	return fmt.Sprintf("%s: divergent barrier: work-item %s of the same work-group %s", l.heading(site, item), l.tuple(rival), instead)
+	return fmt.Sprintf("%s: divergent barrier: work-item %s of the same work-group %s", l.heading(site, item), l.tuple(other), instead)
 }
 
 func (l *launch) heading(site protocol.Site, item [3]uint64) string {

@@ -17,46 +17,46 @@ type Device struct {
 	*machine
 
 	info  core.DeviceInfo
-	units []unit
-	pool  *pool
+	units []Unit
+	pool  *Pool
 }
 
 // machine is what a root device shares with its sub-devices.
 type machine struct {
 	target protocol.Target
 	heap   heap
-	// streamsWell says that stores that bypass the caches are the faster way to fill memory.
-	streamsWell bool
+	// fastNonTemporal says that non-temporal stores are the faster way to fill memory.
+	fastNonTemporal bool
 }
 
 // NewDevice returns the root device, as the settings and the process's limits shape it.
 // It starts no thread.
 func NewDevice() (core.Device, error) {
 	limits := readLimits(systemFiles)
-	processor := describeProcessor()
-	memory := limits.memory / 4 * 3 // the rest is for the application and the compiler
+	processor := DescribeProcessor()
+	memory := limits.Memory / 4 * 3 // the rest is for the application and the compiler
 	d := &Device{
-		machine: &machine{target: processor.target, heap: heap{capacity: memory}, streamsWell: processor.streamsWell()},
-		units:   chooseUnits(allowedCPUs(), limits.cpus),
+		machine: &machine{target: processor.Target, heap: heap{capacity: memory}, fastNonTemporal: processor.FastNonTemporal()},
+		units:   ChooseUnits(AllowedCPUs(), limits.CPUs),
 	}
 	d.info = core.DeviceInfo{
-		Type: cl.DeviceTypeCPU, Name: processor.name, Vendor: processor.vendor, VendorID: processor.vendorID,
-		ClockMHz:    processor.clockMHz,
+		Type: cl.DeviceTypeCPU, Name: processor.Name, Vendor: processor.Vendor, VendorID: processor.VendorID,
+		ClockMHz:    processor.ClockMHz,
 		VectorBytes: d.target.VectorBytes, SubGroupSize: d.target.SubGroupSize(),
 		GlobalMemSize: memory, MaxAllocSize: memory / 2, LocalMemSize: localMemSize,
-		CacheSize: cacheSize(d.units[0][0]), CacheLineSize: processor.cacheLineSize,
+		CacheSize: CacheSize(d.units[0][0]), CacheLineSize: processor.CacheLineSize,
 	}
 	if err := d.init(); err != nil {
 		return nil, err
 	}
-	d.Hold()
+	d.Ref()
 	return d, nil
 }
 
 func (d *Device) init() (err error) {
 	d.info.ComputeUnits = uint32(len(d.units))
-	// An application's thread is on a core of its own choice, so it cannot work for a sub-device.
-	d.pool, err = newPool(d.units, d.info.Parent != nil)
+	// A sub-device is bound to some cores and the application's threads are not, so they must not run its commands.
+	d.pool, err = NewPool(d.units, d.info.Parent != nil)
 	d.Init(d)
 	return err
 }
@@ -64,19 +64,19 @@ func (d *Device) init() (err error) {
 // Info implements core.Device.
 func (d *Device) Info() *core.DeviceInfo { return &d.info }
 
-// Backlog implements core.Device.
-func (d *Device) Backlog() (*core.Backlog, error) { return d.pool.backlog, d.pool.start() }
+// RunQueue implements core.Device.
+func (d *Device) RunQueue() (*core.RunQueue, error) { return d.pool.runQueue, d.pool.Start() }
 
 // Destroy implements core.Destroyer. Only a sub-device is ever destroyed.
 func (d *Device) Destroy() {
-	d.pool.stop()
-	d.info.Parent.Header().Drop()
+	d.pool.Stop()
+	d.info.Parent.Header().Unref()
 }
 
 // Partition implements core.Device.
 func (d *Device) Partition(counts []uint32, properties []int64) ([]core.Device, error) {
-	rest := slices.Concat(groupUnits(d.units, cl.DeviceAffinityDomainL1Cache)...) // a core's threads together
-	groups := make([][]unit, len(counts))
+	rest := slices.Concat(GroupUnits(d.units, cl.DeviceAffinityDomainL1Cache)...) // a core's threads together
+	groups := make([][]Unit, len(counts))
 	for i, count := range counts {
 		groups[i], rest = rest[:count], rest[count:]
 	}
@@ -85,10 +85,10 @@ func (d *Device) Partition(counts []uint32, properties []int64) ([]core.Device, 
 
 // PartitionByDomain implements core.Device.
 func (d *Device) PartitionByDomain(domain uint64, properties []int64) ([]core.Device, error) {
-	return d.subDevices(groupUnits(d.units, domain), properties)
+	return d.subDevices(GroupUnits(d.units, domain), properties)
 }
 
-func (d *Device) subDevices(groups [][]unit, properties []int64) ([]core.Device, error) {
+func (d *Device) subDevices(groups [][]Unit, properties []int64) ([]core.Device, error) {
 	var subs []core.Device
 	for _, units := range groups {
 		sub, err := d.subDevice(units, properties)
@@ -103,14 +103,14 @@ func (d *Device) subDevices(groups [][]unit, properties []int64) ([]core.Device,
 	return subs, nil
 }
 
-func (d *Device) subDevice(units []unit, properties []int64) (*Device, error) {
-	if !d.Hold() {
+func (d *Device) subDevice(units []Unit, properties []int64) (*Device, error) {
+	if !d.Ref() {
 		return nil, cl.InvalidDevice.Because("another thread released the device during this call")
 	}
 	sub := &Device{machine: d.machine, info: d.info, units: units}
 	sub.info.Parent, sub.info.PartitionType = d, properties
 	if err := sub.init(); err != nil {
-		d.Drop()
+		d.Unref()
 		return nil, err
 	}
 	return sub, nil

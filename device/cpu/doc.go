@@ -1,5 +1,5 @@
-// Package cpu is the core.Device for the host's processor: its memory, its worker threads, and the
-// launch of kernels on them. The threads, their stacks and the fault handler are written in C.
+// Package cpu is the core.Device for the host's processor. It allocates memory, chooses and loads the variant of a
+// kernel for each launch, turns launches and transfers into jobs for the scheduler, and reports faults.
 //
-// It may import core, jit, printf, trace, headroom, settings, binary and cl.
+// It may import its subpackages, core, cl and the packages in internal. The subpackages do not import it.
 package cpu

@@ -9,7 +9,7 @@ import (
 const (
 	// preferredGroupSize amortizes a barrier, and is no more than kernels written for GPUs expect.
 	preferredGroupSize = 256
-	// groupsPerUnit leaves stealing something to even out.
+	// groupsPerUnit is how many groups each compute unit should get, so that work stealing can balance the load.
 	groupsPerUnit = 8
 )
 
@@ -30,9 +30,9 @@ func (d *Device) LocalSize(k *program.Kernel, global [3]uint64) (local [3]uint64
 	return local
 }
 
-// bestDivisor returns the divisor of size, up to limit, that wastes the least: on lanes that are left
-// empty, and on starting a group, which is taken to cost as much as a vector. Powers of two get a small
-// advantage, as each local size needs a variant of its own.
+// bestDivisor returns the divisor of size, up to limit, that wastes the least time on empty vector lanes and on
+// starting groups. A start is taken to cost as much as one vector of work-items. Powers of two are slightly
+// preferred, since each local size needs a variant of its own.
 func bestDivisor(size, limit, lanes uint64) uint64 {
 	best, bestScore := uint64(1), 0.0
 	for n := uint64(1); n <= min(size, limit); n++ {
@@ -50,9 +50,9 @@ func bestDivisor(size, limit, lanes uint64) uint64 {
 	return best
 }
 
-// tile returns the size of the groups into which a range is cut for code that cannot tell: the code's
-// own choice, halved from the outermost dimension in until every compute unit has several.
-func tile(code *protocol.Code, global [3]uint64, units uint64) (size [3]uint64) {
+// freeLocalSize returns the local size for code that works with any. It starts from the size that the compiler
+// prefers, and halves that, outermost dimension first, until every compute unit gets several groups.
+func freeLocalSize(code *protocol.Code, global [3]uint64, units uint64) (size [3]uint64) {
 	for dim := range size {
 		size[dim] = min(uint64(max(code.PreferredSize[dim], 1)), global[dim])
 	}
@@ -72,7 +72,7 @@ func groupCounts(global, local [3]uint64) (counts [3]uint64) {
 	return counts
 }
 
-// groupID undoes the numbering of work-groups, in which dimension 0 is fastest.
+// groupID converts the linear number of a work-group to its id. Dimension 0 varies fastest.
 func groupID(number uint64, counts [3]uint64) [3]uint64 {
 	return [3]uint64{number % counts[0], number / counts[0] % counts[1], number / counts[0] / counts[1]}
 }

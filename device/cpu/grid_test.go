@@ -11,7 +11,7 @@ import (
 )
 
 func deviceOf(units int) *Device {
-	return &Device{info: core.DeviceInfo{SubGroupSize: 16}, units: make([]unit, units)}
+	return &Device{info: core.DeviceInfo{SubGroupSize: 16}, units: make([]Unit, units)}
 }
 
 func drawRange(t *rapid.T) (global [3]uint64) {
@@ -49,11 +49,11 @@ func TestChosenLocalSizeFillsVectorsAndUnits(t *testing.T) {
 	}
 }
 
-func TestTilesAreWholeGranulesForEveryUnit(t *testing.T) {
+func TestFreeLocalSizeKeepsGranulesAndUsesEveryUnit(t *testing.T) {
 	code := &protocol.Code{PreferredSize: [3]uint32{1024, 8, 1}, SizeMultiple: [3]uint32{16, 2, 1}}
 	rapid.Check(t, func(t *rapid.T) {
 		global, units := drawRange(t), rapid.Uint64Range(1, 128).Draw(t, "units")
-		size := tile(code, global, units)
+		size := freeLocalSize(code, global, units)
 		if size[0]%16 != 0 && size[0] != global[0] || size[1]%2 != 0 && size[1] != global[1] {
 			t.Errorf("%v cuts a granule of %v", size, global)
 		}
@@ -64,16 +64,16 @@ func TestTilesAreWholeGranulesForEveryUnit(t *testing.T) {
 	})
 }
 
-func TestVariantsAreBoundedAndPromiseNoMoreThanIsTrue(t *testing.T) {
+func TestVariantsAreBoundedAndAssumeNoMoreThanIsTrue(t *testing.T) {
 	var table variantTable
 	for i := range uint32(200) {
 		exact := protocol.Assumptions{LocalSize: [3]uint32{i + 1, 1, 1}, IDs32: i&1 != 0, Offsets32: i&2 != 0, ShortDims: [3]bool{i&4 != 0}}
-		got := table.choose(exact).promises
+		got := table.choose(exact).assumptions
 		if got != exact && (i < exactLimit || got.LocalSize[0] != 0 || got.IDs32 && !exact.IDs32 || got.Offsets32 && !exact.Offsets32) {
 			t.Errorf("got %v for %v", got, exact)
 		}
 	}
-	if len(table.variants) > looseLimit+1 {
+	if len(table.variants) > relaxedLimit+1 {
 		t.Errorf("%d variants", len(table.variants))
 	}
 }

@@ -13,43 +13,43 @@ import (
 	"trefoil/internal/protocol"
 )
 
-// launch is a kernel with its arguments and its range, ready to run any number of times, also at once.
+// launch is a kernel with its arguments and its range. It can run any number of times, even concurrently.
 type launch struct {
-	device     *Device
-	context    *core.Context // nil for a program's initializer
-	executable *executable
-	kernel     *program.Kernel
-	args       *core.Arguments
-	founder    *launch // for a child, the ancestor that the host has enqueued
-	asked      core.Grid
-	grid       core.Grid // the same, with a local size if the kernel needs one
-	variant    *variant
-	base       *variant       // the same, or the one of which variant is a special form
-	specials   *[]*special    // those that base had
-	pending    *pendingLaunch // if its code was not there as it was made
+	device          *Device
+	context         *core.Context // nil for a program's initializer
+	executable      *executable
+	kernel          *program.Kernel
+	args            *core.Arguments
+	root            *launch // for a child, the ancestor that the host has enqueued
+	requested       core.Grid
+	grid            core.Grid // the same, with a local size if the kernel needs one
+	variant         *variant
+	base            *variant           // the same, or the variant of which that is a specialization
+	specializations *[]*specialization // those of base when variant was chosen
+	pending         *pendingLaunch     // set if the code was not loaded yet when the launch was planned
 
-	// The rest is set when the code is there.
-	block  argumentBlock
+	// bind sets the rest, once the code is loaded.
+	packed packedArguments
 	header abi.Launch
-	job    job
+	job    Job
 }
 
 // Launch implements core.Device.
 func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
-	work, err := d.recall(k, args, grid)
+	work, err := d.cachedPlan(k, args, grid)
 	if err == nil && k.On(d).Uses&program.UsesEnqueue != 0 {
 		return found(work)
 	}
 	return work, err
 }
 
-// recall is plan, unless the kernel's last launch was the same.
-func (d *Device) recall(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
-	if last, ok := k.Hint.Load().(*launch); ok && last.args == args && last.device == d && last.asked == grid {
-		if last.pending == nil && last.specials == last.base.specials.Load() {
+// cachedPlan is plan, but reuses the kernel's last launch if the device, the arguments and the range are the same.
+func (d *Device) cachedPlan(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
+	if last, ok := k.Hint.Load().(*launch); ok && last.args == args && last.device == d && last.requested == grid {
+		if last.pending == nil && last.specializations == last.base.specializations.Load() {
 			return last, nil
 		}
-		// A family reads its first launch at once, so it cannot share one that is being prepared.
+		// A launch tree reads its root at once, so it cannot share a launch that is still being prepared.
 		if last.pending != nil && !last.pending.prepared.Load() && last.kernel.Uses&program.UsesEnqueue == 0 {
 			return last.pending, nil
 		}
@@ -78,7 +78,7 @@ func (d *Device) runOnce(e *executable, k *program.Kernel) error {
 	return l.Run()
 }
 
-// planNow is plan for a caller that can wait for the compiler.
+// planNow is plan for a caller that can block until the code is compiled.
 func (d *Device) planNow(c *core.Context, e *executable, k *program.Kernel, args *core.Arguments, grid core.Grid) (*launch, error) {
 	work, err := d.plan(c, e, k, args, grid)
 	if pending, ok := work.(*pendingLaunch); ok {
@@ -93,11 +93,11 @@ func (d *Device) plan(c *core.Context, e *executable, k *program.Kernel, args *c
 		return nil, cl.OutOfResources.Because("kernel %s has %d bytes of private variables; the limit is %d",
 			k.Name, k.PrivateSize, d.threadMemory())
 	}
-	l := &launch{device: d, context: c, executable: e, kernel: k, args: args, asked: grid, grid: grid}
+	l := &launch{device: d, context: c, executable: e, kernel: k, args: args, requested: grid, grid: grid}
 	if grid.Local[0] == 0 && usesGroups(k) {
 		l.grid.Local = d.LocalSize(k, grid.Global)
 	}
-	f := l.choose(d.promises(k, args, &l.grid))
+	f := l.choose(d.assumptions(k, args, &l.grid))
 	if f == nil {
 		return newPendingLaunch(l), nil
 	}
@@ -107,49 +107,50 @@ func (d *Device) plan(c *core.Context, e *executable, k *program.Kernel, args *c
 	return l, nil
 }
 
-// choose finds the launch's variant, and returns its code if that is there.
-func (l *launch) choose(promises protocol.Assumptions) *function {
-	l.base = l.executable.variants.of(l.kernel).choose(promises)
-	l.specials = l.base.specials.Load()
-	l.variant = l.base.refine(l.kernel, l.args, l.specials)
+// choose picks the launch's variant, and returns its code if that is loaded.
+func (l *launch) choose(assumptions protocol.Assumptions) *function {
+	l.base = l.executable.variants.of(l.kernel).choose(assumptions)
+	l.specializations = l.base.specializations.Load()
+	l.variant = l.base.selectFor(l.kernel, l.args, l.specializations)
 	f := l.variant.compiled.Load()
 	if f == nil {
 		return nil
 	}
-	if _, fits := l.extent(f); !fits {
-		return l.chooseUnfolded()
+	if _, fits := l.codeRange(f); !fits {
+		return l.chooseLinear()
 	}
 	return f
 }
 
-func (l *launch) chooseUnfolded() *function {
-	promises := l.base.promises
-	promises.Delinearizable = false
-	return l.choose(promises)
+func (l *launch) chooseLinear() *function {
+	assumptions := l.base.assumptions
+	assumptions.Delinearizable = false
+	return l.choose(assumptions)
 }
 
-// extent returns the size of the range as the code runs it, or false if it cannot.
-func (l *launch) extent(f *function) ([3]uint64, bool) {
-	return f.Delinearization.Rows(l.asked.Global, func(arg int) uint64 { return scalar(l.args, &l.kernel.Args[arg]) })
+// codeRange returns the size of the range as the code iterates over it, which is 2-D if the compiler has delinearized
+// a 1-D range. It reports false if this launch does not fit that delinearization.
+func (l *launch) codeRange(f *function) ([3]uint64, bool) {
+	return f.Delinearization.Rows(l.requested.Global, func(arg int) uint64 { return scalar(l.args, &l.kernel.Args[arg]) })
 }
 
 // threadMemory is the most that the threads of one launch may take for private and local memory.
 func (d *Device) threadMemory() uint64 { return d.info.GlobalMemSize / 4 }
 
-// bind lays out the launch for its code.
+// bind prepares the arguments, the header and the job for the launch's code.
 func (l *launch) bind(f *function) error {
 	grid := l.grid
-	extent, _ := l.extent(f)
+	size, _ := l.codeRange(f)
 	if f.AnyLocalSize {
-		grid.Local = tile(f.Code, extent, l.device.pool.size)
-	} else if grid.Local[0] == 0 { // parts of rows, which start in the order of the global ids
-		grid.Local = l.device.LocalSize(l.kernel, [3]uint64{extent[0], 1, 1})
+		grid.Local = freeLocalSize(f.Code, size, l.device.pool.size)
+	} else if grid.Local[0] == 0 { // The groups are parts of rows, so that they start in the order of the global ids.
+		grid.Local = l.device.LocalSize(l.kernel, [3]uint64{size[0], 1, 1})
 	}
-	l.block = packArguments(l.kernel, l.args, f.Code)
+	l.packed = packArguments(l.kernel, l.args, f.Code)
 	l.header = abi.Launch{
 		GlobalOffset: grid.Offset, GlobalSize: grid.Global, LocalSize: grid.Local,
-		NumGroups: groupCounts(extent, grid.Local), WorkDim: uint64(grid.Dims),
-		LocalBytes: l.block.localSize, ScratchBytes: f.ScratchSize(grid.Local), Yield: yieldFunction,
+		NumGroups: groupCounts(size, grid.Local), WorkDim: uint64(grid.Dims),
+		LocalBytes: l.packed.localSize, ScratchBytes: f.ScratchSize(grid.Local), Yield: Yield,
 	}
 	if checksKernels() {
 		l.header.LocalBytes = l.historyOffset() + f.Checks.HistorySize(l.historyOffset())
@@ -159,22 +160,23 @@ func (l *launch) bind(f *function) error {
 		return cl.OutOfResources.Because("a work-group of kernel %s needs %d bytes of private and local memory; "+
 			"the limit is %d", l.kernel.Name, need, l.device.threadMemory())
 	}
-	l.job = job{
-		name:  l.kernel.Name,
-		entry: f.entry, args: l.block.address(), units: product(l.header.NumGroups),
-		local: l.header.LocalBytes + f.Slack(), scratch: l.header.ScratchBytes + f.Slack(),
-		threadLimit: l.device.threadMemory() / max(need, 1), together: !f.AnyLocalSize, waits: f.Waits,
-		// A kernel that is late is stopped through the handler of faults.
-		harmless: l.isHarmless(f.Code) && kernelTimeLimit() == 0, timeLimit: kernelTimeLimit(),
+	l.job = Job{
+		Name:  l.kernel.Name,
+		Entry: f.entry, Args: l.packed.address(), Iterations: product(l.header.NumGroups),
+		Local: l.header.LocalBytes + f.Slack(), Scratch: l.header.ScratchBytes + f.Slack(),
+		ThreadLimit: l.device.threadMemory() / max(need, 1), Coscheduled: !f.AnyLocalSize, Waits: f.Waits,
+		// A time limit needs the fault handler too, since that is what stops the kernel.
+		FaultFree: l.isFaultFree(f.Code) && TimeLimit() == 0, TimeLimit: TimeLimit(),
 	}
 	return nil
 }
 
-// isHarmless reports whether the launch is sure not to fault. The application's own memory may be protected.
-func (l *launch) isHarmless(code *protocol.Code) bool {
+// isFaultFree reports whether every access of the launch is proved to be in bounds. A buffer on the application's own
+// memory never counts, since the application may have protected it.
+func (l *launch) isFaultFree(code *protocol.Code) bool {
 	return code.CanProveInBounds && len(code.Conclusions) == 0 && !slices.ContainsFunc(code.AccessBounds, func(f protocol.AccessBounds) bool {
 		m := l.args.Mems[f.Arg]
-		return m == nil || m.HostPtr != nil || !isPointer(&l.kernel.Args[f.Arg]) || !f.Fits(l.asked.Global, m.Size)
+		return m == nil || m.HostPtr != nil || !isPointer(&l.kernel.Args[f.Arg]) || !f.Fits(l.requested.Global, m.Size)
 	})
 }
 
@@ -184,57 +186,58 @@ func (l *launch) Cost() time.Duration {
 	if itemCost == 0 {
 		return core.UnknownCost
 	}
-	return time.Duration(min(itemCost*float64(l.asked.Items()), float64(core.UnknownCost)))
+	return time.Duration(min(itemCost*float64(l.requested.Items()), float64(core.UnknownCost)))
 }
 
 // Run implements core.Work.
 func (l *launch) Run() error { return l.start(false) }
 
-// Follow implements core.Follower.
-func (l *launch) Follow() error { return l.start(true) }
+// RunBatched implements core.Follower.
+func (l *launch) RunBatched() error { return l.start(true) }
 
-func (l *launch) start(follows bool) error {
+func (l *launch) start(batched bool) error {
 	if l.kernel.Uses&program.UsesPrintf != 0 {
 		return l.runPrinting(l.header)
 	}
-	return l.run(&l.header, follows)
+	return l.run(&l.header, batched)
 }
 
-func (l *launch) run(header *abi.Launch, follows bool) error {
+func (l *launch) run(header *abi.Launch, batched bool) error {
 	if checksKernels() {
 		return l.runChecked(*header)
 	}
 	j := l.job
-	j.hurried = follows && l.Cost() < leastShare
+	j.Untimed = batched && l.Cost() < MinShare
 	return l.runJob(&j, header)
 }
 
-func (l *launch) runJob(j *job, header *abi.Launch) error {
+func (l *launch) runJob(j *Job, header *abi.Launch) error {
 	expected := l.Cost()
-	j.launch = heapAddress(header)
-	cost, fault := l.device.pool.run(j, expected)
+	j.Launch = HeapAddress(header)
+	cost, fault := l.device.pool.Run(j, expected)
 	runtime.KeepAlive(header)
 	if fault != nil {
-		return l.explain(fault)
+		return l.reportFault(fault)
 	}
-	if j.hurried {
+	if j.Untimed {
 		return nil
 	}
-	l.learn(expected, cost)
+	l.updateCost(expected, cost)
 	if l.variant == l.base {
-		l.base.warm(l.executable, l.kernel, cost)
+		l.base.profile(l.executable, l.kernel, cost)
 	}
 	return nil
 }
 
-// learn follows a rise in cost at once and a fall by halves, because to share a brief launch loses less
-// than to leave a long one to one thread. It leaves the shared word alone while the estimate is close.
-func (l *launch) learn(expected, cost time.Duration) {
+// updateCost updates the estimate of the time per work-item. A rise counts at once and a fall at most halves it,
+// because running a brief launch on many threads loses less than running a long one on one. An estimate that is close
+// is not written, so that its cache line stays shared.
+func (l *launch) updateCost(expected, cost time.Duration) {
 	if expected != core.UnknownCost {
 		if cost <= expected && cost > expected/4*3 {
 			return
 		}
 		cost = max(cost, expected/2)
 	}
-	l.variant.itemCost.Store(math.Float64bits(float64(cost+1) / float64(l.asked.Items())))
+	l.variant.itemCost.Store(math.Float64bits(float64(cost+1) / float64(l.requested.Items())))
 }

@@ -14,16 +14,16 @@ import (
 
 var systemFiles = os.DirFS("/")
 
-// limits is what the machine and the process's control groups allow it.
-type limits struct {
-	cpus   uint64 // the quota of CPU time, rounded up
-	memory uint64
+// Limits is what the machine and the process's control groups allow the process.
+type Limits struct {
+	CPUs   uint64 // the quota of CPU time, rounded up
+	Memory uint64
 }
 
-// readLimits takes the least of the limits on the process's groups and their ancestors, in both
-// versions of the hierarchy. A container may see only the last of them, at the root.
-func readLimits(files fs.FS) limits {
-	l := limits{cpus: math.MaxUint64, memory: physicalMemory()}
+// readLimits takes the least of the limits on the process's control groups and their ancestors, in cgroup v1 and v2.
+// In a container only the root of the hierarchy may be visible.
+func readLimits(files fs.FS) Limits {
+	l := Limits{CPUs: math.MaxUint64, Memory: physicalMemory()}
 	for line := range strings.SplitSeq(readText(files, "proc/self/cgroup"), "\n") {
 		_, rest, _ := strings.Cut(line, ":")
 		controllers, group, _ := strings.Cut(rest, ":")
@@ -31,7 +31,7 @@ func readLimits(files fs.FS) limits {
 			continue
 		}
 		for group = path.Clean("/" + group); ; group = path.Dir(group) {
-			l.narrow(files, path.Join("sys/fs/cgroup", controllers, group), controllers == "")
+			l.tighten(files, path.Join("sys/fs/cgroup", controllers, group), controllers == "")
 			if group == "/" {
 				break
 			}
@@ -42,7 +42,7 @@ func readLimits(files fs.FS) limits {
 
 func isLimiting(controller string) bool { return controller == "cpu" || controller == "memory" }
 
-func (l *limits) narrow(files fs.FS, folder string, unified bool) {
+func (l *Limits) tighten(files fs.FS, folder string, unified bool) {
 	read := func(name string) string { return readText(files, folder+"/"+name) }
 	var memory, quota, period string
 	if unified {
@@ -51,16 +51,16 @@ func (l *limits) narrow(files fs.FS, folder string, unified bool) {
 	} else {
 		memory, quota, period = read("memory.limit_in_bytes"), read("cpu.cfs_quota_us"), read("cpu.cfs_period_us")
 	}
-	if bytes := positive(memory); bytes > 0 {
-		l.memory = min(l.memory, bytes)
+	if bytes := parseLimit(memory); bytes > 0 {
+		l.Memory = min(l.Memory, bytes)
 	}
-	if q, p := positive(quota), positive(period); q > 0 && p > 0 {
-		l.cpus = min(l.cpus, divideUp(q, p))
+	if q, p := parseLimit(quota), parseLimit(period); q > 0 && p > 0 {
+		l.CPUs = min(l.CPUs, divideUp(q, p))
 	}
 }
 
-// positive returns zero for what stands for no limit: "max", -1, or a missing file.
-func positive(text string) uint64 {
+// parseLimit returns zero for a text that means no limit: "max", -1, or that of a missing file.
+func parseLimit(text string) uint64 {
 	n, _ := strconv.ParseUint(text, 10, 64)
 	return n
 }
@@ -71,7 +71,7 @@ func physicalMemory() uint64 {
 	return info.Totalram * uint64(info.Unit)
 }
 
-// readText returns the content of a file of the kernel's, or "" if it has none of that name.
+// readText returns the content of a file in /proc or /sys, or "" if there is none.
 func readText(files fs.FS, name string) string {
 	content, _ := fs.ReadFile(files, name)
 	return strings.TrimSpace(string(content))

@@ -14,36 +14,35 @@ import (
 )
 
 const (
-	// Buffers that start at one offset in their pages compete for cache sets, and make the processor
-	// take a load from one for a load of what it has just stored to another. So successive buffers start
-	// a page and about 0.4 of a page apart.
+	// Buffers that start at the same offset in their pages compete for cache sets, and suffer from 4K aliasing: a
+	// load from one waits for a store to another. So successive buffers are staggered by about 1.4 pages.
 	staggerStep  = 45 * core.BaseAlignment
 	staggerCount = 16
 	staggerRoom  = (staggerCount + 1) * staggerStep
-	// margin is on each side as well, for kernels that read a row before the first or after the last.
+	// margin is mapped on each side too, for kernels that read a row before the first or after the last.
 	margin = 32 << 10
 
-	// Fresh pages cost more than most kernels that fill them, so freed mappings are kept for a while.
-	spareCount    = 16
-	spareLifetime = 500 * time.Millisecond
+	// Faulting in fresh pages costs more than most kernels that fill them, so freed mappings are cached for a while.
+	maxCachedMappings = 16
+	cacheLifetime     = 500 * time.Millisecond
 )
 
 // heap is the global memory of a machine.
 type heap struct {
-	capacity uint64
-	used     atomic.Uint64
-	serial   atomic.Uint64
+	capacity    uint64
+	used        atomic.Uint64
+	mappedCount atomic.Uint64
 
 	addresses addressSpace
 
 	mu     sync.Mutex
 	slabs  map[uint64][]*slab // those that have a free slot, by the size of a slot
-	spares []mapping          // oldest first
-	reaper *time.Timer
+	cached []mapping          // oldest first
+	expiry *time.Timer
 }
 
-// block is allocated storage.
-type block struct {
+// allocation is storage from the heap.
+type allocation struct {
 	host    unsafe.Pointer
 	size    uint64
 	heap    *heap
@@ -57,15 +56,15 @@ type hostMemory struct{ host unsafe.Pointer }
 func (h hostMemory) Host() unsafe.Pointer { return h.host }
 func (h hostMemory) Free()                {}
 
-// Adopt implements core.Device.
-func (d *Device) Adopt(host unsafe.Pointer, _ uint64) (core.Storage, error) {
+// WrapHost implements core.Device.
+func (d *Device) WrapHost(host unsafe.Pointer, _ uint64) (core.Storage, error) {
 	return hostMemory{host}, nil
 }
 
 // Allocate implements core.Device.
 func (d *Device) Allocate(size, alignment uint64, zeroed bool) (core.Storage, error) {
 	h := &d.heap
-	if err := reserve.Take(0); err != nil {
+	if err := reserve.Check(0); err != nil {
 		return nil, err
 	}
 	if used := h.used.Add(size); used > h.capacity || used < size {
@@ -73,8 +72,8 @@ func (d *Device) Allocate(size, alignment uint64, zeroed bool) (core.Storage, er
 		return nil, cl.MemObjectAllocationFailure.Because("%d bytes do not fit beside the %d in use, of %d",
 			size, used-size, h.capacity)
 	}
-	b := &block{size: size, heap: h}
-	fresh := h.place(b, alignment)
+	b := &allocation{size: size, heap: h}
+	fresh := h.allocate(b, alignment)
 	if b.host == nil {
 		h.used.Add(-size)
 		return nil, cl.MemObjectAllocationFailure.Because("the system has no room for %d bytes", size)
@@ -85,27 +84,28 @@ func (d *Device) Allocate(size, alignment uint64, zeroed bool) (core.Storage, er
 	return b, nil
 }
 
-// place finds room for a block, if it can, and reports whether that has never been used.
-func (h *heap) place(b *block, alignment uint64) (fresh bool) {
+// allocate finds memory for an allocation, if it can, and reports whether that is fresh, and so still zero.
+func (h *heap) allocate(b *allocation, alignment uint64) (fresh bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if b.size+slotGap <= largestSlot && alignment <= core.BaseAlignment {
 		b.slab, b.host = h.takeSlot(b.size)
 		return false
 	}
-	if b.mapping, fresh = h.obtain(mappingSize(b.size + staggerRoom + 2*margin + alignment)); b.mapping.start != nil {
-		b.host = alignUp(unsafe.Add(b.mapping.start, margin+(1+h.serial.Add(1)%staggerCount)*staggerStep), alignment)
+	if b.mapping, fresh = h.takeMapping(mappingSize(b.size + staggerRoom + 2*margin + alignment)); b.mapping.start != nil {
+		b.host = alignUp(unsafe.Add(b.mapping.start, margin+(1+h.mappedCount.Add(1)%staggerCount)*staggerStep), alignment)
 	}
 	return fresh
 }
 
-// sizeClass rounds a size up to a multiple of a power of two, and by at most an eighth to one of few sizes.
+// sizeClass rounds a size up to a multiple of a power of two. It adds up to an eighth, so that there are few distinct
+// results.
 func sizeClass(size, multiple uint64) uint64 {
 	return roundUp(size, max(multiple, 1<<bits.Len64(size)/16))
 }
 
 // mappingSize returns the size of a mapping that has room for so many bytes. A small one fills its size class, so
-// that neighbours count as one of the limited number that a process may have.
+// that Linux merges it with its neighbours: the number of mappings in a process is limited.
 func mappingSize(bytes uint64) uint64 {
 	if bytes < hugePageSize {
 		return sizeClass(bytes, pageSize)
@@ -113,64 +113,64 @@ func mappingSize(bytes uint64) uint64 {
 	return roundUp(bytes, pageSize)
 }
 
-func (b *block) Host() unsafe.Pointer { return b.host }
+func (b *allocation) Host() unsafe.Pointer { return b.host }
 
-func (b *block) Free() {
+func (b *allocation) Free() {
 	h := b.heap
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if b.slab != nil {
 		h.freeSlot(b.slab, b.host)
 	} else {
-		h.keep(b.mapping)
+		h.cacheMapping(b.mapping)
 	}
 	h.used.Add(-b.size)
 }
 
-// obtain returns a mapping of the given size, or zero. The caller holds mu.
-func (h *heap) obtain(size uint64) (m mapping, fresh bool) {
-	for i, spare := range slices.Backward(h.spares) {
-		if spare.size == size {
-			h.spares = slices.Delete(h.spares, i, i+1)
-			return spare, false
+// takeMapping returns a cached or a fresh mapping of the given size, or the zero mapping. The caller holds mu.
+func (h *heap) takeMapping(size uint64) (m mapping, fresh bool) {
+	for i, cached := range slices.Backward(h.cached) {
+		if cached.size == size {
+			h.cached = slices.Delete(h.cached, i, i+1)
+			return cached, false
 		}
 	}
 	if m = h.addresses.mapPages(size); m.start == nil {
-		h.dropSpares()
+		h.flushCache()
 		m = h.addresses.mapPages(size)
 	}
 	return m, true
 }
 
-// keep makes a mapping a spare, in place of the oldest ones if there are too many. The caller holds mu.
-func (h *heap) keep(m mapping) {
-	h.spares = append(h.spares, m)
+// cacheMapping keeps a freed mapping for reuse, and evicts the oldest if the cache is full. The caller holds mu.
+func (h *heap) cacheMapping(m mapping) {
+	h.cached = append(h.cached, m)
 	var total uint64
-	for _, spare := range h.spares {
-		total += spare.size
+	for _, cached := range h.cached {
+		total += cached.size
 	}
-	for len(h.spares) > spareCount || total > h.capacity/32 {
-		total -= h.spares[0].size
-		h.addresses.unmap(h.spares[0])
-		h.spares = slices.Delete(h.spares, 0, 1)
+	for len(h.cached) > maxCachedMappings || total > h.capacity/32 {
+		total -= h.cached[0].size
+		h.addresses.unmap(h.cached[0])
+		h.cached = slices.Delete(h.cached, 0, 1)
 	}
-	if h.reaper == nil {
-		h.reaper = time.AfterFunc(spareLifetime, h.reap)
+	if h.expiry == nil {
+		h.expiry = time.AfterFunc(cacheLifetime, h.expire)
 	}
 }
 
-func (h *heap) reap() {
+func (h *heap) expire() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.dropSpares()
-	h.reaper = nil
+	h.flushCache()
+	h.expiry = nil
 }
 
-func (h *heap) dropSpares() {
-	for _, m := range h.spares {
+func (h *heap) flushCache() {
+	for _, m := range h.cached {
 		h.addresses.unmap(m)
 	}
-	h.spares = nil
+	h.cached = nil
 }
 
 func roundUp(n, multiple uint64) uint64 { return divideUp(n, multiple) * multiple }

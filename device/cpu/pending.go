@@ -12,7 +12,7 @@ import (
 type pendingLaunch struct {
 	*launch
 	table   *variantTable
-	earlier *error // the kernel's last failure to compile, as the launch was made
+	earlier *error // the kernel's last failure to compile when the launch was planned
 
 	once     sync.Once
 	prepared atomic.Bool
@@ -37,8 +37,8 @@ func (p *pendingLaunch) Prepare() error {
 	return p.err
 }
 
-// compileAndBind does not try again what has failed while the launch was waiting. A later launch does, since the
-// cause may pass.
+// compileAndBind does not repeat a compilation that failed while this launch was waiting. A later launch does, since
+// the cause may be temporary.
 func (p *pendingLaunch) compileAndBind() error {
 	if failure := p.table.failure.Load(); failure != p.earlier && p.variant.compiled.Load() == nil {
 		return *failure
@@ -48,8 +48,8 @@ func (p *pendingLaunch) compileAndBind() error {
 		p.table.failure.Store(&err)
 		return err
 	}
-	if _, fits := p.extent(f); !fits {
-		p.chooseUnfolded()
+	if _, fits := p.codeRange(f); !fits {
+		p.chooseLinear()
 		return p.compileAndBind()
 	}
 	return p.bind(f)

@@ -25,15 +25,15 @@ func (l *launch) runPrinting(header abi.Launch) error {
 	return err
 }
 
-// standardOutput writes after what the application has printed, and C's library may still hold.
-// It bypasses os.Stdout, which ends the process at a broken pipe even if the host handles SIGPIPE.
+// standardOutput first flushes C's stdout, so that a kernel's text follows what the application has printed. It
+// bypasses os.Stdout, which ends the process at a broken pipe even if the host handles SIGPIPE.
 type standardOutput struct{}
 
 func (standardOutput) Write(text []byte) (int, error) {
 	C.fflush(C.stdout)
 	written, err := writeAll(unix.Stdout, text)
 	if err == unix.EPIPE {
-		// The write's own signal went to this thread alone, and a worker blocks it.
+		// The write raised SIGPIPE for this thread only, and workers block it. So send it to the process.
 		_ = unix.Kill(unix.Getpid(), unix.SIGPIPE) // A process may always signal itself.
 	}
 	return written, err
@@ -46,7 +46,7 @@ func writeAll(descriptor int, text []byte) (written int, err error) {
 		case nil:
 			written += n
 		case unix.EAGAIN, unix.EINTR:
-			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(descriptor), Events: unix.POLLOUT}}, -1) // The next write tells.
+			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(descriptor), Events: unix.POLLOUT}}, -1) // The next write reports any error.
 		default:
 			return written, err
 		}

@@ -15,13 +15,13 @@ import (
 	"trefoil/internal/settings"
 )
 
-// processor is the host's CPU, as TREFOIL_CPU lets kernels use it.
-type processor struct {
-	target        protocol.Target
-	name, vendor  string
-	vendorID      uint32
-	clockMHz      uint32
-	cacheLineSize uint32
+// Processor is the host's CPU, as TREFOIL_CPU lets kernels use it.
+type Processor struct {
+	Target        protocol.Target
+	Name, Vendor  string
+	VendorID      uint32
+	ClockMHz      uint32
+	CacheLineSize uint32
 }
 
 // levels holds the levels of the x86-64 psABI, each with LLVM's names for the CPUs that reach it.
@@ -41,7 +41,7 @@ var levels = []struct {
 // pciVendors holds the values of CL_DEVICE_VENDOR_ID.
 var pciVendors = map[string]uint32{"GenuineIntel": 0x8086, "AuthenticAMD": 0x1022, "HygonGenuine": 0x1d94}
 
-func describeProcessor() processor {
+func DescribeProcessor() Processor {
 	host := readCPUInfo()
 	name, index := chooseCPU(cpuid.Level())
 	clock, _ := strconv.ParseFloat(host["cpu MHz"], 64) // Zero stands for unknown.
@@ -50,28 +50,28 @@ func describeProcessor() processor {
 	if name != "host" {
 		instructions += ", as " + name
 	}
-	return processor{
-		target: protocol.Target{
+	return Processor{
+		Target: protocol.Target{
 			CPU: name, VectorBytes: level.vectorBytes, Host: cpuid.Signature(), Baseline: strings.Fields(level.cpus)[0],
 		},
-		name:   fmt.Sprintf("%s (%s)", cmp.Or(host["model name"], "x86-64 processor"), instructions),
-		vendor: host["vendor_id"], vendorID: pciVendors[host["vendor_id"]],
-		clockMHz:      uint32(clock),
-		cacheLineSize: uint32(max(C.sysconf(C._SC_LEVEL1_DCACHE_LINESIZE), 64)),
+		Name:   fmt.Sprintf("%s (%s)", cmp.Or(host["model name"], "x86-64 processor"), instructions),
+		Vendor: host["vendor_id"], VendorID: pciVendors[host["vendor_id"]],
+		ClockMHz:      uint32(clock),
+		CacheLineSize: uint32(max(C.sysconf(C._SC_LEVEL1_DCACHE_LINESIZE), 64)),
 	}
 }
 
-// streamsWell is about the host's memory, whatever instructions kernels use. On Intel's server processors,
-// stores that bypass the caches are slower unless many cores run.
-func (p processor) streamsWell() bool {
-	return p.vendor == "AuthenticAMD" || p.vendor == "HygonGenuine"
+// FastNonTemporal reports whether non-temporal stores are the faster way to fill memory. That depends on the real
+// processor, whatever TREFOIL_CPU says. On Intel's server processors they are slower unless many cores run.
+func (p Processor) FastNonTemporal() bool {
+	return p.Vendor == "AuthenticAMD" || p.Vendor == "HygonGenuine"
 }
 
 // TargetNamed returns the target of any CPU that TREFOIL_CPU could name on some machine. The empty
 // name gives the target of this process's device.
 func TargetNamed(name string) (protocol.Target, error) {
 	if name == "" {
-		return describeProcessor().target, nil
+		return DescribeProcessor().Target, nil
 	}
 	valid := "host"
 	for i, level := range levels {

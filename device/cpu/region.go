@@ -9,22 +9,22 @@ import (
 	"trefoil/cl"
 )
 
-// regions lends out stretches of address space that start with a T. Only the pages that are touched cost
-// memory, and Go's collector does not count them. A new one holds zeros.
-type regions[T any] struct {
+// mappingPool reuses mappings of one size that start with a T. Only the pages that are touched cost memory, and Go's
+// collector does not count them. A new one holds zeros.
+type mappingPool[T any] struct {
 	size uintptr
 
-	mu     sync.Mutex
-	spares []*T
+	mu   sync.Mutex
+	free []*T
 }
 
-func (r *regions[T]) take() (*T, error) {
+func (r *mappingPool[T]) take() (*T, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if n := len(r.spares) - 1; n >= 0 {
-		spare := r.spares[n]
-		r.spares = r.spares[:n]
-		return spare, nil
+	if n := len(r.free) - 1; n >= 0 {
+		cached := r.free[n]
+		r.free = r.free[:n]
+		return cached, nil
 	}
 	start, err := unix.MmapPtr(-1, 0, nil, r.size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	if err != nil {
@@ -33,12 +33,12 @@ func (r *regions[T]) take() (*T, error) {
 	return (*T)(start), nil
 }
 
-func (r *regions[T]) put(spare *T) {
+func (r *mappingPool[T]) put(cached *T) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.spares = append(r.spares, spare)
+	r.free = append(r.free, cached)
 }
 
-func (r *regions[T]) bytes(start *T) []byte {
+func (r *mappingPool[T]) bytes(start *T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(start)), r.size)
 }

@@ -9,14 +9,15 @@ import (
 
 const (
 	slabSize = 512 << 10
-	// slabMargin and slotGap belong to no block. They forgive the small stray accesses that GPUs forgive.
+	// slabMargin and slotGap are padding. They absorb the small out-of-bounds accesses that go unnoticed on GPUs.
 	slabMargin = 16 << 10
 	slotGap    = core.BaseAlignment
-	// Larger blocks have a mapping each.
+	// Larger allocations have a mapping each.
 	largestSlot = 64 << 10
 )
 
-// slab is a mapping that is cut into slots of one size, for small blocks. What says which are free is not in it.
+// slab is a mapping that is cut into slots of one size, for small allocations. Its free list is kept outside the
+// mapping, where a kernel cannot overwrite it.
 type slab struct {
 	mapping
 	slotSize uint64
@@ -36,11 +37,11 @@ func newSlab(m mapping, slotSize uint64) *slab {
 	return s
 }
 
-// takeSlot returns room for a small block, with any content, or nils. The caller holds mu.
+// takeSlot returns uninitialized memory for a small allocation, or nils. The caller holds mu.
 func (h *heap) takeSlot(size uint64) (*slab, unsafe.Pointer) {
 	slotSize := sizeClass(size+slotGap, core.BaseAlignment)
 	if len(h.slabs[slotSize]) == 0 {
-		m, _ := h.obtain(slabSize)
+		m, _ := h.takeMapping(slabSize)
 		if m.start == nil {
 			return nil, nil
 		}
@@ -54,14 +55,14 @@ func (h *heap) takeSlot(size uint64) (*slab, unsafe.Pointer) {
 	return s, unsafe.Add(s.start, slabMargin+uint64(slot)*slotSize)
 }
 
-// freeSlot gives up a slab that is left empty, unless it is the only one of its size. The caller holds mu.
+// freeSlot also frees a slab that is left empty, unless it is the only one of its size. The caller holds mu.
 func (h *heap) freeSlot(s *slab, start unsafe.Pointer) {
 	s.free = append(s.free, uint16((uint64(uintptr(start)-uintptr(s.start))-slabMargin)/s.slotSize))
 	if len(s.free) == 1 {
 		h.list(s)
 	} else if len(s.free) == s.capacity() && len(h.slabs[s.slotSize]) > 1 {
 		h.unlist(s)
-		h.keep(s.mapping)
+		h.cacheMapping(s.mapping)
 	}
 }
 

@@ -11,71 +11,71 @@ import (
 	"trefoil/internal/abi"
 )
 
-// spawn carries out what the kernels of one command have asked for.
-func (f *family) spawn(parent *core.Event, records iter.Seq[record]) (err error) {
-	plain, queue := newBrood(f, false), uint32(0)
+// enqueueRecords turns the records that the kernels of one command have left into commands and changes to events.
+func (f *Tree) enqueueRecords(parent *core.Event, records iter.Seq[record]) (err error) {
+	batch, queue := newBatch(f, false), uint32(0)
 	for r := range records {
 		switch {
-		case isPlain(r):
-			if err, queue = plain.add(r), r.Queue; err == nil && plain.cost >= broodCost {
-				_, err = f.adopt(parent, queue, core.Command{}, plain)
-				plain = newBrood(f, false)
+		case isBatchable(r):
+			if err, queue = batch.add(r), r.Queue; err == nil && batch.cost >= maxBatchCost {
+				_, err = f.enqueueBatch(parent, queue, core.Command{}, batch)
+				batch = newBatch(f, false)
 			}
 		case r.Kind == abi.RecordKernel || r.Kind == abi.RecordMarker:
-			err = f.enqueue(parent, r)
+			err = f.enqueueAlone(parent, r)
 		default:
-			err = f.attend(r)
+			err = f.applyEventRecord(r)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if len(plain.members) > 0 {
-		_, err = f.adopt(parent, queue, core.Command{}, plain)
+	if len(batch.children) > 0 {
+		_, err = f.enqueueBatch(parent, queue, core.Command{}, batch)
 	}
 	return err
 }
 
-func (f *family) adopt(parent *core.Event, queue uint32, c core.Command, b *brood) (*core.Event, error) {
+func (f *Tree) enqueueBatch(parent *core.Event, queue uint32, c core.Command, b *childBatch) (*core.Event, error) {
 	q := f.queues.Queues[queue-1]
-	if c.Type = cl.CommandMarker; len(b.members) == 0 {
-		return parent.Adopt(q, c, "", nil)
+	if c.Type = cl.CommandMarker; len(b.children) == 0 {
+		return parent.EnqueueChild(q, c, "", nil)
 	}
 	c.Type = cl.CommandNDRangeKernel
-	return parent.Adopt(q, c, b.members[0].kernel.Name, b)
+	return parent.EnqueueChild(q, c, b.children[0].kernel.Name, b)
 }
 
-// enqueue gives a kernel or a marker a command of its own.
-func (f *family) enqueue(parent *core.Event, r record) error {
-	b, name := newBrood(f, r.Event != 0), r.Event
+// enqueueAlone gives a kernel or a marker a command of its own.
+func (f *Tree) enqueueAlone(parent *core.Event, r record) error {
+	b, name := newBatch(f, r.Event != 0), r.Event
 	if err := b.add(r); err != nil {
 		return err
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	c := core.Command{WantEvent: b.seen}
+	c := core.Command{WantEvent: b.hasEvent}
 	for _, awaited := range r.waitList {
 		e, err := f.event(awaited)
 		if err != nil {
 			return err
 		}
 		c.Wait = append(c.Wait, e)
-		f.forget(awaited)
+		f.unrefSlot(awaited)
 	}
-	e, err := f.adopt(parent, r.Queue, c, b)
+	e, err := f.enqueueBatch(parent, r.Queue, c, b)
 	if e != nil {
-		e.OnComplete(func(t core.Times) { f.time(name, t) })
-		f.name(name, e)
-		f.forget(name)
+		e.OnComplete(func(t core.Times) { f.storeTimes(name, t) })
+		f.bindSlot(name, e)
+		f.unrefSlot(name)
 	}
 	return err
 }
 
-// attend passes on the status of a user event, or the wish for a command's times.
-func (f *family) attend(r record) error {
+// applyEventRecord handles set_user_event_status and capture_event_profiling_info.
+func (f *Tree) applyEventRecord(r record) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	defer f.forget(r.Event)
+	defer f.unrefSlot(r.Event)
 	e, err := f.event(r.Event)
 	if err == nil && r.Kind == abi.RecordCapture && e.Queue != nil {
 		into := *(**[2]uint64)(unsafe.Pointer(&r.Address))
@@ -84,20 +84,20 @@ func (f *family) attend(r record) error {
 	return err
 }
 
-// plan returns the launch of a child, which lacks only the address of its block literal.
-func (f *family) plan(r record, grid *core.Grid) (*launch, error) {
-	first, last := f.first, &f.plans[r.Block]
-	if l := last.Load(); l != nil && l.asked == *grid && bytes.Equal(l.args.Block[8:], bytesOf(r.localSizes)) {
+// Plan implements enqueue.Launcher. It reuses the block's last launch if the range and the local sizes are the same.
+func (f *Tree) plan(r record, grid *core.Grid) (*launch, error) {
+	first, last := f.root, &f.plans[r.Block]
+	if l := last.Load(); l != nil && l.requested == *grid && bytes.Equal(l.args.Packed[8:], bytesOf(r.localSizes)) {
 		return l, nil
 	}
 	const somePointer = 1
 	words := slices.Concat([]uint64{somePointer}, r.localSizes)
-	args := &core.Arguments{Block: bytesOf(words), Mems: make([]*core.Mem, len(words))}
+	args := &core.Arguments{Packed: bytesOf(words), Mems: make([]*core.Mem, len(words))}
 	l, err := first.device.planNow(first.context, first.executable, &first.executable.Blocks()[r.Block], args, *grid)
 	if err != nil {
 		return nil, err
 	}
-	l.founder = first
+	l.root = first
 	last.Store(l)
 	return l, nil
 }

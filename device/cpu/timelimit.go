@@ -11,8 +11,8 @@ import (
 	"trefoil/internal/settings"
 )
 
-// kernelTimeLimit returns how long a launch may run, or zero for any time. The first call starts to enforce it.
-var kernelTimeLimit = sync.OnceValue(func() time.Duration {
+// TimeLimit returns how long a launch may run, or zero if there is no limit. The first call starts to enforce it.
+var TimeLimit = sync.OnceValue(func() time.Duration {
 	limit := time.Duration(settings.Number("TREFOIL_KERNEL_SECONDS", 0, 0) * float64(time.Second))
 	if limit > 0 {
 		go func() {
@@ -24,7 +24,7 @@ var kernelTimeLimit = sync.OnceValue(func() time.Duration {
 	return limit
 })
 
-// pastTimeLimit says what has happened to a kernel that is late.
-func pastTimeLimit() string {
-	return fmt.Sprintf("was stopped after running for more than %v (TREFOIL_KERNEL_SECONDS)", kernelTimeLimit())
+// PastTimeLimit returns the words that follow a kernel's name in the report that it was stopped.
+func PastTimeLimit() string {
+	return fmt.Sprintf("was stopped after running for more than %v (TREFOIL_KERNEL_SECONDS)", TimeLimit())
 }

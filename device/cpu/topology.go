@@ -14,11 +14,11 @@ import (
 	"trefoil/internal/settings"
 )
 
-// unit is a compute unit: the CPUs on which one worker is at home.
-type unit []int
+// Unit is a compute unit: the CPUs to which one worker is bound while it sleeps.
+type Unit []int
 
-// allowedCPUs returns the CPUs that the process may use.
-func allowedCPUs() (cpus []int) {
+// AllowedCPUs returns the CPUs that the process may use.
+func AllowedCPUs() (cpus []int) {
 	for cpu := range int(unsafe.Sizeof(compile.Affinity)) * 8 {
 		if compile.Affinity.IsSet(cpu) {
 			cpus = append(cpus, cpu)
@@ -27,8 +27,7 @@ func allowedCPUs() (cpus []int) {
 	return cpus
 }
 
-// readCPUInfo returns what the kernel says of the first CPU, by the names in /proc/cpuinfo. It is empty
-// without that file.
+// readCPUInfo returns the fields of the first CPU in /proc/cpuinfo. It is empty without that file.
 func readCPUInfo() map[string]string {
 	facts := map[string]string{}
 	file, err := systemFiles.Open("proc/cpuinfo")
@@ -43,17 +42,17 @@ func readCPUInfo() map[string]string {
 	return facts
 }
 
-// chooseUnits deals the CPUs out among as many units as TREFOIL_THREADS or the quota allows.
-func chooseUnits(cpus []int, quota uint64) []unit {
+// ChooseUnits divides the CPUs among compute units: as many as TREFOIL_THREADS says, or else as the quota allows.
+func ChooseUnits(cpus []int, quota uint64) []Unit {
 	count := int(min(uint64(len(cpus)), quota))
 	if text := settings.Getenv("TREFOIL_THREADS"); text != "" {
-		if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= maxUnits {
+		if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= MaxWorkers {
 			count = n
 		} else {
-			settings.Refuse("TREFOIL_THREADS", fmt.Sprintf("a number from 1 to %d", maxUnits))
+			settings.Refuse("TREFOIL_THREADS", fmt.Sprintf("a number from 1 to %d", MaxWorkers))
 		}
 	}
-	units := make([]unit, count)
+	units := make([]Unit, count)
 	for i := range units {
 		first, end := i*len(cpus)/count, (i+1)*len(cpus)/count
 		units[i] = cpus[first:max(end, first+1)]
@@ -69,11 +68,11 @@ var cacheLevels = map[uint64]string{
 	cl.DeviceAffinityDomainL4Cache: "4",
 }
 
-// cacheSize returns the size of a CPU's last level of cache. The C library would add up all of a socket's.
-func cacheSize(cpu int) uint64 {
+// CacheSize returns the size of a CPU's last-level cache. sysconf would give the sum over a whole socket.
+func CacheSize(cpu int) uint64 {
 	for index := 3; index >= 0; index-- {
 		size := readText(systemFiles, fmt.Sprintf("sys/devices/system/cpu/cpu%d/cache/index%d/size", cpu, index))
-		if kilobytes := positive(strings.TrimSuffix(size, "K")); kilobytes > 0 {
+		if kilobytes := parseLimit(strings.TrimSuffix(size, "K")); kilobytes > 0 {
 			return kilobytes << 10
 		}
 	}
@@ -97,8 +96,8 @@ func domainOf(cpu int, domain uint64) string {
 	}
 }
 
-// groupUnits returns the units in each instance of an affinity domain.
-func groupUnits(units []unit, domain uint64) (groups [][]unit) {
+// GroupUnits returns the units in each instance of an affinity domain.
+func GroupUnits(units []Unit, domain uint64) (groups [][]Unit) {
 	indices := map[string]int{}
 	for _, u := range units {
 		instance := domainOf(u[0], domain)
@@ -114,7 +113,7 @@ func groupUnits(units []unit, domain uint64) (groups [][]unit) {
 // AffinityDomains implements core.Device.
 func (d *Device) AffinityDomains() (domains uint64) {
 	for domain := uint64(cl.DeviceAffinityDomainNUMA); domain <= cl.DeviceAffinityDomainL1Cache; domain <<= 1 {
-		if len(groupUnits(d.units, domain)) > 1 {
+		if len(GroupUnits(d.units, domain)) > 1 {
 			domains |= domain
 		}
 	}

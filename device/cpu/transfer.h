@@ -1,4 +1,5 @@
-// Copies and fills as jobs. A unit is a piece of a row, or a whole row if that is short.
+// Copies and fills as jobs for the scheduler. An iteration is a piece of a row, or a whole row if that is
+// short.
 #pragma once
 
 #include <stdbool.h>
@@ -15,8 +16,8 @@ struct region {
 struct transfer {
     struct region to, from;
     uint64_t row_size, rows, pieces_per_row;
-    bool repeats;  // whether from is one piece, which is the source of them all
-    bool uncached; // whether the data would only flush the caches
+    bool repeats;  // whether from is a single piece, which is copied to every piece of to
+    bool uncached; // whether to bypass the caches, because the data would not fit
 };
 
 void transfer_pieces(const struct transfer *transfer, const void *launch, void *local, void *scratch,

@@ -11,11 +11,11 @@ import (
 	"trefoil/internal/trace"
 )
 
-// A kernel gets a variant for each kind of launch up to exactLimit. Later kinds share variants that
-// leave the local size and overlaps open, and past looseLimit they share the general one.
+// A kernel gets a variant for each set of assumptions, up to exactLimit. Further launches share variants that assume
+// nothing about the local size or aliasing. Past relaxedLimit they share the one that assumes nothing.
 const (
-	exactLimit = 8
-	looseLimit = 12
+	exactLimit   = 8
+	relaxedLimit = 12
 )
 
 // variantTables holds the variants of each kernel of an executable.
@@ -26,12 +26,12 @@ type variantTable struct {
 	variants []*variant
 
 	preparations core.Preparations
-	failure      atomic.Pointer[error] // the last of a compilation that a launch waited for
+	failure      atomic.Pointer[error] // of the last failed compilation that a launch waited for
 }
 
-// variant is a kernel's code under some promises. It is compiled when first needed.
+// variant is a kernel's code under some assumptions. It is compiled when first needed.
 type variant struct {
-	promises protocol.Assumptions
+	assumptions protocol.Assumptions
 
 	specializer
 
@@ -54,69 +54,69 @@ func (t *variantTables) of(k *program.Kernel) *variantTable {
 	return table.(*variantTable)
 }
 
-// choose returns the variant for a launch that keeps the given promises.
+// choose returns the variant for a launch of which the given assumptions are true.
 func (t *variantTable) choose(exact protocol.Assumptions) *variant {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if v := t.find(exact, exactLimit); v != nil {
 		return v
 	}
-	loose := protocol.Assumptions{ShortDims: exact.ShortDims, IDs32: exact.IDs32, Offsets32: exact.Offsets32, Constants: exact.Constants}
-	if v := t.find(loose, looseLimit); v != nil {
+	relaxed := protocol.Assumptions{ShortDims: exact.ShortDims, IDs32: exact.IDs32, Offsets32: exact.Offsets32, Constants: exact.Constants}
+	if v := t.find(relaxed, relaxedLimit); v != nil {
 		return v
 	}
-	return t.find(protocol.Assumptions{}, looseLimit+1)
+	return t.find(protocol.Assumptions{}, relaxedLimit+1)
 }
 
-// find returns the variant with these promises, adding it unless the table has reached limit.
-func (t *variantTable) find(promises protocol.Assumptions, limit int) *variant {
+// find returns the variant with these assumptions, adding it unless the table has reached limit.
+func (t *variantTable) find(assumptions protocol.Assumptions, limit int) *variant {
 	for _, v := range t.variants {
-		if v.promises == promises {
+		if v.assumptions == assumptions {
 			return v
 		}
 	}
 	if len(t.variants) >= limit {
 		return nil
 	}
-	t.variants = append(t.variants, &variant{promises: promises})
+	t.variants = append(t.variants, &variant{assumptions: assumptions})
 	return t.variants[len(t.variants)-1]
 }
 
-// compile returns the variant's code. A failure is not kept, since its cause may pass.
+// compile returns the variant's code. A failure is not cached, since its cause may be temporary.
 func (v *variant) compile(e *executable, k *program.Kernel) (*function, error) {
 	v.compiling.Lock()
 	defer v.compiling.Unlock()
 	if v.compiled.Load() == nil {
-		defer trace.Begin("build", "code for "+k.Name, trace.Args{"local size": v.promises.LocalSize})()
-		wanted := v.promises
+		defer trace.Begin("build", "code for "+k.Name, trace.Args{"local size": v.assumptions.LocalSize})()
+		wanted := v.assumptions
 		wanted.Checked = checksKernels()
 		entry, code, err := e.Function(k, wanted)
 		if err != nil {
 			return nil, err
 		}
 		if specializing() != never && integerArguments(k) != nil {
-			v.needed.Store(int64(max(leastHeat, heatFactor*code.CompileTime)))
+			v.threshold.Store(int64(max(minHotTime, hotFactor*code.CompileTime)))
 		}
 		v.compiled.Store(&function{entry, code})
 	}
 	return v.compiled.Load(), nil
 }
 
-// promises returns all that is true of a launch and of use to the compiler.
-func (d *Device) promises(k *program.Kernel, args *core.Arguments, grid *core.Grid) protocol.Assumptions {
+// assumptions returns all that is true of a launch and of use to the compiler.
+func (d *Device) assumptions(k *program.Kernel, args *core.Arguments, grid *core.Grid) protocol.Assumptions {
 	v := protocol.Assumptions{IDs32: grid.Offset == [3]uint64{} && grid.Items() <= abi.Limit32}
 	v.Delinearizable = v.IDs32 && k.Uses&^program.UsesGroups == 0 && grid.Items() == grid.Global[0]
 	v.Offsets32, v.NoAlias = describeBuffers(k, args)
-	v.ExceedsCaches = d.streamsWell && totalSize(args) > d.info.CacheSize && grid.Items() >= leastLargeLaunch
+	v.ExceedsCaches = d.fastNonTemporal && totalSize(args) > d.info.CacheSize && grid.Items() >= minLargeLaunch
 	shape := grid.Global
 	if usesGroups(k) {
 		shape = grid.Local
 		if isUniform(grid) {
 			v.LocalSize = [3]uint32{uint32(shape[0]), uint32(shape[1]), uint32(shape[2])}
-			v.ShortRangeDims = narrowDimensions(grid.Global, uint64(d.info.SubGroupSize))
+			v.ShortRangeDims = shortDimensions(grid.Global, uint64(d.info.SubGroupSize))
 		}
 	}
-	v.ShortDims = narrowDimensions(shape, uint64(d.info.SubGroupSize))
+	v.ShortDims = shortDimensions(shape, uint64(d.info.SubGroupSize))
 	for i := range k.Args {
 		switch arg := &k.Args[i]; arg.Kind {
 		case program.ArgSampler:
@@ -128,18 +128,18 @@ func (d *Device) promises(k *program.Kernel, args *core.Arguments, grid *core.Gr
 	return v
 }
 
-// narrowDimensions marks those that cannot fill a vector, unless there is no wider one. It marks all if
-// a vector would be mostly empty, and keep the few work-items from having a thread each.
-func narrowDimensions(shape [3]uint64, lanes uint64) (narrow [3]bool) {
+// shortDimensions marks the dimensions that cannot fill a vector, except the longest. If the whole shape would leave
+// a vector mostly empty it marks them all, so that the few work-items can get a thread each instead.
+func shortDimensions(shape [3]uint64, lanes uint64) (short [3]bool) {
 	enough := min(lanes, max(shape[0], shape[1], shape[2]))
 	for dim, size := range shape {
-		narrow[dim] = size < enough || size == 1 && dim > 0 || product(shape) <= lanes/4
+		short[dim] = size < enough || size == 1 && dim > 0 || product(shape) <= lanes/4
 	}
-	return narrow
+	return short
 }
 
-func describeBuffers(k *program.Kernel, args *core.Arguments) (bounded, distinct bool) {
-	bounded, distinct = true, true
+func describeBuffers(k *program.Kernel, args *core.Arguments) (offsets32, noAlias bool) {
+	offsets32, noAlias = true, true
 	for i, m := range args.Mems {
 		if m == nil {
 			if isPointer(&k.Args[i]) && args.Word(&k.Args[i]) != 0 {
@@ -147,14 +147,14 @@ func describeBuffers(k *program.Kernel, args *core.Arguments) (bounded, distinct
 			}
 			continue
 		}
-		bounded = bounded && m.Size <= abi.Limit32
-		distinct = distinct && !m.UsesSVM() && !overlapsAny(m, args.Mems[:i])
+		offsets32 = offsets32 && m.Size <= abi.Limit32
+		noAlias = noAlias && !m.UsesSVM() && !overlapsAny(m, args.Mems[:i])
 	}
-	return bounded, distinct
+	return offsets32, noAlias
 }
 
 // A launch of fewer work-items probably writes only a small part of its buffers.
-const leastLargeLaunch = 1 << 20
+const minLargeLaunch = 1 << 20
 
 func totalSize(args *core.Arguments) (bytes uint64) {
 	for _, m := range args.Mems {

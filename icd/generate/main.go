@@ -1,5 +1,5 @@
-// Command generate writes the platform's answers as rows of a C table, so that the loader front and the
-// core cannot disagree. It may import api and cl.
+// Command generate writes the platform's answers as rows of a C table, so that the ICD stub and the core cannot
+// disagree. It may import api and cl.
 package main
 
 import (

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Affinity holds the CPUs that the host may use, and so its compiler. The loader front has given them to the
-// thread that starts the Go runtime. Those of a thread that calls may be fewer.
+// Affinity holds the CPUs that the process may use. It is read while the Go runtime starts, on a thread to which the
+// ICD stub has given all of them. A thread that calls later may be bound to fewer.
 var Affinity = func() (set unix.CPUSet) {
 	if unix.SchedGetaffinity(0, &set) != nil {
 		for cpu := range runtime.NumCPU() {

@@ -18,39 +18,39 @@ type Compiler struct{}
 
 // Prepare starts the compiler process in the background if it is sure to be needed.
 func (Compiler) Prepare() {
-	if store().Empty() {
+	if diskCache().Empty() {
 		go server.warmUp()
 	}
 }
 
-var buildSteps = map[protocol.Op]string{protocol.OpBuild: "build program", protocol.OpCompile: "compile program", protocol.OpLink: "link program"}
+var buildOps = map[protocol.Op]string{protocol.OpBuild: "build program", protocol.OpCompile: "compile program", protocol.OpLink: "link program"}
 
 // Build answers an OpBuild, OpCompile or OpLink, relative to the working directory. A compiler that
 // crashes or passes a limit gives a failed reply. An error means that none could be started.
 func (Compiler) Build(request protocol.Request) (*protocol.Reply, error) {
-	defer trace.Begin("build", buildSteps[request.Op], trace.Args{"options": request.Options})()
+	defer trace.Begin("build", buildOps[request.Op], trace.Args{"options": request.Options})()
 	// One byte past the limit is enough for the compiler to refuse it.
 	request.Source = request.Source[:min(len(request.Source), cl.MaxSourceBytes+1)]
-	if err := reserve.Check(copiesInTransit * sizeOf(&request)); err != nil {
+	if err := reserve.Probe(copiesInTransit * sizeOf(&request)); err != nil {
 		return nil, err
 	}
 	key := keyOf(request)
-	if reply := recall(key); reply != nil && reply.Program != nil && !slices.ContainsFunc(reply.Files, changed) {
+	if reply := cacheGet(key); reply != nil && reply.Program != nil && !slices.ContainsFunc(reply.Files, changed) {
 		return reply, nil
 	}
 	request.Dir = workingDirectory()
-	reply, err := askAsHost(request)
+	reply, err := callAsHost(request)
 	if err == nil {
-		remember(key, reply)
+		cachePut(key, reply)
 	}
 	return reply, err
 }
 
-// askAsHost returns no reply that rests on a file which the calling thread may not read. Some restrictions, such as
-// Landlock's, cannot be asked for, but a new compiler process inherits them.
-func askAsHost(request protocol.Request) (*protocol.Reply, error) {
+// callAsHost rejects a reply that depends on a file which the calling thread may not read. Some restrictions, such as
+// Landlock's, cannot be queried. So it tries again with a new compiler process, which inherits them.
+func callAsHost(request protocol.Request) (*protocol.Reply, error) {
 	for range 2 {
-		reply, err := server.ask(request)
+		reply, err := server.call(request)
 		if err != nil || !slices.ContainsFunc(reply.Files, isForbidden) {
 			return reply, err
 		}
@@ -70,7 +70,7 @@ func isForbidden(file protocol.File) bool {
 	return os.IsPermission(err)
 }
 
-// copiesInTransit is about how often a request or its reply is in memory at once.
+// copiesInTransit is about how many copies of a request or its reply are in memory at once.
 const copiesInTransit = 4
 
 func sizeOf(request *protocol.Request) uint64 {

@@ -1,5 +1,5 @@
-// Package compile gets programs and machine code for the library: from the cache if they are there, and
-// otherwise from the compiler process, which it starts, watches and stops.
+// Package compile is the compiler's client. It gets programs and object code from the cache if they are there, and
+// otherwise from the compiler process, which it starts, supervises and stops. Loading the code is left to the device.
 //
-// It may import binary, cl, headroom, settings, trace and its own subpackages.
+// It may import cl and the other packages in internal, but neither core nor a device.
 package compile

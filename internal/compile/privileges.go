@@ -41,9 +41,10 @@ func capabilitiesOf(thread int) uint64 {
 	return uint64(data[1].Effective)<<32 | uint64(data[0].Effective)
 }
 
-// suit reports whether a compiler with these privileges may serve a thread. A request that can read files comes
-// from the host's own thread, and must find them just as that would. The others come from any thread.
-func (p privileges) suit(thread privileges, readsFiles bool) bool {
+// canServe reports whether a compiler with these privileges may serve a thread. A request that reads files comes from
+// the host's own thread, and needs exactly its privileges. Other requests come from any thread, and only need the
+// compiler to have no more capabilities.
+func (p privileges) canServe(thread privileges, readsFiles bool) bool {
 	if readsFiles {
 		return p == thread
 	}

@@ -18,10 +18,10 @@ import (
 	"trefoil/internal/settings"
 )
 
-// lastWordsLimit is how much of a dead compiler's standard error goes into a log.
-const lastWordsLimit = 4096
+// stderrLimit is how much of a dead compiler's standard error goes into a log.
+const stderrLimit = 4096
 
-// process is one life of the compiler.
+// process is one compiler process, from its start to its exit.
 type process struct {
 	child
 	privileges privileges
@@ -32,8 +32,8 @@ type process struct {
 	pending map[uint64]chan *protocol.Reply
 	lastID  uint64
 	ending  bool   // it has been killed or has closed its channel, so its pid may be another's
-	cause   string // of its death
-	unread  int    // the requests that it has not said it has received
+	cause   string // why it ended
+	unread  int    // the requests whose receipt it has not acknowledged
 }
 
 func startProcess(own privileges) (*process, error) {
@@ -46,7 +46,7 @@ func startProcess(own privileges) (*process, error) {
 	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", c.pid), []byte("1000"), 0)
 	p := &process{child: c, privileges: own, dead: make(chan struct{}), pending: map[uint64]chan *protocol.Reply{}}
 	p.conn = protocol.NewConn[protocol.Request, protocol.Reply](c.channel, c.channel)
-	go p.attend()
+	go p.receiveReplies()
 	return p, nil
 }
 
@@ -58,8 +58,8 @@ func compilerEnvironment() []string {
 			variables = append(variables, name+"="+value)
 		}
 	}
-	// The process inherits the limit, and each arena of the C library's would take 64 MiB of it. Each of
-	// Go's threads takes 8.
+	// The process inherits a limit on address space. Each malloc arena would take 64 MiB of it, and each of Go's
+	// threads 8 MiB.
 	var space syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) == nil && space.Cur != math.MaxUint64 {
 		variables = append(variables, "MALLOC_ARENA_MAX=1", "GOMAXPROCS=2")
@@ -79,22 +79,23 @@ func (p *process) send(request protocol.Request) <-chan *protocol.Reply {
 	request.ID = p.lastID
 	p.pending[request.ID] = reply
 	p.unread++
-	// Go's threads block SIGPIPE, and the caller's may not. A failure shows as the end of the replies.
+	// Write from a goroutine, because Go's threads block SIGPIPE and the caller's may not. If the write fails,
+	// receiveReplies sees the channel close.
 	go func() { _ = p.conn.Send(&request) }()
 	return reply
 }
 
-// attend hands out the replies until the process dies.
-func (p *process) attend() {
-	lastWords := make(chan string)
-	go func() { lastWords <- p.listen() }()
+// receiveReplies delivers each reply to its caller, until the process dies.
+func (p *process) receiveReplies() {
+	stderr := make(chan string)
+	go func() { stderr <- p.readStderr() }()
 	reply, err := p.conn.Receive()
 	for ; err == nil; reply, err = p.conn.Receive() {
 		p.deliver(reply)
 	}
 	p.noteEnd(err)
-	if words := <-lastWords; p.cause == "" {
-		p.cause = cmp.Or(words, "it was killed, or the system ran out of memory")
+	if message := <-stderr; p.cause == "" {
+		p.cause = cmp.Or(message, "it was killed, or the system ran out of memory")
 	}
 	p.close()
 	settings.Info.Logf("the compiler process %d has ended: %s", p.pid, p.cause)
@@ -121,15 +122,15 @@ func (p *process) noteEnd(err error) {
 	p.ending = true
 }
 
-// listen returns the start of what the process writes to standard error, once it has exited.
-func (p *process) listen() string {
+// readStderr returns the start of what the process writes to standard error, once it has exited.
+func (p *process) readStderr() string {
 	rest := io.Discard
 	if settings.Debug.Enabled() {
 		rest = debugLog{}
 	}
-	words, _ := io.ReadAll(io.LimitReader(io.TeeReader(p.stderr, rest), lastWordsLimit))
-	_, _ = io.Copy(rest, p.stderr)                                           // However it ends, there is no more to hear.
-	paragraph, _, _ := strings.Cut(strings.TrimSpace(string(words)), "\n\n") // Stack traces follow.
+	message, _ := io.ReadAll(io.LimitReader(io.TeeReader(p.stderr, rest), stderrLimit))
+	_, _ = io.Copy(rest, p.stderr)                                             // An error also means that the process has gone.
+	paragraph, _, _ := strings.Cut(strings.TrimSpace(string(message)), "\n\n") // Stack traces follow.
 	return paragraph
 }
 
@@ -146,7 +147,7 @@ func (p *process) kill(cause string) {
 	if !p.ending {
 		p.ending, p.cause = true, cause
 		_ = syscall.Kill(p.pid, syscall.SIGKILL) // It fails if the host has since become another user.
-		p.hangUp()
+		p.shutDownChannel()
 	}
 }
 

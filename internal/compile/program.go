@@ -17,14 +17,14 @@ import (
 	"trefoil/internal/settings"
 )
 
-// Program is one instance of an executable: its variables, and the code that has been loaded for it.
+// executable is one instance of an executable binary: its variables, and the code that has been loaded for it.
 type Program struct {
 	binary    *program.Binary
 	target    protocol.Target
 	variables map[string]loader.Symbol
 
 	mutex    sync.Mutex
-	objects  []resident
+	objects  []loadedObject
 	released bool
 	log      string
 }
@@ -42,8 +42,8 @@ func Load(executable *program.Binary, target protocol.Target) (*Program, error) 
 	return p, nil
 }
 
-// Function returns the address and the description of one variant of a kernel. They are valid until
-// Release. Each call loads a new copy, and may wait for the compiler.
+// loadKernel loads one variant of a kernel, which is valid until Release. Each call loads a new copy, and may wait
+// for the compiler.
 func (p *Program) Function(kernel *program.Kernel, variant protocol.Assumptions) (uintptr, *protocol.Code, error) {
 	object, code, err := p.load(protocol.Request{Op: protocol.OpCode, Kernel: kernel, Assumptions: variant})
 	if err != nil {
@@ -63,7 +63,7 @@ func (p *Program) fail(reason string) error {
 	return cl.OutOfResources.Because("%s", reason)
 }
 
-// Log returns the reason why the last Function that failed did so.
+// Log implements core.Executable. It returns the reason for the last failure of loadKernel.
 func (p *Program) Log() string {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -88,7 +88,7 @@ func (p *Program) load(request protocol.Request) (*loader.Object, *protocol.Code
 	if err != nil {
 		return nil, nil, err
 	}
-	object, err := settle(code.Object, request.Kernel, p.variables)
+	object, err := loadObject(code.Object, request.Kernel, p.variables)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -104,19 +104,19 @@ func (p *Program) load(request protocol.Request) (*loader.Object, *protocol.Code
 }
 
 func (p *Program) code(request protocol.Request) (*protocol.Code, error) {
-	if err := reserve.CheckAccepted(copiesInTransit * uint64(len(p.binary.Bitcode))); err != nil {
+	if err := reserve.ProbeAccepted(copiesInTransit * uint64(len(p.binary.Bitcode))); err != nil {
 		return nil, err
 	}
 	request.Digest, request.Target = p.binary.Digest, p.target
 	key := keyOf(request)
-	if reply := recall(key); reply != nil && reply.Code != nil {
+	if reply := cacheGet(key); reply != nil && reply.Code != nil {
 		return reply.Code, nil
 	}
 	start := time.Now()
-	reply, err := server.ask(request)
+	reply, err := server.call(request)
 	if err == nil && reply.Status == protocol.StatusNeedBitcode {
 		request.Bitcode = p.binary.Bitcode
-		reply, err = server.ask(request)
+		reply, err = server.call(request)
 	}
 	if err != nil {
 		return nil, err
@@ -125,6 +125,6 @@ func (p *Program) code(request protocol.Request) (*protocol.Code, error) {
 		return nil, errors.New(strings.TrimSpace(reply.Log))
 	}
 	reply.Code.CompileTime = time.Since(start)
-	remember(key, reply)
+	cachePut(key, reply)
 	return reply.Code, nil
 }

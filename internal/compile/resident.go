@@ -6,15 +6,16 @@ import (
 	"trefoil/internal/program"
 )
 
-// resident is a loaded object, as the native tools know it.
-type resident struct {
+// Registered is a loaded object that perf and gdb have been told of.
+type loadedObject struct {
 	*loader.Object
-	profiled bool
-	withdraw func() // from the debugger, or nil
+	profiled   bool
+	unregister func() // from the debugger, or nil
 }
 
-// settle loads the code of a kernel, or a program's variables if kernel is nil.
-func settle(object []byte, kernel *program.Kernel, variables map[string]loader.Symbol) (r resident, err error) {
+// LoadRegistered is Load, and then tells perf and gdb of the object. Its name for perf is that of its kernel, or
+// empty if it holds only variables.
+func loadObject(object []byte, kernel *program.Kernel, variables map[string]loader.Symbol) (r loadedObject, err error) {
 	if r.Object, err = loader.Load(object, variables); err != nil {
 		return r, err
 	}
@@ -22,14 +23,14 @@ func settle(object []byte, kernel *program.Kernel, variables map[string]loader.S
 		r.profiled = jitevents.ToPerf(kernel.Name, r.Code.Address, r.Code.Size)
 	}
 	if r.ForDebugger != nil {
-		r.withdraw, r.ForDebugger = jitevents.ToDebugger(r.ForDebugger), nil
+		r.unregister, r.ForDebugger = jitevents.ToDebugger(r.ForDebugger), nil
 	}
 	return r, nil
 }
 
-func (r resident) unload() {
-	if r.withdraw != nil {
-		r.withdraw()
+func (r loadedObject) unload() {
+	if r.unregister != nil {
+		r.unregister()
 	}
 	if !r.profiled {
 		r.Unload()

@@ -1,7 +1,7 @@
 package compile
 
 /*
-#include "unseen.h"
+#include "detached.h"
 
 extern char **environ;
 */
@@ -14,7 +14,7 @@ import (
 	"unsafe"
 )
 
-// child is a process that the host does not see, with the library's ends of its standard streams.
+// child is a process that is hidden from the host's wait and SIGCHLD, with our ends of its standard streams.
 type child struct {
 	pid             int
 	channel, stderr *os.File
@@ -29,7 +29,7 @@ func spawn(arguments, variables []string, capabilities uint64) (child, error) {
 		affinity:     unsafe.Pointer(&Affinity), affinity_size: C.size_t(unsafe.Sizeof(Affinity)),
 	}
 	var process C.struct_spawned
-	if errno := C.spawn_unseen(command, &process); errno != 0 {
+	if errno := C.spawn_detached(command, &process); errno != 0 {
 		return child{}, syscall.Errno(errno)
 	}
 	return child{
@@ -39,7 +39,7 @@ func spawn(arguments, variables []string, capabilities uint64) (child, error) {
 	}, nil
 }
 
-// close is for a child that has exited.
+// close frees what is left of a child that has exited.
 func (c child) close() {
 	C.forget_channel()
 	c.channel.Close()
@@ -58,8 +58,8 @@ func cStrings(texts []string, pins *runtime.Pinner) **C.char {
 	return &list[0]
 }
 
-// hangUp ends the process even if it cannot be sent a signal, since it exits when its channel is closed.
-func (c child) hangUp() {
+// shutDownChannel ends the process even if it cannot be sent a signal, since it exits when its channel is closed.
+func (c child) shutDownChannel() {
 	if raw, err := c.channel.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { _ = syscall.Shutdown(int(fd), syscall.SHUT_RDWR) }) // It may be gone.
 	}

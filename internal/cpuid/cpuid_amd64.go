@@ -1,5 +1,5 @@
-// Package cpuid tells processors apart by what they say of themselves. Under an emulator, the library and the
-// compiler process may run on different ones. It imports nothing of Trefoil's.
+// Package cpuid identifies the processor and its features. The compiler process needs that too, since under an
+// emulator it may run on another processor than the library. It imports nothing of Trefoil's.
 package cpuid
 
 import (
@@ -15,7 +15,7 @@ type answers struct {
 	structuredB, structuredC, structuredD, moreA, moreD uint32
 }
 
-// processor asks for no more, since each question is slow in a virtual machine.
+// processor reads only the leaves that are needed, since each CPUID traps in a virtual machine.
 var processor = sync.OnceValue(func() (p answers) {
 	var last uint32
 	last, p.vendor, _, _ = cpuid(0, 0)
@@ -28,5 +28,5 @@ var processor = sync.OnceValue(func() (p answers) {
 	return p
 })
 
-// Signature is the same for processors that run the same instructions alike.
+// Signature is equal for processors that have the same model and features.
 func Signature() string { return fmt.Sprintf("%x", processor()) }

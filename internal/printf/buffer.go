@@ -18,7 +18,7 @@ const keptBytes = 1 << 20
 
 var idle = make(chan *Buffer, 2)
 
-// output keeps the text of launches that end together apart.
+// output keeps the text of launches that end at the same time from interleaving.
 var output sync.Mutex
 
 // header starts a buffer, and the records follow it. Kernels know its layout.
@@ -57,8 +57,8 @@ func (b *Buffer) reset() { *b.header() = header{capacity: BufferSize - headerSiz
 // Address returns the value of abi.Launch.Printf.
 func (b *Buffer) Address() uint64 { return uint64(uintptr(unsafe.Pointer(&b.memory[0]))) }
 
-// Flush writes the text of the recorded calls, and gives up the buffer. No kernel may still be using it.
-// It also returns an error if calls were lost because the buffer was full.
+// Flush writes the text of the recorded calls, and frees the buffer. No kernel may still be using it. It also returns
+// an error if calls were lost because the buffer was full.
 func (b *Buffer) Flush(w io.Writer) error {
 	h := *b.header()
 	defer b.release(h.used)

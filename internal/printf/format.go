@@ -61,7 +61,7 @@ func appendSpecification(out []byte, specification string, args *arguments, reco
 	return out
 }
 
-// parse reads what follows a %. The length of a vector is left to its argument, which knows it.
+// parse reads what follows a %. It ignores the vector length, since the argument's tag has it.
 func parse(specification string, args *arguments) (conversion, bool) {
 	last := len(specification) - 1
 	c := conversion{letter: specification[last], precision: -1}
@@ -111,7 +111,7 @@ func (c conversion) accepts(kind Kind) bool {
 	return strings.IndexByte("diouxXcpfFeEgGaA", c.letter) >= 0
 }
 
-// appendElement converts a number of the wrong kind by value, which shows the most to whoever debugs.
+// appendElement converts a number of the wrong kind by value, which is more useful in debugging than its bits.
 func (c conversion) appendElement(out []byte, arg argument, word uint64, record words) []byte {
 	integer, float := word, float64(int64(word))
 	if arg.kind == Float {

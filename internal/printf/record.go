@@ -73,7 +73,8 @@ func inSerialOrder(a, b words) int {
 	return 0
 }
 
-// write prints records. It hands over whole lines where it can, for processes that share the stream.
+// write prints records. It writes whole lines where it can, so that processes that share the stream do not mix
+// theirs.
 func write(w io.Writer, recorded []byte) error {
 	const pipeBuffer, longestLine = 4096, 1 << 20
 	records := splitRecords(recorded)

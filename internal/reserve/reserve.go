@@ -13,27 +13,30 @@ import (
 )
 
 const (
-	// smallSize is what a call may take of the memory that the runtime has mapped ahead.
+	// smallSize is what a call may use of the memory that the runtime has mapped in advance. A command that has
+	// already been accepted may use acceptedSize.
 	smallSize    = 256 << 10
 	acceptedSize = 4 << 20
 	// margin is what the runtime needs beyond the size of a large allocation, to align it.
 	margin = 16 << 20
 )
 
-// The runtime sets these. It maps memory before it needs it, and says when it could not. heapHasRoom tries again.
+// The patched runtime sets these. It maps memory in advance, and sets memoryShort if that fails. heapHasRoom makes it
+// try again.
 var (
 	memoryShort uint32
 	heapHasRoom func() bool
 )
 
-// collected says that no object has been destroyed since the last collection that a shortage asked for.
+// collected says that a shortage has forced a garbage collection, and that no object has been destroyed since.
+// Another collection would then free nothing.
 var collected atomic.Bool
 
-// Take returns an error unless Go can allocate size more bytes, and then still finish what is under way.
+// Check returns an error unless Go can allocate size more bytes, and then still finish what is under way.
 // For small sizes it costs one load.
-func Take(size uint64) error {
+func Check(size uint64) error {
 	if size > smallSize {
-		return Check(size)
+		return Probe(size)
 	}
 	if atomic.LoadUint32(&memoryShort) == 0 || heapHasRoom() {
 		return nil
@@ -56,23 +59,23 @@ func Freed() {
 	}
 }
 
-// Check is Take for a size that is only a guess. It asks the system every time.
-func Check(size uint64) error {
-	if err := Take(0); err != nil {
+// Probe is Check for a size that is only an estimate. It always tries to map that much.
+func Probe(size uint64) error {
+	if err := Check(0); err != nil {
 		return err
 	}
-	return probe(size)
+	return tryMapping(size)
 }
 
-// CheckAccepted is Check for a command that has been accepted, and so may use what the runtime has mapped ahead.
-func CheckAccepted(size uint64) error {
+// ProbeAccepted is Probe for a command that has been accepted, and so may use what the runtime has mapped in advance.
+func ProbeAccepted(size uint64) error {
 	if size <= acceptedSize {
 		return nil
 	}
-	return probe(size)
+	return tryMapping(size)
 }
 
-func probe(size uint64) error {
+func tryMapping(size uint64) error {
 	total := uintptr(min(size, 1<<62) + margin)
 	start, err := unix.MmapPtr(-1, 0, nil, total, unix.PROT_READ|unix.PROT_WRITE,
 		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)

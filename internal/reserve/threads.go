@@ -13,19 +13,19 @@ import (
 )
 
 const (
-	// spareThreads are started at once. The runtime makes do with them if it gets no more.
-	spareThreads = 4
-	// blockingGoroutines is how many of them may be waiting for the host.
+	// preallocatedThreads are started in advance. The patched runtime makes do with them if it gets no more.
+	preallocatedThreads = 4
+	// blockingGoroutines is how many of those may be blocked in the host's code at once.
 	blockingGoroutines = 2
 )
 
-// Secure takes now the threads and the descriptors that the runtime would otherwise take at first need,
-// when the host may have used them all up. The loader front has checked that they are to be had.
-func Secure() {
+// Preallocate acquires the threads and descriptors that the runtime would otherwise acquire at first need, when the
+// host may have used them all up. The ICD stub has checked that they are available.
+func Preallocate() {
 	time.AfterFunc(time.Hour, nil).Stop() // The first timer opens the poller.
 	var started, stopped sync.WaitGroup
-	started.Add(spareThreads)
-	for range spareThreads {
+	started.Add(preallocatedThreads)
+	for range preallocatedThreads {
 		stopped.Go(func() {
 			runtime.LockOSThread()
 			defer runtime.UnlockOSThread()
@@ -42,8 +42,9 @@ var blocking struct {
 	goroutines int
 }
 
-// GoBlocking is the go statement for a function that calls the host's code, which may block for any time. Beyond a
-// few at once, each gets a thread that is not the runtime's. If there is none to be had, it waits for one of those.
+// GoBlocking is the go statement for a function that calls the host's code, which may block indefinitely. The first
+// few run on goroutines. Further ones get a native thread each, so that they cannot use up the runtime's threads. If
+// that cannot be started, the function waits until an earlier one has returned.
 func GoBlocking(function func()) {
 	blocking.Lock()
 	blocking.waiting = append(blocking.waiting, function)
@@ -62,7 +63,7 @@ func GoBlocking(function func()) {
 //export trefoil_run_blocking
 func trefoil_run_blocking() { runBlocking(0) }
 
-// runBlocking calls functions until none waits. Its caller counts as so many goroutines.
+// runBlocking calls functions until none is waiting. Its argument is 1 on a goroutine, and 0 on a native thread.
 func runBlocking(goroutines int) {
 	blocking.Lock()
 	defer blocking.Unlock()

@@ -1,5 +1,5 @@
-// Package settings reads the environment variables that steer Trefoil, and writes the log that
-// TREFOIL_LOG asks for. It imports nothing of Trefoil's.
+// Package settings reads the environment variables that configure Trefoil, and writes the log that TREFOIL_LOG asks
+// for. It imports nothing of Trefoil's.
 package settings
 
 // #include <stdlib.h>

@@ -27,8 +27,8 @@ type record struct {
 	Args     Args     `json:"args,omitempty"`
 }
 
-// Each write replaces the file's ending and adds a new one, so that the file is whole however the
-// process ends.
+// Each write overwrites the file's ending and adds a new one, so that the file is valid JSON however the process
+// ends.
 const (
 	beginning = `{"displayTimeUnit":"ns","traceEvents":[`
 	ending    = "\n]}\n"
@@ -43,9 +43,9 @@ type file struct {
 
 // create starts a timeline. If another process is writing to that name, it adds its own id to it.
 func create(name string) (*file, error) {
-	f, err := claim(name)
+	f, err := openLocked(name)
 	if errors.Is(err, unix.EWOULDBLOCK) {
-		f, err = claim(fmt.Sprintf("%s.%d", name, os.Getpid()))
+		f, err = openLocked(fmt.Sprintf("%s.%d", name, os.Getpid()))
 	}
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func create(name string) (*file, error) {
 	return &file{file: f, size: int64(len(beginning)), threads: map[int]bool{}}, nil
 }
 
-func claim(name string) (*os.File, error) {
+func openLocked(name string) (*os.File, error) {
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|unix.O_NONBLOCK, 0o666)
 	if err != nil {
 		return nil, err
@@ -92,9 +92,9 @@ func (f *file) write(records []record) {
 }
 
 // giveUp leaves the file as it was before a write that failed.
-func (f *file) giveUp(cause error) {
+func (f *file) giveUp(dep error) {
 	_, err := f.file.WriteAt([]byte(ending), f.size)
-	err = errors.Join(cause, err, f.file.Truncate(f.size+int64(len(ending))), f.file.Close())
+	err = errors.Join(dep, err, f.file.Truncate(f.size+int64(len(ending))), f.file.Close())
 	settings.Warnf("the timeline ends here: %v", err)
 	f.file = nil
 }

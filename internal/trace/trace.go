@@ -41,16 +41,16 @@ type Span struct {
 // Thread returns the id of the calling thread.
 func Thread() int { return unix.Gettid() }
 
-// Write adds the span to the timeline, with an arrow from each of its causes.
-func (s *Span) Write(args Args, causes ...*Span) {
+// Write adds the span to the timeline, with an arrow from each of its dependencies.
+func (s *Span) Write(args Args, deps ...*Span) {
 	records := []record{{
 		Phase: "X", Category: s.Category, Name: s.Name, Thread: s.Thread,
 		Time: microseconds(s.Start), Duration: new(microseconds(s.End - s.Start)), Args: args,
 	}}
-	for _, cause := range causes {
+	for _, dep := range deps {
 		arrow := record{Category: "dependency", Name: "dependency", ID: ids.Add(1)}
 		from, to := arrow, arrow
-		from.Phase, from.Thread, from.Time = "s", cause.Thread, microseconds(cause.Start/2+cause.End/2)
+		from.Phase, from.Thread, from.Time = "s", dep.Thread, microseconds(dep.Start/2+dep.End/2)
 		to.Phase, to.Thread, to.Time, to.Binding = "f", s.Thread, microseconds(s.Start), "e"
 		records = append(records, from, to)
 	}
@@ -59,8 +59,8 @@ func (s *Span) Write(args Args, causes ...*Span) {
 
 var ids atomic.Uint64
 
-// Begin starts a span of work that is mostly a wait for another process. The function that it returns
-// ends the span. Each such span has a track of its own, since a goroutine has no thread.
+// Begin starts a span of work that is mostly a wait for another process. The function that it returns ends the span.
+// Each such span has a track of its own, since a goroutine may move between threads.
 func Begin(category, name string, args Args) (end func()) {
 	if !Enabled() {
 		return func() {}

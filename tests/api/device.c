@@ -153,16 +153,16 @@ TEST(each_device_runs_its_own_build) {
 }
 
 TEST(a_sub_device_inherits_its_parents_build) {
-    cl_device_id family[2] = {device};
+    cl_device_id devices[2] = {device};
     if (compute_units(device) == 1)
         return;
-    CHECK(clCreateSubDevices(device, PROPERTIES(CL_DEVICE_PARTITION_BY_COUNTS, 1, 0), 1, &family[1], NULL));
-    cl_context c = CREATE(clCreateContext, NULL, 2, family, NULL, NULL);
+    CHECK(clCreateSubDevices(device, PROPERTIES(CL_DEVICE_PARTITION_BY_COUNTS, 1, 0), 1, &devices[1], NULL));
+    cl_context c = CREATE(clCreateContext, NULL, 2, devices, NULL, NULL);
     cl_program program = CREATE(clCreateProgramWithSource, c, 1, &(const char *){"kernel void f() {}"}, NULL);
     CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
-    EXPECT_EQ(QUERY(cl_int, clGetProgramBuildInfo, program, family[1], CL_PROGRAM_BUILD_STATUS),
+    EXPECT_EQ(QUERY(cl_int, clGetProgramBuildInfo, program, devices[1], CL_PROGRAM_BUILD_STATUS),
               CL_BUILD_SUCCESS);
-    cl_command_queue q = CREATE(clCreateCommandQueue, c, family[1], 0);
+    cl_command_queue q = CREATE(clCreateCommandQueue, c, devices[1], 0);
     CHECK(clEnqueueTask(q, CREATE(clCreateKernel, program, "f"), NO_EVENTS));
     CHECK(clFinish(q));
 }

@@ -57,16 +57,16 @@ TEST(a_handled_ctrl_c_spares_the_compiler) {
     EXPECT_EQ(find_compiler(), compiler);
 }
 
-#define FRONT BUILD_DIR "/lib/libtrefoil.so"
+#define STUB BUILD_DIR "/lib/libtrefoil.so"
 
 TEST(dlclose_while_busy) {
     mark_compiler();
     EXPECT_SUCCESS(IN_CHILD({
-        void *library = dlopen(FRONT, RTLD_NOW);
+        void *library = dlopen(STUB, RTLD_NOW);
         get_busy();
         dlclose(library); // this test's reference
         dlclose(library); // the loader's
-        EXPECT(dlopen(FRONT, RTLD_NOW | RTLD_NOLOAD));
+        EXPECT(dlopen(STUB, RTLD_NOW | RTLD_NOLOAD));
     }));
     EVENTUALLY(find_compiler() == 0);
 }

@@ -105,8 +105,8 @@ static inline void set_up_and_compute(int factor) {
     compute(factor);
 }
 
-// The compiler process inherits Trefoil's settings, so this one tells it from those of other programs.
-// It is part of the cache's keys too.
+// The compiler process inherits Trefoil's settings, so this setting marks it as ours among those of other
+// programs. It is part of the cache's keys too.
 static inline void mark_compiler(void) { setenv("TREFOIL_TEST_MARK", text("%d.", getpid()), 1); }
 
 // Returns the id of the marked compiler process, or 0.

@@ -1,4 +1,4 @@
-// The loader front: what a program pays for Trefoil before it uses it, and the dispatch table.
+// The ICD stub: what a program pays for Trefoil before it uses it, and the dispatch table.
 #include "host/host.h"
 
 #include <CL/cl_icd.h>

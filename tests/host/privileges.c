@@ -59,7 +59,8 @@ TEST(the_host_changes_its_effective_user) { expect_dropped_by(act_as_nobody); }
 
 TEST(the_host_stays_root_without_capabilities) { expect_dropped_by(drop_capabilities); }
 
-// Nothing tells that a thread has done this. It needs no root, and it forbids a new compiler to start too.
+// No query shows that a thread has done this. It needs no root, and it also keeps a new compiler from
+// starting.
 TEST(the_host_forbids_itself_to_read_files) {
     CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
     const char *source = text("#include \"%s\"\n", scratch("own.h"));

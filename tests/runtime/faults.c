@@ -216,7 +216,7 @@ TEST(handlers_installed_later_get_the_hosts_faults_alone) {
 static void give_up(int number) { _exit(number); }
 
 // Both kernels are known to be brief. One cannot fault, and the other does if it has more than one work-item.
-TEST(a_launch_after_a_harmless_one_checks_the_handler) {
+TEST(a_launch_after_a_fault_free_one_checks_the_handler) {
     cl_kernel k = build_kernel(SOURCE(kernel void f(global char *a) { a[get_global_id(0) << 30] = 1; }), "");
     cl_kernel brief = build_kernel(SOURCE(kernel void f(global char *a) { a[get_global_id(0)] = 1; }), "");
     cl_mem buffer = make_buffer(256, NULL);

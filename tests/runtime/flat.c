@@ -1,9 +1,9 @@
-// Work that leaves nothing behind leaves resident memory flat.
+// Resident memory does not grow when everything that is created is also released.
 #include "api/query.h"
 #include "runtime.h"
 
-// Go's collector lets the heap swing by a few megabytes. One word leaked in each of a million rounds, or
-// one small object in each of 100,000, is more.
+// Go's collector lets the heap vary by a few megabytes. A leak of one word in each of a million rounds, or of
+// one small object in each of 100,000, exceeds that.
 enum { SWING = 6 << 20 };
 
 static cl_program program;

@@ -14,7 +14,7 @@ static void launch_and_check(cl_kernel k, cl_mem buffer, cl_char shift, cl_int s
     EXPECT_BUFFER(buffer, want);
 }
 
-TEST(only_steady_arguments_that_steer_are_assumed) {
+TEST(only_stable_specializable_arguments_are_assumed) {
     cl_kernel k =
         build_kernel(SOURCE(kernel void f(global long *a, char shift, int step, long divisor, int bias) {
                          long i = get_global_id(0);

@@ -4,7 +4,7 @@ set(archive ${CMAKE_CURRENT_BINARY_DIR}/libracing-core.a)
 go_target(racing-core ${archive} capi -race -buildmode=c-archive -overlay=${go_runtime}/library.json
     -ldflags=-X=runtime.godebugDefault=${core_debug_settings})
 
-add_executable(test-stress-race model.c racing/front.c)
+add_executable(test-stress-race model.c racing/stub.c)
 target_link_libraries(test-stress-race PRIVATE ${archive} support)
 target_link_options(test-stress-race PRIVATE -no-pie)
 add_dependencies(test-stress-race racing-core)

@@ -188,7 +188,8 @@ static void synchronize(struct step *s) {
     }
 }
 
-// A write that waits for a failed event must not happen. It has a queue of its own to spoil.
+// A write that waits for a failed event must not happen. It has its own queue, so that no other command
+// fails.
 static void fail_a_write(struct step *s) {
     cl_command_queue own = new_queue(s);
     cl_event wait[] = {s->wait[0], CREATE(clCreateUserEvent, context)}, doomed;
@@ -198,7 +199,7 @@ static void fail_a_write(struct step *s) {
     CHECK(clReleaseEvent(doomed));
 }
 
-// The launch has a queue of its own to spoil.
+// The launch has its own queue, so that its failure reaches no other command.
 static void expect_failed_launch(struct step *s, cl_long address) {
     cl_command_queue own = new_queue(s);
     cl_mem never = make_buffer(sizeof(cl_uint), NULL);

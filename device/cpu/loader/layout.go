@@ -13,9 +13,9 @@ const maxSize = 1 << 40
 
 var pageSize = uint64(os.Getpagesize())
 
-// layout places an object in one mapping: first all that is fixed after loading, then the variables.
-// Code and constants share their pages, so that the kernel can merge neighbouring objects' mappings,
-// of which a process may have only 65,530.
+// layout places an object in one mapping: first all that is read-only after loading, then the variables. Code and
+// constants share their pages, so that Linux can merge the mappings of neighbouring objects. A process may have only
+// 65,530 mappings.
 type layout struct {
 	offsets    map[int]uint64 // by the index of each section that is loaded
 	stubs      uint64         // the offset of a stub for each symbol

@@ -1,7 +1,7 @@
-// Package loader maps relocatable ELF objects into this process. Unlike dlopen it needs no file and no
-// linker, and takes no longer for the ten-thousandth object than for the first.
+// Package loader maps relocatable ELF objects into this process. Unlike dlopen it needs no file and no linker, and
+// takes no longer for the ten-thousandth object than for the first.
 //
-// It imports nothing of Trefoil's.
+// It may import jitevents and nothing else of Trefoil's.
 package loader
 
 import (
@@ -92,8 +92,8 @@ func checkSections(file *elf.File, size uint64) error {
 	return nil
 }
 
-// allocate maps more than the object needs if that must be aligned to more than a page. The rest is never touched.
-// Variables go where Linux puts nothing unless it is asked to, so that a kernel which runs off one meets nothing.
+// allocate maps extra pages, which are never touched, if the object must be aligned to more than a page. An object
+// with variables goes where Linux puts nothing unless it is asked to, so that a kernel which runs off one faults.
 func (l *linker) allocate() error {
 	size := l.size + l.alignment - pageSize
 	var hint unsafe.Pointer

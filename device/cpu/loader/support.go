@@ -26,8 +26,8 @@ import (
 	"github.com/pkg/errors"
 )
 
-// memoryFunctions are the usual imports. Finding them does not take the dynamic linker's lock, which a
-// host holds if it waits for a kernel in a library's constructor.
+// memoryFunctions are the most common imports. They are resolved without dlsym, whose lock a host holds if it waits
+// for a kernel in a library's constructor.
 var memoryFunctions = []string{"memcpy", "memmove", "memset", "memcmp", "bcmp"}
 
 // supportLibraries have the other functions that LLVM's code generator and the built-ins call. Each is
@@ -64,7 +64,7 @@ func libraryOf(name string) string {
 	return supportLibraries[i].library
 }
 
-// Bundle is the folder in which a package that depends on no other keeps its own copies of libraries.
+// Bundle is the folder in which a self-contained package of Trefoil has its own copies of libraries.
 var Bundle string
 
 // Locate returns the path of the bundled copy of a library, or else its name.
@@ -76,7 +76,7 @@ func Locate(library string) string {
 	return library
 }
 
-// FindFunction opens a shared library for good, and returns the address of a function of it, or 0.
+// FindFunction opens a shared library, which is never closed, and returns the address of a function in it, or 0.
 func FindFunction(library, name string) uintptr {
 	cLibrary, cName := C.CString(library), C.CString(name)
 	defer C.free(unsafe.Pointer(cLibrary))

@@ -57,9 +57,9 @@ func (c Cache) Get(key Key) ([]byte, error) {
 	name := hex.EncodeToString(key[:])
 	entry, err := c.read(folder, name)
 	if err == nil {
-		entry, err = unseal(key, entry)
+		entry, err = verifyChecksum(key, entry)
 	}
-	if errors.Is(err, errUnfit) {
+	if errors.Is(err, errInvalid) {
 		_ = folder.RemoveAll(name) // If it stays, it is a miss again.
 	}
 	return entry, err
@@ -67,7 +67,7 @@ func (c Cache) Get(key Key) ([]byte, error) {
 
 // Put stores an entry, in one step as other processes see it.
 func (c Cache) Put(key Key, content []byte) error {
-	if err := c.admit(int64(sha256.Size + len(content))); err != nil {
+	if err := c.checkSize(int64(sha256.Size + len(content))); err != nil {
 		return err
 	}
 	folder, err := c.create()
@@ -75,23 +75,23 @@ func (c Cache) Put(key Key, content []byte) error {
 		return err
 	}
 	defer folder.Close()
-	name, entry := hex.EncodeToString(key[:]), seal(key, content)
-	draft := fmt.Sprintf("%s.%x", name, rand.Uint64())
+	name, entry := hex.EncodeToString(key[:]), addChecksum(key, content)
+	temporary := fmt.Sprintf("%s.%x", name, rand.Uint64())
 	// There is no fsync, which takes as long as a small build: the checksum exposes a torn entry.
 	err = c.account(folder, int64(len(entry)), func() error {
-		if err := folder.WriteFile(draft, entry, 0o600); err != nil {
+		if err := folder.WriteFile(temporary, entry, 0o600); err != nil {
 			return err
 		}
-		return folder.Rename(draft, name)
+		return folder.Rename(temporary, name)
 	})
 	if err != nil {
-		_ = folder.Remove(draft) // Or else it is evicted some day.
+		_ = folder.Remove(temporary) // If it stays, it is evicted like an entry.
 	}
 	return err
 }
 
-// admit refuses an entry that would crowd out the rest, or whose writing would raise SIGXFSZ in the host.
-func (c Cache) admit(size int64) error {
+// checkSize refuses an entry that would evict most others, or whose writing would raise SIGXFSZ in the host.
+func (c Cache) checkSize(size int64) error {
 	var fileSize syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &fileSize); err != nil {
 		return err
@@ -133,7 +133,7 @@ func private(info fs.FileInfo) bool {
 	return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() && info.Mode()&0o022 == 0
 }
 
-var errUnfit = errors.New("the entry is damaged, or is not private")
+var errInvalid = errors.New("the entry is damaged, or is not private")
 
 func (c Cache) read(folder *os.Root, name string) ([]byte, error) {
 	info, err := folder.Lstat(name)
@@ -141,7 +141,7 @@ func (c Cache) read(folder *os.Root, name string) ([]byte, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() || !private(info) || info.Size() > c.Limit {
-		return nil, errUnfit
+		return nil, errInvalid
 	}
 	file, err := folder.Open(name)
 	if err != nil {
@@ -156,14 +156,14 @@ func (c Cache) read(folder *os.Root, name string) ([]byte, error) {
 	return entry, err
 }
 
-func seal(key Key, content []byte) []byte {
+func addChecksum(key Key, content []byte) []byte {
 	sum := checksum(key, content)
 	return append(sum[:], content...)
 }
 
-func unseal(key Key, entry []byte) ([]byte, error) {
+func verifyChecksum(key Key, entry []byte) ([]byte, error) {
 	if len(entry) < sha256.Size || Key(entry) != checksum(key, entry[sha256.Size:]) {
-		return nil, errUnfit
+		return nil, errInvalid
 	}
 	return entry[sha256.Size:], nil
 }

@@ -58,7 +58,7 @@ func TestManyWritersKeepItBounded(t *testing.T) {
 	for writer := range byte(16) {
 		writers.Go(func() {
 			for i := range byte(20) {
-				_ = c.Put(Key{writer, i}, make([]byte, 5000)) // A draft may be evicted.
+				_ = c.Put(Key{writer, i}, make([]byte, 5000)) // The temporary file may be evicted.
 			}
 		})
 	}
@@ -82,7 +82,7 @@ func TestAnEntryIsCountedIfAnotherWriterTrimsJustBeforeItArrives(t *testing.T) {
 	}
 }
 
-func TestALostLedgerIsRebuiltAndDraftsAreEvicted(t *testing.T) {
+func TestALostLedgerIsRebuiltAndTemporaryFilesAreEvicted(t *testing.T) {
 	c := newCache(t, 8)
 	must(t, c.Put(Key{}, nil))
 	must(t, os.WriteFile(c.path(Key{})+".draft", make([]byte, c.Limit), 0o600))
@@ -120,10 +120,10 @@ func FuzzEntry(f *testing.F) {
 	})
 	must(f, c.Put(Key{}, reply))
 	f.Add(reply)
-	f.Add(seal(Key{}, reply))
+	f.Add(addChecksum(Key{}, reply))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		must(t, os.WriteFile(c.path(Key{}), data, 0o600))
-		if content, err := c.Get(Key{}); err == nil && !bytes.Equal(seal(Key{}, content), data) {
+		if content, err := c.Get(Key{}); err == nil && !bytes.Equal(addChecksum(Key{}, content), data) {
 			t.Fatal("a damaged entry was served")
 		}
 		var first, second protocol.Reply

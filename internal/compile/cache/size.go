@@ -9,8 +9,8 @@ import (
 	"github.com/pkg/errors"
 )
 
-// The ledger is a file with at least one byte for each block that the entries take. Appending is atomic, so
-// writers keep it up to date with no lock and with no look at the other entries.
+// The cache's size is tracked in a ledger: a file with at least one byte for each disk block that the entries take.
+// Appending is atomic, so writers keep it up to date without a lock and without listing the folder.
 const (
 	ledgerName = "ledger"
 	blockSize  = 4096
@@ -24,11 +24,11 @@ type Usage struct {
 
 func blocks(size int64) int64 { return (size + blockSize - 1) / blockSize }
 
-// account runs store, which adds size bytes to the folder, and enters them in the ledger. It makes room if the
-// cache or its disk is full.
+// account runs store, which adds size bytes to the folder, and adds them to the ledger. It makes room if the cache or
+// its disk is full.
 func (c Cache) account(folder *os.Root, size int64, store func() error) error {
-	// In this order, a writer that is killed leaves no more than the ledger says.
-	ledger, err := c.enter(folder, size)
+	// The ledger is written first, so that it overestimates if the writer is killed.
+	ledger, err := c.charge(folder, size)
 	if err == nil {
 		defer ledger.Close()
 		err = store()
@@ -37,16 +37,16 @@ func (c Cache) account(folder *os.Root, size int64, store func() error) error {
 		_, used := list(folder)
 		trim(folder, used/2)
 	}
-	if err == nil && replaced(folder, ledger) { // Whoever began the new one may not have seen the entry.
-		if next, err := c.enter(folder, size); err == nil {
+	if err == nil && replaced(folder, ledger) { // The writer that started the new ledger may have missed the entry.
+		if next, err := c.charge(folder, size); err == nil {
 			next.Close()
 		}
 	}
 	return err
 }
 
-// enter adds size bytes to the ledger, first making room for them, and returns the ledger.
-func (c Cache) enter(folder *os.Root, size int64) (*os.File, error) {
+// charge adds size bytes to the ledger, first making room for them, and returns the ledger.
+func (c Cache) charge(folder *os.Root, size int64) (*os.File, error) {
 	needed := blocks(size) * blockSize
 	if used := recorded(folder); used == 0 || used+needed > c.Limit {
 		trim(folder, c.Limit*3/4-needed)
@@ -96,7 +96,7 @@ func trim(folder *os.Root, target int64) {
 	}
 	defer ledger.Close()
 	_ = record(ledger, left)
-	// An entry that arrived during the first look was entered in the old ledger alone.
+	// Count again: an entry that arrived during the first listing is only in the old ledger.
 	_ = record(ledger, max(evict(folder, target)-left, 0))
 }
 
@@ -115,7 +115,7 @@ func evict(folder *os.Root, target int64) int64 {
 	return used
 }
 
-// list returns the entries, with the drafts that killed writers have left, and the bytes that they take.
+// list returns the entries, with the temporary files of killed writers, and the bytes that they take.
 func list(folder *os.Root) (entries []fs.FileInfo, used int64) {
 	names, _ := fs.ReadDir(folder.FS(), ".") // What cannot be listed cannot be evicted either.
 	for _, name := range names {

@@ -1,4 +1,4 @@
-// A right program, on which a sanitizer must report nothing. Its data goes through workers, callbacks and
+// A correct program, on which a sanitizer must report nothing. Its data goes through workers, callbacks and
 // threads.
 #include "support/test.h"
 

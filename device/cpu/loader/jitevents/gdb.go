@@ -10,9 +10,9 @@ import (
 
 var debugger sync.Mutex
 
-// ToDebugger hands over an ELF object whose section headers say where it is loaded. It returns a function
-// that takes it back.
-func ToDebugger(object []byte) (withdraw func()) {
+// ToDebugger registers an ELF object whose section headers say where it is loaded. It returns a function that
+// unregisters it.
+func ToDebugger(object []byte) (unregister func()) {
 	debugger.Lock()
 	defer debugger.Unlock()
 	entry := C.debugger_add(unsafe.Pointer(unsafe.SliceData(object)), C.size_t(len(object)))

@@ -1,4 +1,4 @@
-// Stands in for the loader front, in a program that has the core linked into it.
+// Replaces the ICD stub, in a program that has the core linked into it.
 #include "support/test.h"
 
 cl_int trefoilInit(const void *dispatch, cl_platform_id platform, cl_device_id device, const char *folder);

@@ -5,15 +5,15 @@ import (
 	"time"
 )
 
-// letters is a Follower that notes how it is run.
+// letters is Batchable work that records how it is run.
 type letters struct{ text string }
 
 func (l *letters) Run() error          { l.text += "R"; return nil }
-func (l *letters) Follow() error       { l.text += "f"; return nil }
+func (l *letters) RunBatched() error   { l.text += "f"; return nil }
 func (l *letters) Cost() time.Duration { return 0 }
 
-func TestOnlyCommandsEnqueuedBeforeARunFollowIt(t *testing.T) {
-	var c convoy
+func TestOnlyCommandsEnqueuedBeforeAFullRunAreBatched(t *testing.T) {
+	var c batch
 	q, other, work := new(Queue), new(Queue), new(letters)
 	run := func(q *Queue, w Work, sequence, enqueued uint64) {
 		q.enqueued.Store(enqueued)

@@ -1,4 +1,4 @@
-// Starts a process that the host does not see as its child.
+// Starts a detached process, which the host does not see as its child.
 #pragma once
 
 #include <stddef.h>
@@ -19,7 +19,7 @@ struct spawned {
 };
 
 // Returns 0 or an error number. The descriptors do not block. One such process may exist at a time.
-int spawn_unseen(struct command command, struct spawned *process);
+int spawn_detached(struct command command, struct spawned *process);
 
 // Must be called before the channel is closed.
 void forget_channel(void);

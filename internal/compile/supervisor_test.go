@@ -38,9 +38,9 @@ func pretendToCompile() {
 		switch request.Options {
 		case "crash":
 			time.Sleep(10 * time.Millisecond) // Other requests arrive meanwhile.
-			fmt.Fprintln(os.Stderr, "last words", strings.Repeat("!", 1<<20))
+			fmt.Fprintln(os.Stderr, "crash message", strings.Repeat("!", 1<<20))
 			os.Exit(2)
-		case "babble":
+		case "garbage":
 			fmt.Println("this is no reply")
 		default:
 			_ = conn.Send(&protocol.Reply{ID: request.ID, Log: request.Options})
@@ -50,10 +50,10 @@ func pretendToCompile() {
 }
 
 func expectReply(t *testing.T, options string, status protocol.Status, log string) {
-	reply, err := server.ask(protocol.Request{Options: options})
+	reply, err := server.call(protocol.Request{Options: options})
 	if err != nil {
 		t.Error(err)
-	} else if reply.Status != status || !strings.Contains(reply.Log, log) || len(reply.Log) > 2*lastWordsLimit {
+	} else if reply.Status != status || !strings.Contains(reply.Log, log) || len(reply.Log) > 2*stderrLimit {
 		t.Errorf("%s: got status %d and %q, want %d and %q", options, reply.Status, reply.Log, status, log)
 	}
 }
@@ -65,20 +65,20 @@ func TestOnlyTheRequestThatCrashesTheCompilerFails(t *testing.T) {
 			if name := fmt.Sprint("request ", i); i%8 != 4 {
 				expectReply(t, name, protocol.StatusOK, name)
 			} else {
-				expectReply(t, "crash", protocol.StatusFailed, "last words")
+				expectReply(t, "crash", protocol.StatusFailed, "crash message")
 			}
 		})
 	}
 	requests.Wait()
 }
 
-func TestACompilerThatBabblesIsReplaced(t *testing.T) {
-	expectReply(t, "babble", protocol.StatusFailed, "made no sense")
+func TestACompilerThatSendsGarbageIsReplaced(t *testing.T) {
+	expectReply(t, "garbage", protocol.StatusFailed, "made no sense")
 	expectReply(t, "next", protocol.StatusOK, "next")
 }
 
 // A process that has been killed may still take a request out of its channel.
-func TestADeathBeforeTheReceiptGoesUnnoticed(t *testing.T) {
+func TestACrashBeforeTheAcknowledgementIsRetried(t *testing.T) {
 	marker := filepath.Join(t.TempDir(), "marker")
 	if err := os.WriteFile(marker, nil, 0o600); err != nil {
 		t.Fatal(err)

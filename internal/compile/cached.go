@@ -13,7 +13,7 @@ import (
 	"trefoil/internal/settings"
 )
 
-var store = sync.OnceValue(func() cache.Cache {
+var diskCache = sync.OnceValue(func() cache.Cache {
 	if BuildID() == "" {
 		return cache.Cache{} // Nothing could tell this build's code from another's.
 	}
@@ -26,7 +26,7 @@ var librarySettings = []string{
 	"TREFOIL_COMPILER_MB", "TREFOIL_COMPILER_SECONDS", "TREFOIL_IDLE_SECONDS", "TREFOIL_CHECK", "TREFOIL_KERNEL_SECONDS",
 }
 
-// compilerSettings is read once, so that the compiler process gets just what the keys say.
+// compilerSettings is read once, so that the compiler process gets exactly the settings that are in the cache keys.
 var compilerSettings = sync.OnceValue(func() []string {
 	return slices.DeleteFunc(slices.Sorted(slices.Values(environment())), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
@@ -42,7 +42,7 @@ func keyOf(request protocol.Request) cache.Key {
 		Source   program.Digest
 		Request  protocol.Request
 	}{Build: BuildID(), Settings: compilerSettings(), Source: sha256.Sum256(request.Source), Request: request}
-	// What is large is there as a digest.
+	// The source and the inputs' bitcode are represented by their digests.
 	subject.Request.Source, subject.Request.Inputs = nil, nil
 	for _, input := range request.Inputs {
 		outline := *input
@@ -52,10 +52,10 @@ func keyOf(request protocol.Request) cache.Key {
 	return sha256.Sum256(codec.Marshal(subject))
 }
 
-// recall returns the stored reply to a request, or nil.
-func recall(key cache.Key) *protocol.Reply {
+// cacheGet returns the stored reply to a request, or nil.
+func cacheGet(key cache.Key) *protocol.Reply {
 	reply := new(protocol.Reply)
-	content, err := store().Get(key)
+	content, err := diskCache().Get(key)
 	if err == nil {
 		err = codec.Unmarshal(content, reply)
 	}
@@ -75,12 +75,12 @@ func passOnWarning(reply *protocol.Reply) {
 	}
 }
 
-func remember(key cache.Key, reply *protocol.Reply) {
-	// After an update on disk, the compiler process is not of the build that the key names.
+func cachePut(key cache.Key, reply *protocol.Reply) {
+	// If Trefoil has been updated on disk, the reply may come from a newer compiler than the key names.
 	if reply.Status != protocol.StatusOK || reply.Volatile || readBuildID() != BuildID() {
 		return
 	}
-	if err := store().Put(key, codec.Marshal(reply)); err != nil {
+	if err := diskCache().Put(key, codec.Marshal(reply)); err != nil {
 		settings.Info.Logf("not cached: %v", err)
 	}
 }

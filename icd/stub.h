@@ -1,5 +1,6 @@
-// The loader front: the small library that the ICD loader opens in every OpenCL program. It owns the
-// dispatch table, answers what the loader asks of every vendor, and loads the Go core on first need.
+// The ICD stub: the small library that the ICD loader opens in every OpenCL program. It owns the dispatch
+// table, answers what the loader asks of every vendor, and loads the Go core on first need. Of the rest of
+// Trefoil it may use only the C of internal/thread.
 #pragma once
 
 #include <sched.h>
@@ -41,7 +42,7 @@ extern void *_Atomic core_functions[CALL_COUNT];
 // Looks up a function of the core, which it loads if need be. Returns null and sets *error on failure.
 void *find_in_core(enum call call, int32_t *error);
 
-// headroom.c
+// resources.c
 
 // Returns what this process lacks for the Go runtime to start, or null.
 const char *missing_resource(void);

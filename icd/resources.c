@@ -1,6 +1,6 @@
-// The Go runtime aborts the process when it cannot get what it needs to start, so that is tried out
-// beforehand.
-#include "front.h"
+// The Go runtime aborts the process if it cannot get the memory, threads and descriptors that it needs to
+// start. So the stub first acquires and frees as much, and gives an error if that fails.
+#include "stub.h"
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -8,8 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// The runtime maps half of this. The C library may take the rest for an arena or two, which it can do
-// without.
+// The runtime maps half of this. The rest allows for one or two malloc arenas, which new threads may create.
 #define MEMORY (224ul << 20)
 enum { THREADS = 10, DESCRIPTORS = 4 };
 
@@ -36,7 +35,7 @@ static void *wait_at(void *gate) {
     return NULL;
 }
 
-// The memory is tried while the threads have their stacks.
+// The memory is mapped while the threads exist, since their stacks count against the same limits.
 static const char *missing_threads_or_memory(void) {
     pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
     pthread_t threads[THREADS];

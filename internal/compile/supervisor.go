@@ -29,42 +29,42 @@ var compilerLimits = sync.OnceValue(func() limits {
 
 // supervisor keeps a compiler process for as long as there are requests.
 type supervisor struct {
-	// turn is shared by first attempts. A second attempt has the process to itself.
-	turn sync.RWMutex
+	// exclusive is read-locked by first attempts. A retry write-locks it, to have the process to itself.
+	exclusive sync.RWMutex
 
-	mutex   sync.Mutex
-	process *process
-	users   int
-	spent   *process // is to be stopped as soon as it has no users
-	idle    *time.Timer
+	mutex        sync.Mutex
+	process      *process
+	users        int
+	needsRestart *process // is to be stopped as soon as it has no users
+	idle         *time.Timer
 }
 
 var server supervisor
 
-// ask returns the compiler's reply. If the process dies, and this request may not be the reason, it is
-// repeated alone. So a request that brings the compiler down fails, and no other does.
-func (s *supervisor) ask(request protocol.Request) (*protocol.Reply, error) {
-	reply, doubt, err := s.attempt(s.turn.RLocker(), request)
-	if doubt {
-		reply, _, err = s.attempt(&s.turn, request)
+// call returns the compiler's reply. If the process dies, and another request may be the cause, this one is repeated
+// alone. So a request that crashes the compiler fails, and no other does.
+func (s *supervisor) call(request protocol.Request) (*protocol.Reply, error) {
+	reply, retry, err := s.attempt(s.exclusive.RLocker(), request)
+	if retry {
+		reply, _, err = s.attempt(&s.exclusive, request)
 	}
 	return reply, err
 }
 
-// attempt reports too whether the process died, perhaps through no fault of the request.
-func (s *supervisor) attempt(turn sync.Locker, request protocol.Request) (*protocol.Reply, bool, error) {
-	turn.Lock()
-	defer turn.Unlock()
-	_, readsFiles := buildSteps[request.Op]
-	p, err := s.enter(readsFiles)
-	defer s.leave()
+// attempt also reports whether to retry: the process died, perhaps through no fault of the request.
+func (s *supervisor) attempt(lock sync.Locker, request protocol.Request) (*protocol.Reply, bool, error) {
+	lock.Lock()
+	defer lock.Unlock()
+	_, readsFiles := buildOps[request.Op]
+	p, err := s.acquire(readsFiles)
+	defer s.release()
 	if err != nil {
 		return nil, false, err
 	}
 	pending := p.send(request)
 	if reply := await(p, pending); reply != nil {
 		if reply.NeedsRestart {
-			s.retire(p)
+			s.restartWhenUnused(p)
 		}
 		passOnWarning(reply)
 		return reply, false, nil
@@ -73,7 +73,7 @@ func (s *supervisor) attempt(turn sync.Locker, request protocol.Request) (*proto
 	return failure, pending == nil || p.cause == otherPrivileges || p.unread > 0 || len(p.pending) > 1, nil
 }
 
-// await holds the process to its limits until the reply comes. It returns nil if the process dies first.
+// await enforces the limits on the process until the reply comes. It returns nil if the process dies first.
 func await(p *process, pending <-chan *protocol.Reply) *protocol.Reply {
 	limits, start := compilerLimits(), time.Now()
 	check := time.NewTicker(min(memoryCheckInterval, limits.time))
@@ -100,13 +100,13 @@ func (l limits) enforce(p *process, elapsed time.Duration) {
 	}
 }
 
-// enter returns a process that is not stopped for idleness until leave, which must follow even an error.
-func (s *supervisor) enter(readsFiles bool) (p *process, err error) {
+// acquire returns a process, which is not stopped as idle until release. That must be called even after an error.
+func (s *supervisor) acquire(readsFiles bool) (p *process, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.users++
 	own := currentPrivileges()
-	if s.process != nil && !s.process.privileges.suit(own, readsFiles) {
+	if s.process != nil && !s.process.privileges.canServe(own, readsFiles) {
 		s.process.kill(otherPrivileges)
 	}
 	if s.process != nil && !s.process.alive() {
@@ -119,12 +119,12 @@ func (s *supervisor) enter(readsFiles bool) (p *process, err error) {
 	return s.process, err
 }
 
-func (s *supervisor) leave() {
+func (s *supervisor) release() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.users--; s.users == 0 && s.spent != nil {
-		s.spent.kill("it was spent")
-		s.spent = nil
+	if s.users--; s.users == 0 && s.needsRestart != nil {
+		s.needsRestart.kill("it asked to be restarted")
+		s.needsRestart = nil
 	}
 	if s.idle == nil {
 		s.idle = time.AfterFunc(compilerLimits().idle, s.stopIfIdle)
@@ -133,10 +133,10 @@ func (s *supervisor) leave() {
 	}
 }
 
-func (s *supervisor) retire(p *process) {
+func (s *supervisor) restartWhenUnused(p *process) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.spent = p
+	s.needsRestart = p
 }
 
 // replace stops a process that has more privileges than the host.
@@ -149,8 +149,8 @@ func (s *supervisor) replace() {
 }
 
 func (s *supervisor) warmUp() {
-	_, _ = s.enter(false) // The first request tries again, and reports the failure.
-	s.leave()
+	_, _ = s.acquire(false) // The first request tries again, and reports the failure.
+	s.release()
 }
 
 func (s *supervisor) stopIfIdle() {

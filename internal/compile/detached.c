@@ -1,7 +1,8 @@
-// The host's wait and SIGCHLD must not see the compiler process. So an intermediate starts it and exits,
-// and that intermediate is a clone with no exit signal, which an ordinary wait does not find.
+// The host's wait and SIGCHLD must not see the compiler process. So it is detached by a double fork: an
+// intermediate process starts it and exits. The intermediate is a clone with no exit signal, which an
+// ordinary wait ignores.
 #define _GNU_SOURCE
-#include "unseen.h"
+#include "detached.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,12 +17,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// The C library's other name for clone. The sanitizers take over the first, and treat the child as a fork's.
+// glibc's alias of clone. The sanitizers intercept clone itself, and treat the child as that of a fork.
 int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
 
 enum { OURS, THEIRS };
 
-struct plan {
+struct setup {
     struct command command;
     int channel[2], errors[2];
     posix_spawn_file_actions_t actions;
@@ -70,25 +71,25 @@ static int open_pair(int ends[2]) {
     return ends[THEIRS] < 0 || fcntl(ends[OURS], F_SETFL, O_NONBLOCK) != 0 ? EMFILE : 0;
 }
 
-static void close_ends(const struct plan *plan, int side) {
-    if (plan->channel[side] >= 0)
-        close(plan->channel[side]);
-    if (plan->errors[side] >= 0)
-        close(plan->errors[side]);
+static void close_ends(const struct setup *setup, int side) {
+    if (setup->channel[side] >= 0)
+        close(setup->channel[side]);
+    if (setup->errors[side] >= 0)
+        close(setup->errors[side]);
 }
 
 // In a session of its own, the process outlives a Ctrl-C that the host handles.
-static int describe(struct plan *plan) {
+static int set_attributes(struct setup *setup) {
     sigset_t none, all;
     sigemptyset(&none);
     sigfillset(&all);
-    return posix_spawnattr_setsigmask(&plan->attributes, &none)
-               ?: posix_spawnattr_setsigdefault(&plan->attributes, &all)
-               ?: posix_spawnattr_setflags(&plan->attributes,
+    return posix_spawnattr_setsigmask(&setup->attributes, &none)
+               ?: posix_spawnattr_setsigdefault(&setup->attributes, &all)
+               ?: posix_spawnattr_setflags(&setup->attributes,
                                            POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF)
-               ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->channel[THEIRS], STDIN_FILENO)
-               ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->channel[THEIRS], STDOUT_FILENO)
-               ?: posix_spawn_file_actions_adddup2(&plan->actions, plan->errors[THEIRS], STDERR_FILENO);
+               ?: posix_spawn_file_actions_adddup2(&setup->actions, setup->channel[THEIRS], STDIN_FILENO)
+               ?: posix_spawn_file_actions_adddup2(&setup->actions, setup->channel[THEIRS], STDOUT_FILENO)
+               ?: posix_spawn_file_actions_adddup2(&setup->actions, setup->errors[THEIRS], STDERR_FILENO);
 }
 
 // The intermediate has a copy of the host's descriptors. Linux has had one call for this since 5.11.
@@ -124,29 +125,29 @@ static void limit_privileges(uint64_t capabilities) {
 
 // The process id goes through the channel, because Valgrind gives a clone memory of its own.
 static int intermediate(void *argument) {
-    struct plan *plan = argument;
-    struct command *command = &plan->command;
+    struct setup *setup = argument;
+    struct command *command = &setup->command;
     close_descriptors_on_exec();
     limit_privileges(command->capabilities);
     sched_setaffinity(0, command->affinity_size, command->affinity);
     pid_t pid;
-    int error = posix_spawn(&pid, command->arguments[0], &plan->actions, &plan->attributes,
+    int error = posix_spawn(&pid, command->arguments[0], &setup->actions, &setup->attributes,
                             command->arguments, command->environment);
-    error = error ?: write(plan->channel[THEIRS], &pid, sizeof pid) < 0 ? errno : 0;
-    // The sanitizers' _exit would end their work in the host too. A return would end just this thread, for
-    // which QEMU takes a lock that another of the host's threads may have held when this process was made.
+    error = error ?: write(setup->channel[THEIRS], &pid, sizeof pid) < 0 ? errno : 0;
+    // _exit is intercepted by the sanitizers, whose state the host shares. A return would end only this
+    // thread, and QEMU then takes a lock that another of the host's threads may have held at the clone.
     return syscall(SYS_exit_group, error);
 }
 
-static int run_intermediate(struct plan *plan) {
+static int run_intermediate(struct setup *setup) {
     static _Alignas(16) char stack[64 << 10];
     sigset_t all, mask;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     int status = 0;
-    pid_t pid = __clone(intermediate, stack + sizeof stack, CLONE_VM | CLONE_VFORK, plan);
+    pid_t pid = __clone(intermediate, stack + sizeof stack, CLONE_VM | CLONE_VFORK, setup);
     if (pid < 0 && errno == EINVAL) // QEMU's user mode has no other kind of child.
-        pid = __clone(intermediate, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, plan);
+        pid = __clone(intermediate, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, setup);
     int error = pid < 0 ? errno : 0;
     if (!error && waitpid(pid, &status, __WALL) == pid)
         error = WEXITSTATUS(status);
@@ -154,23 +155,23 @@ static int run_intermediate(struct plan *plan) {
     return error;
 }
 
-int spawn_unseen(struct command command, struct spawned *process) {
-    struct plan plan = {command, {-1, -1}, {-1, -1}};
-    posix_spawn_file_actions_init(&plan.actions);
-    posix_spawnattr_init(&plan.attributes);
+int spawn_detached(struct command command, struct spawned *process) {
+    struct setup setup = {command, {-1, -1}, {-1, -1}};
+    posix_spawn_file_actions_init(&setup.actions);
+    posix_spawnattr_init(&setup.attributes);
     lock();
-    int error = open_pair(plan.channel) ?: open_pair(plan.errors) ?: describe(&plan) ?: run_intermediate(&plan);
-    if (!error && read(plan.channel[OURS], &process->pid, sizeof process->pid) != sizeof process->pid)
+    int error = open_pair(setup.channel) ?: open_pair(setup.errors) ?: set_attributes(&setup) ?: run_intermediate(&setup);
+    if (!error && read(setup.channel[OURS], &process->pid, sizeof process->pid) != sizeof process->pid)
         error = ECHILD;
-    close_ends(&plan, THEIRS);
+    close_ends(&setup, THEIRS);
     if (error)
-        close_ends(&plan, OURS);
+        close_ends(&setup, OURS);
     else
-        open_channel = plan.channel[OURS];
+        open_channel = setup.channel[OURS];
     unlock();
-    posix_spawn_file_actions_destroy(&plan.actions);
-    posix_spawnattr_destroy(&plan.attributes);
-    process->channel = plan.channel[OURS];
-    process->errors = plan.errors[OURS];
+    posix_spawn_file_actions_destroy(&setup.actions);
+    posix_spawnattr_destroy(&setup.attributes);
+    process->channel = setup.channel[OURS];
+    process->errors = setup.errors[OURS];
     return error;
 }
