@@ -43,7 +43,7 @@ add_custom_command(OUTPUT ${platform_answers}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     VERBATIM)
 file(GLOB stub_sources CONFIGURE_DEPENDS icd/*.c)
-add_library(stub SHARED ${stub_sources} ${platform_answers})
+add_library(stub SHARED ${stub_sources} internal/thread/thread.c ${platform_answers})
 set_target_properties(stub PROPERTIES
     OUTPUT_NAME trefoil
     LIBRARY_OUTPUT_DIRECTORY lib

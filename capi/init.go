@@ -7,6 +7,7 @@ import (
 	"trefoil/api"
 	"trefoil/core"
 	"trefoil/device/cpu"
+	"trefoil/device/cpu/loader"
 	"trefoil/internal/compile"
 	"trefoil/internal/reserve"
 )
@@ -20,6 +21,7 @@ func trefoilInit(table, platform, device C.uintptr_t, folder *C.char) C.cl_int {
 		dispatch, core.Destroyed = uintptr(table), removeHandle
 		reserve.Preallocate()
 		compile.SetFolder(C.GoString(folder))
+		loader.Bundle = C.GoString(folder)
 		root, err := cpu.NewDevice()
 		if err != nil {
 			return err

@@ -2,6 +2,8 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include "stub.h"
 
+#include "../internal/thread/thread.h"
+
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -137,12 +139,7 @@ static void *open_core_on_all_cpus(void) {
 
 // Go's threads inherit the signal mask too, and must not receive the host's signals.
 static void *open_core_with_signals_blocked(void) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    sigset_t blocked, host;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &host);
+    sigset_t host = block_host_signals();
     void *library = open_core_on_all_cpus();
     pthread_sigmask(SIG_SETMASK, &host, NULL);
     return library;

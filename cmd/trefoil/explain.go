@@ -12,7 +12,7 @@ import (
 	"trefoil/compiler"
 	"trefoil/compiler/backend"
 	"trefoil/compiler/llvm"
-	"trefoil/device/cpu"
+	"trefoil/device/cpu/host"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
 )
@@ -54,7 +54,7 @@ func (e *explainer) readFlags(*cobra.Command, []string) (err error) {
 			return errors.Errorf("--after takes %s, not %q", strings.Join(valid, ", "), pass)
 		}
 	}
-	e.target, err = cpu.TargetNamed(e.launch.cpu)
+	e.target, err = host.TargetNamed(e.launch.cpu)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/device/cpu"
+	"trefoil/device/cpu/loader"
 	"trefoil/internal/compile"
 )
 
@@ -57,6 +58,7 @@ func info(asJSON bool) error {
 
 func describeDevice() (*report, error) {
 	compile.SetFolder(installed("lib/trefoil"))
+	loader.Bundle = installed("lib/trefoil")
 	device, err := cpu.NewDevice()
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trefoil/core"
+	"trefoil/device/cpu/sched"
 	"trefoil/internal/abi"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
@@ -31,7 +32,7 @@ func packArguments(k *program.Kernel, args *core.Arguments, code *protocol.Code)
 		case arg.Kind == program.ArgImage:
 			image := describeImage(m)
 			b.images = append(b.images, &image)
-			b.put(arg, uint64(HeapAddress(&image)))
+			b.put(arg, uint64(sched.HeapAddress(&image)))
 		case m != nil:
 			b.put(arg, uint64(address(m)))
 		}
@@ -59,4 +60,4 @@ func (b *packedArguments) word(arg *program.Arg) uint64 {
 	return binary.NativeEndian.Uint64(b.bytes[arg.Offset:])
 }
 
-func (b *packedArguments) address() uintptr { return HeapAddress(b.bytes) }
+func (b *packedArguments) address() uintptr { return sched.HeapAddress(b.bytes) }

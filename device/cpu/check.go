@@ -9,6 +9,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/device/cpu/sched"
 	"trefoil/internal/abi"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
@@ -21,9 +22,9 @@ var checksKernels = sync.OnceValue(func() bool { return settings.Choice("TREFOIL
 // runChecked runs checked code, and turns what it finds into an error and a line on standard error.
 func (l *launch) runChecked(header abi.Launch) error {
 	spans := l.spans()
-	checking := &abi.Checking{Serial: rand.Uint64(), History: l.historyOffset(), Spans: uint64(HeapAddress(spans))}
+	checking := &abi.Checking{Serial: rand.Uint64(), History: l.historyOffset(), Spans: uint64(sched.HeapAddress(spans))}
 	j := l.job
-	header.Checking, j.Launch = uint64(HeapAddress(checking)), HeapAddress(&header)
+	header.Checking, j.Launch = uint64(sched.HeapAddress(checking)), sched.HeapAddress(&header)
 	_, fault := l.device.pool.Run(&j, core.UnknownCost)
 	runtime.KeepAlive(spans)
 	runtime.KeepAlive(&header)

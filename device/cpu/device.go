@@ -5,6 +5,8 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/device/cpu/host"
+	"trefoil/device/cpu/sched"
 	"trefoil/internal/protocol"
 )
 
@@ -17,8 +19,8 @@ type Device struct {
 	*machine
 
 	info  core.DeviceInfo
-	units []Unit
-	pool  *Pool
+	units []host.Unit
+	pool  *sched.Pool
 }
 
 // machine is what a root device shares with its sub-devices.
@@ -32,19 +34,19 @@ type machine struct {
 // NewDevice returns the root device, as the settings and the process's limits shape it.
 // It starts no thread.
 func NewDevice() (core.Device, error) {
-	limits := readLimits(systemFiles)
-	processor := DescribeProcessor()
+	limits := host.ReadLimits()
+	processor := host.DescribeProcessor()
 	memory := limits.Memory / 4 * 3 // the rest is for the application and the compiler
 	d := &Device{
 		machine: &machine{target: processor.Target, heap: heap{capacity: memory}, fastNonTemporal: processor.FastNonTemporal()},
-		units:   ChooseUnits(AllowedCPUs(), limits.CPUs),
+		units:   host.ChooseUnits(host.AllowedCPUs(), limits.CPUs, sched.MaxWorkers),
 	}
 	d.info = core.DeviceInfo{
 		Type: cl.DeviceTypeCPU, Name: processor.Name, Vendor: processor.Vendor, VendorID: processor.VendorID,
 		ClockMHz:    processor.ClockMHz,
 		VectorBytes: d.target.VectorBytes, SubGroupSize: d.target.SubGroupSize(),
 		GlobalMemSize: memory, MaxAllocSize: memory / 2, LocalMemSize: localMemSize,
-		CacheSize: CacheSize(d.units[0][0]), CacheLineSize: processor.CacheLineSize,
+		CacheSize: host.CacheSize(d.units[0][0]), CacheLineSize: processor.CacheLineSize,
 	}
 	if err := d.init(); err != nil {
 		return nil, err
@@ -56,7 +58,7 @@ func NewDevice() (core.Device, error) {
 func (d *Device) init() (err error) {
 	d.info.ComputeUnits = uint32(len(d.units))
 	// A sub-device is bound to some cores and the application's threads are not, so they must not run its commands.
-	d.pool, err = NewPool(d.units, d.info.Parent != nil)
+	d.pool, err = sched.NewPool(d.units, d.info.Parent != nil)
 	d.Init(d)
 	return err
 }
@@ -65,7 +67,7 @@ func (d *Device) init() (err error) {
 func (d *Device) Info() *core.DeviceInfo { return &d.info }
 
 // RunQueue implements core.Device.
-func (d *Device) RunQueue() (*core.RunQueue, error) { return d.pool.runQueue, d.pool.Start() }
+func (d *Device) RunQueue() (*core.RunQueue, error) { return d.pool.RunQueue(), d.pool.Start() }
 
 // Destroy implements core.Destroyer. Only a sub-device is ever destroyed.
 func (d *Device) Destroy() {
@@ -75,8 +77,8 @@ func (d *Device) Destroy() {
 
 // Partition implements core.Device.
 func (d *Device) Partition(counts []uint32, properties []int64) ([]core.Device, error) {
-	rest := slices.Concat(GroupUnits(d.units, cl.DeviceAffinityDomainL1Cache)...) // a core's threads together
-	groups := make([][]Unit, len(counts))
+	rest := slices.Concat(host.GroupUnits(d.units, cl.DeviceAffinityDomainL1Cache)...) // a core's threads together
+	groups := make([][]host.Unit, len(counts))
 	for i, count := range counts {
 		groups[i], rest = rest[:count], rest[count:]
 	}
@@ -85,10 +87,10 @@ func (d *Device) Partition(counts []uint32, properties []int64) ([]core.Device, 
 
 // PartitionByDomain implements core.Device.
 func (d *Device) PartitionByDomain(domain uint64, properties []int64) ([]core.Device, error) {
-	return d.subDevices(GroupUnits(d.units, domain), properties)
+	return d.subDevices(host.GroupUnits(d.units, domain), properties)
 }
 
-func (d *Device) subDevices(groups [][]Unit, properties []int64) ([]core.Device, error) {
+func (d *Device) subDevices(groups [][]host.Unit, properties []int64) ([]core.Device, error) {
 	var subs []core.Device
 	for _, units := range groups {
 		sub, err := d.subDevice(units, properties)
@@ -103,7 +105,7 @@ func (d *Device) subDevices(groups [][]Unit, properties []int64) ([]core.Device,
 	return subs, nil
 }
 
-func (d *Device) subDevice(units []Unit, properties []int64) (*Device, error) {
+func (d *Device) subDevice(units []host.Unit, properties []int64) (*Device, error) {
 	if !d.Ref() {
 		return nil, cl.InvalidDevice.Because("another thread released the device during this call")
 	}
@@ -114,4 +116,14 @@ func (d *Device) subDevice(units []Unit, properties []int64) (*Device, error) {
 		return nil, err
 	}
 	return sub, nil
+}
+
+// AffinityDomains implements core.Device.
+func (d *Device) AffinityDomains() (domains uint64) {
+	for domain := uint64(cl.DeviceAffinityDomainNUMA); domain <= cl.DeviceAffinityDomainL1Cache; domain <<= 1 {
+		if len(host.GroupUnits(d.units, domain)) > 1 {
+			domains |= domain
+		}
+	}
+	return domains
 }

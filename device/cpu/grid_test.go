@@ -6,12 +6,13 @@ import (
 	"pgregory.net/rapid"
 
 	"trefoil/core"
+	"trefoil/device/cpu/host"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
 )
 
 func deviceOf(units int) *Device {
-	return &Device{info: core.DeviceInfo{SubGroupSize: 16}, units: make([]Unit, units)}
+	return &Device{info: core.DeviceInfo{SubGroupSize: 16}, units: make([]host.Unit, units)}
 }
 
 func drawRange(t *rapid.T) (global [3]uint64) {

@@ -8,6 +8,7 @@ import (
 
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/device/cpu/sched"
 	"trefoil/internal/abi"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
@@ -31,14 +32,14 @@ type launch struct {
 	// bind sets the rest, once the code is loaded.
 	packed packedArguments
 	header abi.Launch
-	job    Job
+	job    sched.Job
 }
 
 // Launch implements core.Device.
 func (d *Device) Launch(k *core.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
 	work, err := d.cachedPlan(k, args, grid)
 	if err == nil && k.On(d).Uses&program.UsesEnqueue != 0 {
-		return found(work)
+		return d.newTree(work)
 	}
 	return work, err
 }
@@ -122,6 +123,7 @@ func (l *launch) choose(assumptions protocol.Assumptions) *function {
 	return f
 }
 
+// chooseLinear is choose for a launch that does not fit the delinearized code.
 func (l *launch) chooseLinear() *function {
 	assumptions := l.base.assumptions
 	assumptions.Delinearizable = false
@@ -142,7 +144,7 @@ func (l *launch) bind(f *function) error {
 	grid := l.grid
 	size, _ := l.codeRange(f)
 	if f.AnyLocalSize {
-		grid.Local = freeLocalSize(f.Code, size, l.device.pool.size)
+		grid.Local = freeLocalSize(f.Code, size, uint64(len(l.device.units)))
 	} else if grid.Local[0] == 0 { // The groups are parts of rows, so that they start in the order of the global ids.
 		grid.Local = l.device.LocalSize(l.kernel, [3]uint64{size[0], 1, 1})
 	}
@@ -150,7 +152,7 @@ func (l *launch) bind(f *function) error {
 	l.header = abi.Launch{
 		GlobalOffset: grid.Offset, GlobalSize: grid.Global, LocalSize: grid.Local,
 		NumGroups: groupCounts(size, grid.Local), WorkDim: uint64(grid.Dims),
-		LocalBytes: l.packed.localSize, ScratchBytes: f.ScratchSize(grid.Local), Yield: Yield,
+		LocalBytes: l.packed.localSize, ScratchBytes: f.ScratchSize(grid.Local), Yield: sched.Yield,
 	}
 	if checksKernels() {
 		l.header.LocalBytes = l.historyOffset() + f.Checks.HistorySize(l.historyOffset())
@@ -160,13 +162,13 @@ func (l *launch) bind(f *function) error {
 		return cl.OutOfResources.Because("a work-group of kernel %s needs %d bytes of private and local memory; "+
 			"the limit is %d", l.kernel.Name, need, l.device.threadMemory())
 	}
-	l.job = Job{
+	l.job = sched.Job{
 		Name:  l.kernel.Name,
 		Entry: f.entry, Args: l.packed.address(), Iterations: product(l.header.NumGroups),
 		Local: l.header.LocalBytes + f.Slack(), Scratch: l.header.ScratchBytes + f.Slack(),
 		ThreadLimit: l.device.threadMemory() / max(need, 1), Coscheduled: !f.AnyLocalSize, Waits: f.Waits,
 		// A time limit needs the fault handler too, since that is what stops the kernel.
-		FaultFree: l.isFaultFree(f.Code) && TimeLimit() == 0, TimeLimit: TimeLimit(),
+		FaultFree: l.isFaultFree(f.Code) && sched.TimeLimit() == 0, TimeLimit: sched.TimeLimit(),
 	}
 	return nil
 }
@@ -174,10 +176,12 @@ func (l *launch) bind(f *function) error {
 // isFaultFree reports whether every access of the launch is proved to be in bounds. A buffer on the application's own
 // memory never counts, since the application may have protected it.
 func (l *launch) isFaultFree(code *protocol.Code) bool {
-	return code.CanProveInBounds && len(code.Conclusions) == 0 && !slices.ContainsFunc(code.AccessBounds, func(f protocol.AccessBounds) bool {
-		m := l.args.Mems[f.Arg]
-		return m == nil || m.HostPtr != nil || !isPointer(&l.kernel.Args[f.Arg]) || !f.Fits(l.requested.Global, m.Size)
-	})
+	mayFault := func(bounds protocol.AccessBounds) bool {
+		m := l.args.Mems[bounds.Arg]
+		isOwnBuffer := m != nil && m.HostPtr == nil && isPointer(&l.kernel.Args[bounds.Arg])
+		return !isOwnBuffer || !bounds.Fits(l.requested.Global, m.Size)
+	}
+	return code.CanProveInBounds && len(code.Conclusions) == 0 && !slices.ContainsFunc(code.AccessBounds, mayFault)
 }
 
 // Cost implements core.Work.
@@ -207,13 +211,13 @@ func (l *launch) run(header *abi.Launch, batched bool) error {
 		return l.runChecked(*header)
 	}
 	j := l.job
-	j.Untimed = batched && l.Cost() < MinShare
+	j.Untimed = batched && l.Cost() < sched.MinShare
 	return l.runJob(&j, header)
 }
 
-func (l *launch) runJob(j *Job, header *abi.Launch) error {
+func (l *launch) runJob(j *sched.Job, header *abi.Launch) error {
 	expected := l.Cost()
-	j.Launch = HeapAddress(header)
+	j.Launch = sched.HeapAddress(header)
 	cost, fault := l.device.pool.Run(j, expected)
 	runtime.KeepAlive(header)
 	if fault != nil {

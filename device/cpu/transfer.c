@@ -1,6 +1,6 @@
 #include "transfer.h"
 
-#include "arch.h"
+#include "nontemporal.h"
 
 #include <string.h>
 
@@ -12,10 +12,10 @@ static char *row_start(const struct transfer *transfer, const struct region *reg
 }
 
 static void move(const struct transfer *transfer, char *to, const char *from, size_t size) {
-    if (transfer->uncached && size >= 16 * LINE_SIZE) {
+    if (transfer->nontemporal && size >= 16 * LINE_SIZE) {
         size_t head = -(uintptr_t)to % LINE_SIZE, lines = (size - head) / LINE_SIZE * LINE_SIZE;
         memcpy(to, from, head);
-        copy_uncached(to + head, from + head, lines);
+        copy_nontemporal(to + head, from + head, lines);
         memcpy(to + head + lines, from + head + lines, size - head - lines);
     } else {
         memmove(to, from, size);
@@ -32,5 +32,5 @@ void transfer_pieces(const struct transfer *transfer, const void *launch, void *
         move(transfer, row_start(transfer, &transfer->to, row) + offset, from,
              left < PIECE_SIZE ? left : PIECE_SIZE);
     }
-    finish_uncached();
+    fence_nontemporal();
 }

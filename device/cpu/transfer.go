@@ -1,16 +1,19 @@
 package cpu
 
-// #include "transfer.h"
+/*
+#cgo CFLAGS: -D_GNU_SOURCE -fvisibility=hidden -Wall -Werror
+#include "transfer.h"
+*/
 import "C"
 
 import (
 	"bytes"
-	"reflect"
 	"runtime"
 	"unsafe"
 
 	"trefoil/cl"
 	"trefoil/core"
+	"trefoil/device/cpu/sched"
 )
 
 const pieceSize = C.PIECE_SIZE
@@ -34,7 +37,7 @@ func (d *Device) Fill(f core.Fill) error {
 	size := mergeRows(f.Size, f.To)
 	piece := bytes.Repeat(f.Pattern, int(min(size[0], pieceSize))/len(f.Pattern))
 	defer runtime.KeepAlive(piece)
-	from := C.struct_region{start: C.uintptr_t(HeapAddress(&piece[0]))}
+	from := C.struct_region{start: C.uintptr_t(sched.HeapAddress(&piece[0]))}
 	return d.transfer(&C.struct_transfer{to: pitchedAt(f.To), from: from, repeats: true}, size)
 }
 
@@ -50,10 +53,10 @@ func (d *Device) transfer(t *C.struct_transfer, size core.Size3D) error {
 	}
 	pieces := divideUp(size[0], pieceSize)
 	t.row_size, t.rows, t.pieces_per_row = C.uint64_t(size[0]), C.uint64_t(size[1]), C.uint64_t(pieces)
-	t.uncached = size.Bytes() > d.info.CacheSize/2
-	_, fault := d.pool.Run(&Job{
-		Name: "transfer", Entry: uintptr(C.transfer_pieces), Args: HeapAddress(t), Iterations: pieces * size[1] * size[2],
-		ThreadLimit: MaxWorkers,
+	t.nontemporal = size.Bytes() > d.info.CacheSize/2
+	_, fault := d.pool.Run(&sched.Job{
+		Name: "transfer", Entry: uintptr(C.transfer_pieces), Args: sched.HeapAddress(t), Iterations: pieces * size[1] * size[2],
+		ThreadLimit: sched.MaxWorkers,
 	}, size.Cost())
 	runtime.KeepAlive(t)
 	if fault != nil {
@@ -88,7 +91,3 @@ func bytesAt(p core.Location, size uint64) []byte { return unsafe.Slice((*byte)(
 func pitchedAt(p core.Location) C.struct_region {
 	return C.struct_region{C.uintptr_t(uintptr(pointerTo(p))), C.uint64_t(p.RowPitch), C.uint64_t(p.SlicePitch)}
 }
-
-// HeapAddress returns an address that other threads can use for as long as the caller keeps p alive. Going through
-// reflect makes *p escape to the heap, where Go does not move it.
-func HeapAddress(p any) uintptr { return reflect.ValueOf(p).Pointer() }

@@ -16,8 +16,8 @@ struct region {
 struct transfer {
     struct region to, from;
     uint64_t row_size, rows, pieces_per_row;
-    bool repeats;  // whether from is a single piece, which is copied to every piece of to
-    bool uncached; // whether to bypass the caches, because the data would not fit
+    bool repeats;     // whether from is a single piece, which is copied to every piece of to
+    bool nontemporal; // whether to bypass the caches, because the data would not fit
 };
 
 void transfer_pieces(const struct transfer *transfer, const void *launch, void *local, void *scratch,

@@ -41,6 +41,7 @@ type variant struct {
 	itemCost atomic.Uint64
 }
 
+// function is the loaded code of a variant.
 type function struct {
 	entry uintptr
 	*protocol.Code
@@ -90,14 +91,14 @@ func (v *variant) compile(e *executable, k *program.Kernel) (*function, error) {
 		defer trace.Begin("build", "code for "+k.Name, trace.Args{"local size": v.assumptions.LocalSize})()
 		wanted := v.assumptions
 		wanted.Checked = checksKernels()
-		entry, code, err := e.Function(k, wanted)
+		f, err := e.loadKernel(k, wanted)
 		if err != nil {
 			return nil, err
 		}
 		if specializing() != never && integerArguments(k) != nil {
-			v.threshold.Store(int64(max(minHotTime, hotFactor*code.CompileTime)))
+			v.threshold.Store(int64(max(minHotTime, hotFactor*f.CompileTime)))
 		}
-		v.compiled.Store(&function{entry, code})
+		v.compiled.Store(f)
 	}
 	return v.compiled.Load(), nil
 }

@@ -5,14 +5,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-
-	"trefoil/device/cpu/loader"
 )
 
 var folder string
 
 // SetFolder names the installation's lib/trefoil. It must be called before anything else in the package.
-func SetFolder(path string) { folder, loader.Bundle = path, path }
+func SetFolder(path string) { folder = path }
 
 // BuildID identifies this build of Trefoil. It is empty if the installation lacks the file that holds it.
 func BuildID() string { return buildID() }

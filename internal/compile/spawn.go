@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"syscall"
 	"unsafe"
+
+	"trefoil/internal/thread"
 )
 
 // child is a process that is hidden from the host's wait and SIGCHLD, with our ends of its standard streams.
@@ -26,7 +28,7 @@ func spawn(arguments, variables []string, capabilities uint64) (child, error) {
 	command := C.struct_command{
 		arguments: cStrings(arguments, &pins), environment: cStrings(variables, &pins),
 		capabilities: C.uint64_t(capabilities),
-		affinity:     unsafe.Pointer(&Affinity), affinity_size: C.size_t(unsafe.Sizeof(Affinity)),
+		affinity:     unsafe.Pointer(&thread.Affinity), affinity_size: C.size_t(unsafe.Sizeof(thread.Affinity)),
 	}
 	var process C.struct_spawned
 	if errno := C.spawn_detached(command, &process); errno != 0 {

@@ -1,6 +1,7 @@
 // Package reserve keeps the Go runtime from running out of memory, threads or file descriptors, since
 // it would then abort the host. It works with the changes to the runtime in cmake/go-runtime.
-// It may import cl and nothing else of Trefoil's.
+//
+// It may import cl and thread, and nothing else of Trefoil's.
 package reserve
 
 import (

@@ -1,5 +1,4 @@
-#include <pthread.h>
-#include <signal.h>
+#include "../thread/thread.h"
 
 void trefoil_run_blocking(void); // written in Go
 
@@ -9,19 +8,11 @@ static void *run(void *unused) {
     return NULL;
 }
 
-// Returns 0 or an errno. Like all of Trefoil's threads, this one takes no signal but faults.
+// Returns 0 or an errno.
 int start_blocking_thread(void) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    sigset_t mask, own;
-    sigfillset(&mask);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&mask, faults[i]);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_sigmask(SIG_SETMASK, &mask, &own);
-    int error = pthread_create(&(pthread_t){0}, &attributes, run, NULL);
-    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    int error = thread_start(&attributes, run, NULL);
     pthread_attr_destroy(&attributes);
     return error;
 }

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	_ "trefoil/internal/thread" // for threads.c
 )
 
 const (
