@@ -173,7 +173,8 @@ func (a argument) setQueue(v Value) error {
 	}
 	q, _ := v.Object(v.handle()).(*core.Queue)
 	if q == nil || q.Number == 0 || q.Context != a.kernel.Program.Context {
-		return a.refuse(cl.InvalidDeviceQueue, "is given %#x, which is not an on-device queue of its context", v.handle())
+		return a.refuse(cl.InvalidDeviceQueue, "is given %#x, which is not an on-device queue of its context",
+			v.handle())
 	}
 	a.kernel.SetWord(a.index, uint64(q.Number))
 	return nil

@@ -22,7 +22,8 @@ func CommandNDRangeKernel(r Recording, k *core.Kernel, given core.Range) (*core.
 		return nil, 0, err
 	}
 	deferrable := r.Buffer.Flags&cl.CommandBufferMutableKHR != 0 && fields&cl.MutableDispatchArgumentsKHR != 0
-	if err = recordChange(r.Buffer, change, deferrable); err == nil {
+	err = recordChange(r.Buffer, change, deferrable)
+	if err == nil {
 		d := &core.Dispatch{Kernel: k, Properties: r.Properties, Dims: given.Dims, Fields: fields,
 			Launch: change.Launch}
 		if point, ok := r.Buffer.Add(change.Command, d); ok {

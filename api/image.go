@@ -28,13 +28,17 @@ func CreateImage(c *core.Context, properties []uint64, flags uint64, format *cor
 }
 
 // CreateImage2D implements clCreateImage2D.
-func CreateImage2D(c *core.Context, flags uint64, format *core.ImageFormat, d ImageDesc, host unsafe.Pointer) (*core.Mem, error) {
+func CreateImage2D(
+	c *core.Context, flags uint64, format *core.ImageFormat, d ImageDesc, host unsafe.Pointer,
+) (*core.Mem, error) {
 	d.Type = cl.MemObjectImage2D
 	return newImage(c, flags, format, &d, host, cl.InvalidImageSize)
 }
 
 // CreateImage3D implements clCreateImage3D.
-func CreateImage3D(c *core.Context, flags uint64, format *core.ImageFormat, d ImageDesc, host unsafe.Pointer) (*core.Mem, error) {
+func CreateImage3D(
+	c *core.Context, flags uint64, format *core.ImageFormat, d ImageDesc, host unsafe.Pointer,
+) (*core.Mem, error) {
 	if d.Depth == 1 {
 		return nil, cl.InvalidImageSize.Because("image_depth is 1, which only clCreateImage accepts")
 	}
@@ -55,13 +59,16 @@ func newImage(c *core.Context, flags uint64, format *core.ImageFormat, d *ImageD
 	case host == nil && d.pitches() != core.Pitches{}:
 		return nil, badPitch.Because("host_ptr is null, so the pitches must be 0, not %v", d.Pitches)
 	case flags&cl.MemUseHostPtr == 0 && image.Bytes() > maxAllocSize(c):
-		return nil, cl.MemObjectAllocationFailure.Because("the image takes %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %d",
+		return nil, cl.MemObjectAllocationFailure.Because(
+			"the image takes %d bytes, but CL_DEVICE_MAX_MEM_ALLOC_SIZE is %d",
 			image.Bytes(), maxAllocSize(c))
 	}
 	return core.NewImage(c, flags, image, host)
 }
 
-func imageOfParent(c *core.Context, flags uint64, format core.ImageFormat, d *ImageDesc, host unsafe.Pointer) (*core.Mem, error) {
+func imageOfParent(
+	c *core.Context, flags uint64, format core.ImageFormat, d *ImageDesc, host unsafe.Pointer,
+) (*core.Mem, error) {
 	if err := validParent(c, d); err != nil {
 		return nil, err
 	}
@@ -105,10 +112,12 @@ func validParent(c *core.Context, d *ImageDesc) error {
 
 func viewsBuffer(image *core.Image, buffer *core.Mem) error {
 	if image.Bytes() > buffer.Size {
-		return cl.InvalidImageSize.Because("the image takes %d bytes, but the buffer has %d", image.Bytes(), buffer.Size)
+		return cl.InvalidImageSize.Because("the image takes %d bytes, but the buffer has %d",
+			image.Bytes(), buffer.Size)
 	}
 	if image.Type == cl.MemObjectImage2D && uintptr(buffer.HostPtr)%uintptr(image.Pixel.Bytes) != 0 {
-		return cl.InvalidImageFormatDescriptor.Because("the buffer's host_ptr %p is not a multiple of the pixel size %d",
+		return cl.InvalidImageFormatDescriptor.Because(
+			"the buffer's host_ptr %p is not a multiple of the pixel size %d",
 			buffer.HostPtr, image.Pixel.Bytes)
 	}
 	return nil
@@ -126,10 +135,12 @@ func plainFormat(f core.ImageFormat) core.ImageFormat {
 
 func viewsImage(image, parent *core.Image) error {
 	if plainFormat(image.Format) != plainFormat(parent.Format) {
-		return cl.InvalidImageFormatDescriptor.Because("an image of the format %v cannot be viewed as %v", parent.Format, image.Format)
+		return cl.InvalidImageFormatDescriptor.Because("an image of the format %v cannot be viewed as %v",
+			parent.Format, image.Format)
 	}
 	if image.Size != parent.Size || image.Row != parent.Row {
-		return cl.InvalidImageDescriptor.Because("the size is %v and the row pitch %d, but those of mem_object are %v and %d",
+		return cl.InvalidImageDescriptor.Because(
+			"the size is %v and the row pitch %d, but those of mem_object are %v and %d",
 			image.Size[:2], image.Row, parent.Size[:2], parent.Row)
 	}
 	return nil
@@ -137,7 +148,8 @@ func viewsImage(image, parent *core.Image) error {
 
 // GetSupportedImageFormats implements clGetSupportedImageFormats. Each format allows every access.
 func GetSupportedImageFormats(flags uint64, imageType uint32) ([]core.ImageFormat, error) {
-	if err := firstError(flagCombination(flags&^cl.MemKernelReadAndWrite), isImageType(imageType, cl.InvalidValue)); err != nil {
+	err := firstError(flagCombination(flags&^cl.MemKernelReadAndWrite), isImageType(imageType, cl.InvalidValue))
+	if err != nil {
 		return nil, err
 	}
 	return core.SupportedFormats(imageType), nil

@@ -82,14 +82,17 @@ func (d *ImageDesc) layOut(format core.ImageFormat, badPitch cl.Code) (*core.Ima
 		return nil, err
 	}
 	if !format.Supported(d.Type) {
-		return nil, cl.ImageFormatNotSupported.Because("an %s cannot have the format %v", imageTypes[d.Type].name, format)
+		return nil, cl.ImageFormatNotSupported.Because("an %s cannot have the format %v",
+			imageTypes[d.Type].name, format)
 	}
 	image := &core.Image{Type: d.Type, Format: format, Pixel: format.Pixel(), Size: size}
-	if image.Pitches, err = fullPitches(image, size, d.pitches(), badPitch); err != nil {
+	image.Pitches, err = fullPitches(image, size, d.pitches(), badPitch)
+	if err != nil {
 		return nil, err
 	}
 	if image.Row%uint64(image.Pixel.Bytes) != 0 || image.Slice%image.Row != 0 {
-		return nil, badPitch.Because("the row pitch %d must be a multiple of the pixel size %d, and divide the slice pitch %d",
+		return nil, badPitch.Because(
+			"the row pitch %d must be a multiple of the pixel size %d, and divide the slice pitch %d",
 			image.Row, image.Pixel.Bytes, image.Slice)
 	}
 	return image, nil
@@ -101,8 +104,10 @@ func (d *ImageDesc) size() ([3]uint64, error) {
 	}
 	size := [3]uint64{1, 1, 1}
 	for i, a := range imageTypes[d.Type].axes {
-		if size[i] = given[a.query]; size[i] == 0 || size[i] > a.limit {
-			return size, cl.InvalidImageSize.Because("%s is %d, but must be from 1 to %d", cl.Name(uint64(a.query)), size[i], a.limit)
+		size[i] = given[a.query]
+		if size[i] == 0 || size[i] > a.limit {
+			return size, cl.InvalidImageSize.Because("%s is %d, but must be from 1 to %d",
+				cl.Name(uint64(a.query)), size[i], a.limit)
 		}
 	}
 	return size, nil
@@ -128,7 +133,8 @@ func fullPitches(image *core.Image, region [3]uint64, p core.Pitches, code cl.Co
 		rows, slices = 1, region[1]
 	}
 	var err error
-	if p.Row, err = fullPitch("row", p.Row, image.RegionSize(region)[0], rows, code); err != nil {
+	p.Row, err = fullPitch("row", p.Row, image.RegionSize(region)[0], rows, code)
+	if err != nil {
 		return p, err
 	}
 	p.Slice, err = fullPitch("slice", p.Slice, p.Row*rows, slices, code)

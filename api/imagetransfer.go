@@ -38,14 +38,17 @@ func (r ImageRegion) onHost(q *core.Queue, ptr unsafe.Pointer, p core.Pitches) (
 	}
 	image := r.Mem.Image
 	if t := imageTypes[image.Type]; !t.sliced && p.Slice != 0 {
-		return core.Location{}, cl.InvalidValue.Because("the slice pitch is %d, but must be 0 for an %s", p.Slice, t.name)
+		return core.Location{}, cl.InvalidValue.Because("the slice pitch is %d, but must be 0 for an %s",
+			p.Slice, t.name)
 	}
 	p, err := fullPitches(image, r.Size, p, cl.InvalidValue)
 	return image.WithPitches(core.Location{Host: ptr}, p), err
 }
 
 // inBuffer checks the region and the buffer's side of a copy, and returns that side.
-func (r ImageRegion) inBuffer(q *core.Queue, imageName, bufferName string, buffer *core.Mem, offset uint64) (core.Location, error) {
+func (r ImageRegion) inBuffer(
+	q *core.Queue, imageName, bufferName string, buffer *core.Mem, offset uint64,
+) (core.Location, error) {
 	if err := firstError(bufferOf(q, bufferName, buffer), r.check(q, imageName)); err != nil {
 		return core.Location{}, err
 	}
@@ -58,7 +61,9 @@ func (r ImageRegion) inBuffer(q *core.Queue, imageName, bufferName string, buffe
 }
 
 // EnqueueReadImage implements clEnqueueReadImage.
-func EnqueueReadImage(q *core.Queue, c core.Command, r ImageRegion, ptr unsafe.Pointer, p core.Pitches) (*core.Event, error) {
+func EnqueueReadImage(
+	q *core.Queue, c core.Command, r ImageRegion, ptr unsafe.Pointer, p core.Pitches,
+) (*core.Event, error) {
 	to, err := r.onHost(q, ptr, p)
 	if err := firstError(command(q, &c, cl.CommandReadImage), err, hostMayRead(r.Mem)); err != nil {
 		return nil, err
@@ -67,7 +72,9 @@ func EnqueueReadImage(q *core.Queue, c core.Command, r ImageRegion, ptr unsafe.P
 }
 
 // EnqueueWriteImage implements clEnqueueWriteImage.
-func EnqueueWriteImage(q *core.Queue, c core.Command, r ImageRegion, ptr unsafe.Pointer, p core.Pitches) (*core.Event, error) {
+func EnqueueWriteImage(
+	q *core.Queue, c core.Command, r ImageRegion, ptr unsafe.Pointer, p core.Pitches,
+) (*core.Event, error) {
 	from, err := r.onHost(q, ptr, p)
 	if err := firstError(command(q, &c, cl.CommandWriteImage), err, hostMayWrite(r.Mem)); err != nil {
 		return nil, err
@@ -85,13 +92,16 @@ func EnqueueCopyImage(q *core.Queue, c core.Command, src, dst ImageRegion) (*cor
 		return nil, cl.ImageFormatMismatch.Because("src_image has the format %v, and dst_image %v",
 			src.Mem.Image.Format, dst.Mem.Image.Format)
 	case src.Mem == dst.Mem && src.Overlaps(dst.Box):
-		return nil, cl.MemCopyOverlap.Because("the region %v at %v overlaps that at %v of the same image", src.Size, src.Origin, dst.Origin)
+		return nil, cl.MemCopyOverlap.Because("the region %v at %v overlaps that at %v of the same image",
+			src.Size, src.Origin, dst.Origin)
 	}
 	return q.EnqueueCopy(c, core.Copy{To: dst.location(), From: src.location(), Size: src.size3D()})
 }
 
 // EnqueueCopyImageToBuffer implements clEnqueueCopyImageToBuffer.
-func EnqueueCopyImageToBuffer(q *core.Queue, c core.Command, src ImageRegion, dst *core.Mem, offset uint64) (*core.Event, error) {
+func EnqueueCopyImageToBuffer(
+	q *core.Queue, c core.Command, src ImageRegion, dst *core.Mem, offset uint64,
+) (*core.Event, error) {
 	to, err := src.inBuffer(q, "src_image", "dst_buffer", dst, offset)
 	if err := firstError(command(q, &c, cl.CommandCopyImageToBuffer), err); err != nil {
 		return nil, err
@@ -100,7 +110,9 @@ func EnqueueCopyImageToBuffer(q *core.Queue, c core.Command, src ImageRegion, ds
 }
 
 // EnqueueCopyBufferToImage implements clEnqueueCopyBufferToImage.
-func EnqueueCopyBufferToImage(q *core.Queue, c core.Command, src *core.Mem, offset uint64, dst ImageRegion) (*core.Event, error) {
+func EnqueueCopyBufferToImage(
+	q *core.Queue, c core.Command, src *core.Mem, offset uint64, dst ImageRegion,
+) (*core.Event, error) {
 	from, err := dst.inBuffer(q, "dst_image", "src_buffer", src, offset)
 	if err := firstError(command(q, &c, cl.CommandCopyBufferToImage), err); err != nil {
 		return nil, err
@@ -110,7 +122,8 @@ func EnqueueCopyBufferToImage(q *core.Queue, c core.Command, src *core.Mem, offs
 
 // EnqueueFillImage implements clEnqueueFillImage. The color of a depth image has one component, not four.
 func EnqueueFillImage(q *core.Queue, c core.Command, r ImageRegion, components *uint32) (*core.Event, error) {
-	err := firstError(command(q, &c, cl.CommandFillImage), r.check(q, "image"), notNull("fill_color", components != nil))
+	err := firstError(command(q, &c, cl.CommandFillImage), r.check(q, "image"),
+		notNull("fill_color", components != nil))
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +135,9 @@ func EnqueueFillImage(q *core.Queue, c core.Command, r ImageRegion, components *
 }
 
 // EnqueueMapImage implements clEnqueueMapImage.
-func EnqueueMapImage(q *core.Queue, c core.Command, r ImageRegion, flags uint64, row, slice *uint64) (unsafe.Pointer, *core.Event, error) {
+func EnqueueMapImage(
+	q *core.Queue, c core.Command, r ImageRegion, flags uint64, row, slice *uint64,
+) (unsafe.Pointer, *core.Event, error) {
 	err := firstError(command(q, &c, cl.CommandMapImage), r.check(q, "image"), notNull("image_row_pitch", row != nil),
 		notNull("image_slice_pitch", slice != nil || !imageTypes[memType(r.Mem)].sliced), hostMayMap(r.Mem, flags))
 	if err != nil {
@@ -137,7 +152,8 @@ func EnqueueMapImage(q *core.Queue, c core.Command, r ImageRegion, flags uint64,
 	}
 	address, ok := r.Mem.MapPixelsForWriting(r.Box)
 	if !ok {
-		return nil, nil, cl.InvalidOperation.Because("a part of the region %v at %v is already mapped for writing", r.Size, r.Origin)
+		return nil, nil, cl.InvalidOperation.Because("a part of the region %v at %v is already mapped for writing",
+			r.Size, r.Origin)
 	}
 	return enqueueMap(q, c, r.Mem, address)
 }

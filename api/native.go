@@ -61,16 +61,16 @@ func (n Native) copyArgs() unsafe.Pointer {
 		return nil
 	}
 	const alignment = 16
-	block := make([]byte, n.ArgsSize+alignment)
-	block = block[-uintptr(unsafe.Pointer(&block[0]))%alignment:]
-	copy(block, unsafe.Slice((*byte)(n.Args), n.ArgsSize))
+	copied := make([]byte, n.ArgsSize+alignment)
+	copied = copied[-uintptr(unsafe.Pointer(&copied[0]))%alignment:]
+	copy(copied, unsafe.Slice((*byte)(n.Args), n.ArgsSize))
 	for i, m := range n.Mems {
 		var address uint64
 		if m != nil {
 			storage, start := m.Storage()
 			address = uint64(uintptr(storage.Host())) + start
 		}
-		bytes.NativeEndian.PutUint64(block[n.offset(i):], address)
+		bytes.NativeEndian.PutUint64(copied[n.offset(i):], address)
 	}
-	return unsafe.Pointer(&block[0])
+	return unsafe.Pointer(&copied[0])
 }

@@ -18,7 +18,8 @@ func CreatePipe(c *core.Context, flags uint64, shape core.Pipe, hasProperties bo
 	case hasProperties:
 		return nil, cl.InvalidValue.Because("properties is not null, but a pipe has none")
 	case shape.PacketSize == 0 || shape.PacketSize > maxPipePacketSize:
-		return nil, cl.InvalidPipeSize.Because("pipe_packet_size is %d, not from 1 to %d", shape.PacketSize, maxPipePacketSize)
+		return nil, cl.InvalidPipeSize.Because("pipe_packet_size is %d, not from 1 to %d",
+			shape.PacketSize, maxPipePacketSize)
 	case shape.MaxPackets == 0:
 		return nil, cl.InvalidPipeSize.Because("pipe_max_packets is 0")
 	}

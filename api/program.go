@@ -18,7 +18,8 @@ func CreateProgramWithSource(c *core.Context, strings [][]byte) (*core.Program, 
 	}
 	size := 0
 	for i, text := range strings {
-		if size += len(text); text == nil {
+		size += len(text)
+		if text == nil {
 			return nil, cl.InvalidValue.Because("string %d is null", i)
 		}
 	}
@@ -40,7 +41,9 @@ func concatenate(strings [][]byte, size int) []byte {
 }
 
 // CreateProgramWithBinary implements clCreateProgramWithBinary. It fills in status, unless that is nil.
-func CreateProgramWithBinary(c *core.Context, devices []core.Device, binaries [][]byte, status []cl.Code) (*core.Program, error) {
+func CreateProgramWithBinary(
+	c *core.Context, devices []core.Device, binaries [][]byte, status []cl.Code,
+) (*core.Program, error) {
 	failure := requiredDevices(c, devices)
 	if failure != nil {
 		return nil, failure
@@ -48,7 +51,8 @@ func CreateProgramWithBinary(c *core.Context, devices []core.Device, binaries []
 	programs := make([]*program.Binary, len(devices))
 	for i, data := range binaries {
 		var err error
-		if programs[i], err = decodeBinary(data); status != nil {
+		programs[i], err = decodeBinary(data)
+		if status != nil {
 			status[i] = cl.CodeOf(err)
 		}
 		failure = cmp.Or(failure, err)

@@ -82,7 +82,8 @@ func LinkProgram(c *core.Context, b BuildParameters, inputs []*core.Program) (*c
 	if err != nil {
 		return nil, err
 	}
-	if err = p.Run(actions, nil); err != nil && !errors.Is(err, cl.LinkProgramFailure) {
+	err = p.Run(actions, nil)
+	if err != nil && !errors.Is(err, cl.LinkProgramFailure) {
 		p.Release()
 		return nil, err
 	}
@@ -90,7 +91,9 @@ func LinkProgram(c *core.Context, b BuildParameters, inputs []*core.Program) (*c
 }
 
 // linkActions returns the new program's devices, and an action for each one that the inputs have binaries for.
-func linkActions(c *core.Context, b BuildParameters, inputs []*core.Program) (devices []core.Device, actions []core.BuildAction, err error) {
+func linkActions(
+	c *core.Context, b BuildParameters, inputs []*core.Program,
+) (devices []core.Device, actions []core.BuildAction, err error) {
 	if inputs == nil {
 		return nil, nil, cl.InvalidValue.Because("there are no input programs")
 	}
@@ -99,15 +102,18 @@ func linkActions(c *core.Context, b BuildParameters, inputs []*core.Program) (de
 		return nil, nil, err
 	}
 	for _, action := range all {
-		if action.Request.Inputs, err = linkable(c, action.Device, inputs); err != nil {
+		action.Request.Inputs, err = linkable(c, action.Device, inputs)
+		if err != nil {
 			return nil, nil, err
 		}
-		if devices = append(devices, action.Device); action.Request.Inputs != nil {
+		devices = append(devices, action.Device)
+		if action.Request.Inputs != nil {
 			actions = append(actions, action)
 		}
 	}
 	if actions == nil {
-		return nil, nil, cl.InvalidOperation.Because("no input is a compiled object or a library for any of the devices")
+		return nil, nil, cl.InvalidOperation.Because(
+			"no input is a compiled object or a library for any of the devices")
 	}
 	return devices, actions, nil
 }
@@ -126,14 +132,17 @@ func linkable(c *core.Context, d core.Device, inputs []*core.Program) (binaries 
 		}
 	}
 	if binaries != nil && len(binaries) != len(inputs) {
-		return nil, cl.InvalidOperation.Because("only %d of the %d inputs are compiled objects or libraries for a device",
+		return nil, cl.InvalidOperation.Because(
+			"only %d of the %d inputs are compiled objects or libraries for a device",
 			len(binaries), len(inputs))
 	}
 	return binaries, nil
 }
 
 // actions returns an action for each device of the device_list, which must be among the owner's devices.
-func (b BuildParameters) actions(owner string, all []core.Device, request protocol.Request) ([]core.BuildAction, error) {
+func (b BuildParameters) actions(
+	owner string, all []core.Device, request protocol.Request,
+) ([]core.BuildAction, error) {
 	devices, err := chosenDevices(owner, all, b.Devices)
 	request.Options = b.Options
 	actions := make([]core.BuildAction, len(devices))

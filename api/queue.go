@@ -27,7 +27,8 @@ func CreateCommandQueueWithProperties(c *core.Context, d core.Device, list []uin
 	if properties&cl.QueueOnDevice != 0 {
 		size := cmp.Or(values[cl.QueueSize], preferredDeviceQueueSize)
 		if size > core.MaxDeviceQueueSize {
-			return nil, cl.InvalidValue.Because("CL_QUEUE_SIZE is %d, but the limit is %d", size, core.MaxDeviceQueueSize)
+			return nil, cl.InvalidValue.Because("CL_QUEUE_SIZE is %d, but the limit is %d",
+				size, core.MaxDeviceQueueSize)
 		}
 		return core.NewDeviceQueue(c, d, properties, list, uint32(size))
 	}
@@ -124,7 +125,8 @@ func GetCommandQueueInfo(q *core.Queue, name uint32) (any, error) {
 		if q.Number != 0 {
 			return q.Size, nil
 		}
-		return nil, cl.InvalidCommandQueue.Because("CL_QUEUE_SIZE is a query of on-device queues, and this is a host queue")
+		return nil, cl.InvalidCommandQueue.Because(
+			"CL_QUEUE_SIZE is a query of on-device queues, and this is a host queue")
 	}
 	return nil, unknownQuery("command-queue", name)
 }

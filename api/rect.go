@@ -22,7 +22,8 @@ type Rect struct {
 func EnqueueReadBufferRect(q *core.Queue, c core.Command, buffer, host Rect, region core.Size3D) (*core.Event, error) {
 	from, fromErr := buffer.location(q, "buffer", region)
 	to, toErr := host.location(q, "ptr", region)
-	if err := firstError(command(q, &c, cl.CommandReadBufferRect), fromErr, toErr, hostMayRead(buffer.Mem)); err != nil {
+	err := firstError(command(q, &c, cl.CommandReadBufferRect), fromErr, toErr, hostMayRead(buffer.Mem))
+	if err != nil {
 		return nil, err
 	}
 	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Size: region})
@@ -32,7 +33,8 @@ func EnqueueReadBufferRect(q *core.Queue, c core.Command, buffer, host Rect, reg
 func EnqueueWriteBufferRect(q *core.Queue, c core.Command, buffer, host Rect, region core.Size3D) (*core.Event, error) {
 	to, toErr := buffer.location(q, "buffer", region)
 	from, fromErr := host.location(q, "ptr", region)
-	if err := firstError(command(q, &c, cl.CommandWriteBufferRect), toErr, fromErr, hostMayWrite(buffer.Mem)); err != nil {
+	err := firstError(command(q, &c, cl.CommandWriteBufferRect), toErr, fromErr, hostMayWrite(buffer.Mem))
+	if err != nil {
 		return nil, err
 	}
 	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Size: region})

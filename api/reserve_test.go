@@ -15,13 +15,13 @@ import (
 )
 
 // limitAddressSpace leaves the process so many more bytes, until the test ends.
-func limitAddressSpace(t *testing.T, spare uint64) {
+func limitAddressSpace(t *testing.T, extra uint64) {
 	var pages uint64
 	var before unix.Rlimit
 	must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &pages))
 	expectCode(t, unix.Getrlimit(unix.RLIMIT_AS, &before), cl.Success)
 	t.Cleanup(func() { expectCode(t, unix.Setrlimit(unix.RLIMIT_AS, &before), cl.Success) })
-	limit := unix.Rlimit{Cur: min(pages*uint64(os.Getpagesize())+spare, before.Max), Max: before.Max}
+	limit := unix.Rlimit{Cur: min(pages*uint64(os.Getpagesize())+extra, before.Max), Max: before.Max}
 	expectCode(t, unix.Setrlimit(unix.RLIMIT_AS, &limit), cl.Success)
 }
 

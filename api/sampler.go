@@ -21,7 +21,8 @@ func CreateSampler(c *core.Context, normalized, addressing, filter uint64) (*cor
 
 // CreateSamplerWithProperties implements clCreateSamplerWithProperties.
 func CreateSamplerWithProperties(c *core.Context, list []uint64) (*core.Sampler, error) {
-	values, err := parseProperties(list, cl.InvalidValue, cl.SamplerNormalizedCoords, cl.SamplerAddressingMode, cl.SamplerFilterMode)
+	values, err := parseProperties(list, cl.InvalidValue, cl.SamplerNormalizedCoords, cl.SamplerAddressingMode,
+		cl.SamplerFilterMode)
 	if err != nil {
 		return nil, err
 	}

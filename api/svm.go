@@ -84,7 +84,8 @@ func enqueueMemcpy(q *core.Queue, c core.Command, commandType uint32, dst, src u
 	if err != nil {
 		return nil, err
 	}
-	return q.EnqueueCopy(c, core.Copy{To: core.Location{Host: dst}, From: core.Location{Host: src}, Size: core.Linear(size)})
+	to, from := core.Location{Host: dst}, core.Location{Host: src}
+	return q.EnqueueCopy(c, core.Copy{To: to, From: from, Size: core.Linear(size)})
 }
 
 // EnqueueSVMMemFill implements clEnqueueSVMMemFill.

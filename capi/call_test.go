@@ -90,7 +90,8 @@ func TestNothingIsMadeWithoutAHandleForIt(t *testing.T) {
 		return new(counted), nil
 	}
 	first, second := k.withNewHandle(&handle, makeObject), k.withNewHandle(&handle, makeObject)
-	if failure == nil || first != nil || cl.CodeOf(second) != cl.OutOfHostMemory || made != 1 || k.lookup(handle) == nil {
+	if failure == nil || first != nil || cl.CodeOf(second) != cl.OutOfHostMemory || made != 1 ||
+		k.lookup(handle) == nil {
 		t.Errorf("got the errors %v, %v and %v, %d objects and the handle %#x", failure, first, second, made, handle)
 	}
 }

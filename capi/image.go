@@ -69,7 +69,9 @@ func clCreateImage3D(context C.cl_context, flags C.cl_mem_flags, format *C.cimag
 	width, height, depth, rowPitch, slicePitch C.size_t, host unsafe.Pointer, code *C.cl_int,
 ) C.cl_mem {
 	return create(&mems, context, code, func() (*core.Mem, error) {
-		d := api.ImageDesc{Width: uint64(width), Height: uint64(height), Depth: uint64(depth), Pitches: pitches(rowPitch, slicePitch)}
+		d := api.ImageDesc{
+			Width: uint64(width), Height: uint64(height), Depth: uint64(depth), Pitches: pitches(rowPitch, slicePitch),
+		}
 		return api.CreateImage3D(contexts.get(context), uint64(flags), imageFormat(format), d, host)
 	})
 }
@@ -94,7 +96,9 @@ func clGetSupportedImageFormats(context C.cl_context, flags C.cl_mem_flags, imag
 }
 
 //export clGetImageInfo
-func clGetImageInfo(image C.cl_mem, name C.cl_image_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t) C.cl_int {
+func clGetImageInfo(
+	image C.cl_mem, name C.cl_image_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t,
+) C.cl_int {
 	return query(image, answer{size, value, sizeRet}, func() (any, error) {
 		return api.GetImageInfo(mems.get(image), uint32(name))
 	})

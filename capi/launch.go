@@ -15,7 +15,8 @@ import (
 func clEnqueueNDRangeKernel(queue C.cl_command_queue, kernel C.cl_kernel, dims C.cl_uint,
 	offset, global, local *C.csize_t, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueNDRangeKernel(q, c, kernels.get(kernel), ndRange(dims, offset, global, local))
 	})
 }
@@ -43,7 +44,8 @@ func clGetKernelSuggestedLocalWorkSize(queue C.cl_command_queue, kernel C.cl_ker
 //export clEnqueueTask
 func clEnqueueTask(queue C.cl_command_queue, kernel C.cl_kernel, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueTask(q, c, kernels.get(kernel))
 	})
 }
@@ -52,7 +54,8 @@ func clEnqueueTask(queue C.cl_command_queue, kernel C.cl_kernel, count C.cl_uint
 func clEnqueueNativeKernel(queue C.cl_command_queue, function C.native_kernel, args unsafe.Pointer, argsSize C.size_t,
 	memCount C.cl_uint, list *C.cmem, locations **C.cvoid, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		required("user_func", function != nil)
 		native := api.Native{
 			Function:  func(copied unsafe.Pointer) { C.call_native_kernel(function, copied) },

@@ -47,8 +47,12 @@ func clCreatePipe(context C.cl_context, flags C.cl_mem_flags, packetSize, maxPac
 }
 
 //export clGetPipeInfo
-func clGetPipeInfo(pipe C.cl_mem, name C.cl_pipe_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t) C.cl_int {
-	return query(pipe, answer{size, value, sizeRet}, func() (any, error) { return api.GetPipeInfo(mems.get(pipe), uint32(name)) })
+func clGetPipeInfo(
+	pipe C.cl_mem, name C.cl_pipe_info, size C.size_t, value unsafe.Pointer, sizeRet *C.size_t,
+) C.cl_int {
+	return query(pipe, answer{size, value, sizeRet}, func() (any, error) {
+		return api.GetPipeInfo(mems.get(pipe), uint32(name))
+	})
 }
 
 //export clRetainMemObject
@@ -76,7 +80,8 @@ func clSetMemObjectDestructorCallback(mem C.cl_mem, notify C.mem_callback, userD
 func clEnqueueMapBuffer(queue C.cl_command_queue, buffer C.cl_mem, blocking C.cl_bool, flags C.cl_map_flags,
 	offset, size C.size_t, count C.cl_uint, wait *C.cevent, event *C.cl_event, code *C.cl_int,
 ) (mapped unsafe.Pointer) {
-	set(code, enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (e *core.Event, err error) {
+	waits := waitList{count, wait, event}
+	set(code, enqueue(queue, blocking, waits, func(q *core.Queue, c core.Command) (e *core.Event, err error) {
 		mapped, e, err = api.EnqueueMapBuffer(q, c, mems.get(buffer), uint64(flags), uint64(offset), uint64(size))
 		return e, err
 	}))
@@ -87,7 +92,8 @@ func clEnqueueMapBuffer(queue C.cl_command_queue, buffer C.cl_mem, blocking C.cl
 func clEnqueueUnmapMemObject(queue C.cl_command_queue, mem C.cl_mem, mapped unsafe.Pointer,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueUnmapMemObject(q, c, mems.get(mem), mapped)
 	})
 }
@@ -96,7 +102,8 @@ func clEnqueueUnmapMemObject(queue C.cl_command_queue, mem C.cl_mem, mapped unsa
 func clEnqueueMigrateMemObjects(queue C.cl_command_queue, memCount C.cl_uint, list *C.cmem,
 	flags C.cl_mem_migration_flags, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueMigrateMemObjects(q, c, mems.list(memCount, list), uint64(flags))
 	})
 }

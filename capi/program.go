@@ -89,7 +89,8 @@ func clSetProgramReleaseCallback(prog C.cl_program, notify C.program_callback, u
 //export clSetProgramSpecializationConstant
 func clSetProgramSpecializationConstant(prog C.cl_program, id C.cl_uint, size C.size_t, value *C.cvoid) C.cl_int {
 	return call(prog, func() error {
-		return api.SetProgramSpecializationConstant(programs.get(prog), uint32(id), bytesAt(unsafe.Pointer(value), size))
+		return api.SetProgramSpecializationConstant(programs.get(prog), uint32(id),
+			bytesAt(unsafe.Pointer(value), size))
 	})
 }
 
@@ -141,7 +142,8 @@ func clLinkProgram(context C.cl_context, count C.cl_uint, list *C.cdevice, optio
 		c, b := contexts.get(context), buildParameters(count, list, options, notify, userData)
 		p, err := api.LinkProgram(c, b, programs.list(inputCount, inputs))
 		if p != nil {
-			if handle = programs.newHandle(p); b.Notify != nil {
+			handle = programs.newHandle(p)
+			if b.Notify != nil {
 				b.Notify(p)
 			}
 		}

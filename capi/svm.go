@@ -30,7 +30,8 @@ func clSVMFree(context C.cl_context, p unsafe.Pointer) {
 func clEnqueueSVMFree(queue C.cl_command_queue, pointerCount C.cl_uint, list *unsafe.Pointer,
 	callback C.svm_free_callback, userData unsafe.Pointer, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		pointers := slices.Clone(array("svm_pointers", cl.InvalidValue, pointerCount, list))
 		data := C.uintptr_t(uintptr(userData))
 		if callback == nil {
@@ -46,7 +47,8 @@ func clEnqueueSVMFree(queue C.cl_command_queue, pointerCount C.cl_uint, list *un
 func clEnqueueSVMMemcpy(queue C.cl_command_queue, blocking C.cl_bool, dst unsafe.Pointer, src *C.cvoid, size C.size_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, blocking, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueSVMMemcpy(q, c, dst, unsafe.Pointer(src), uint64(size))
 	})
 }
@@ -55,7 +57,8 @@ func clEnqueueSVMMemcpy(queue C.cl_command_queue, blocking C.cl_bool, dst unsafe
 func clEnqueueSVMMemFill(queue C.cl_command_queue, p unsafe.Pointer, data *C.cvoid, patternSize, size C.size_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueSVMMemFill(q, c, p, pattern(data, patternSize), uint64(size))
 	})
 }
@@ -64,7 +67,8 @@ func clEnqueueSVMMemFill(queue C.cl_command_queue, p unsafe.Pointer, data *C.cvo
 func clEnqueueSVMMap(queue C.cl_command_queue, blocking C.cl_bool, flags C.cl_map_flags, p unsafe.Pointer,
 	size C.size_t, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, blocking, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueSVMMap(q, c, uint64(flags), p, uint64(size))
 	})
 }
@@ -72,7 +76,8 @@ func clEnqueueSVMMap(queue C.cl_command_queue, blocking C.cl_bool, flags C.cl_ma
 //export clEnqueueSVMUnmap
 func clEnqueueSVMUnmap(queue C.cl_command_queue, p unsafe.Pointer, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueSVMUnmap(q, c, p)
 	})
 }
@@ -81,7 +86,8 @@ func clEnqueueSVMUnmap(queue C.cl_command_queue, p unsafe.Pointer, count C.cl_ui
 func clEnqueueSVMMigrateMem(queue C.cl_command_queue, pointerCount C.cl_uint, list **C.cvoid, sizes *C.csize_t,
 	flags C.cl_mem_migration_flags, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		pointers := pointersAt("svm_pointers", pointerCount, list)
 		return api.EnqueueSVMMigrateMem(q, c, pointers, sizesAt(sizes, pointerCount), uint64(flags))
 	})

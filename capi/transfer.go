@@ -14,7 +14,8 @@ import (
 func clEnqueueReadBuffer(queue C.cl_command_queue, buffer C.cl_mem, blocking C.cl_bool, offset, size C.size_t,
 	ptr unsafe.Pointer, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, blocking, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueReadBuffer(q, c, mems.get(buffer), uint64(offset), uint64(size), ptr)
 	})
 }
@@ -23,7 +24,8 @@ func clEnqueueReadBuffer(queue C.cl_command_queue, buffer C.cl_mem, blocking C.c
 func clEnqueueWriteBuffer(queue C.cl_command_queue, buffer C.cl_mem, blocking C.cl_bool, offset, size C.size_t,
 	ptr *C.cvoid, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, blocking, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueWriteBuffer(q, c, mems.get(buffer), uint64(offset), uint64(size), unsafe.Pointer(ptr))
 	})
 }
@@ -32,7 +34,8 @@ func clEnqueueWriteBuffer(queue C.cl_command_queue, buffer C.cl_mem, blocking C.
 func clEnqueueCopyBuffer(queue C.cl_command_queue, src, dst C.cl_mem, srcOffset, dstOffset, size C.size_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueCopyBuffer(q, c, mems.get(src), mems.get(dst), uint64(srcOffset), uint64(dstOffset),
 			uint64(size))
 	})
@@ -42,7 +45,8 @@ func clEnqueueCopyBuffer(queue C.cl_command_queue, src, dst C.cl_mem, srcOffset,
 func clEnqueueFillBuffer(queue C.cl_command_queue, buffer C.cl_mem, data *C.cvoid, patternSize, offset, size C.size_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueFillBuffer(q, c, mems.get(buffer), pattern(data, patternSize), uint64(offset), uint64(size))
 	})
 }
@@ -56,7 +60,8 @@ func clEnqueueReadBufferRect(queue C.cl_command_queue, buffer C.cl_mem, blocking
 	origin, hostOrigin, region *C.csize_t, rowPitch, slicePitch, hostRowPitch, hostSlicePitch C.size_t,
 	ptr unsafe.Pointer, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, blocking, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueReadBufferRect(q, c, bufferRect(buffer, origin, rowPitch, slicePitch),
 			hostRect(ptr, hostOrigin, hostRowPitch, hostSlicePitch), triple("region", region))
 	})
@@ -67,7 +72,8 @@ func clEnqueueWriteBufferRect(queue C.cl_command_queue, buffer C.cl_mem, blockin
 	origin, hostOrigin, region *C.csize_t, rowPitch, slicePitch, hostRowPitch, hostSlicePitch C.size_t,
 	ptr *C.cvoid, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, blocking, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueWriteBufferRect(q, c, bufferRect(buffer, origin, rowPitch, slicePitch),
 			hostRect(unsafe.Pointer(ptr), hostOrigin, hostRowPitch, hostSlicePitch), triple("region", region))
 	})
@@ -77,7 +83,8 @@ func clEnqueueWriteBufferRect(queue C.cl_command_queue, buffer C.cl_mem, blockin
 func clEnqueueCopyBufferRect(queue C.cl_command_queue, src, dst C.cl_mem, srcOrigin, dstOrigin, region *C.csize_t,
 	srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch C.size_t, count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueCopyBufferRect(q, c, bufferRect(src, srcOrigin, srcRowPitch, srcSlicePitch),
 			bufferRect(dst, dstOrigin, dstRowPitch, dstSlicePitch), triple("region", region))
 	})

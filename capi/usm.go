@@ -69,7 +69,8 @@ func clGetMemAllocInfoINTEL(context C.cl_context, p *C.cvoid, name C.cl_uint, si
 func clEnqueueMemcpyINTEL(queue C.cl_command_queue, blocking C.cl_bool, dst unsafe.Pointer, src *C.cvoid, size C.size_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, blocking, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, blocking, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueMemcpy(q, c, dst, unsafe.Pointer(src), uint64(size))
 	})
 }
@@ -78,7 +79,8 @@ func clEnqueueMemcpyINTEL(queue C.cl_command_queue, blocking C.cl_bool, dst unsa
 func clEnqueueMemFillINTEL(queue C.cl_command_queue, p unsafe.Pointer, data *C.cvoid, patternSize, size C.size_t,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueMemFill(q, c, p, pattern(data, patternSize), uint64(size))
 	})
 }
@@ -95,7 +97,8 @@ func clEnqueueMemsetINTEL(queue C.cl_command_queue, p unsafe.Pointer, value C.cl
 func clEnqueueMigrateMemINTEL(queue C.cl_command_queue, p *C.cvoid, size C.size_t, flags C.cl_mem_migration_flags,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueMigrateMem(q, c, unsafe.Pointer(p), uint64(size), uint64(flags))
 	})
 }
@@ -104,7 +107,8 @@ func clEnqueueMigrateMemINTEL(queue C.cl_command_queue, p *C.cvoid, size C.size_
 func clEnqueueMemAdviseINTEL(queue C.cl_command_queue, p *C.cvoid, size C.size_t, advice C.cl_uint,
 	count C.cl_uint, wait *C.cevent, event *C.cl_event,
 ) C.cl_int {
-	return enqueue(queue, C.CL_FALSE, waitList{count, wait, event}, func(q *core.Queue, c core.Command) (*core.Event, error) {
+	waits := waitList{count, wait, event}
+	return enqueue(queue, C.CL_FALSE, waits, func(q *core.Queue, c core.Command) (*core.Event, error) {
 		return api.EnqueueMemAdvise(q, c, unsafe.Pointer(p), uint64(size), uint32(advice))
 	})
 }

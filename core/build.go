@@ -111,7 +111,8 @@ func (p *Program) run(action BuildAction) (Build, error) {
 	}
 	reply, err := action.compile()
 	if err == nil {
-		if b.Log = reply.Log; reply.Status != protocol.StatusOK {
+		b.Log = reply.Log
+		if reply.Status != protocol.StatusOK {
 			return b, action.failure(reply)
 		}
 		if reply.Program.Kind == program.Executable {
@@ -127,7 +128,8 @@ func (p *Program) run(action BuildAction) (Build, error) {
 }
 
 func (a *BuildAction) compile() (*protocol.Reply, error) {
-	if inputs := a.Request.Inputs; a.Request.Op == protocol.OpBuild && len(inputs) == 1 && inputs[0].Kind == program.Executable {
+	inputs := a.Request.Inputs
+	if a.Request.Op == protocol.OpBuild && len(inputs) == 1 && inputs[0].Kind == program.Executable {
 		return a.reuse(inputs[0])
 	}
 	reply, err := a.Device.Compiler().Build(a.Request)

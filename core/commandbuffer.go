@@ -91,7 +91,8 @@ func (b *CommandBuffer) put(index int, recorded *RecordedCommand) {
 		old.unref()
 		b.missing++
 	}
-	if b.commands[index] = recorded; recorded != nil {
+	b.commands[index] = recorded
+	if recorded != nil {
 		b.missing--
 	}
 	if b.replay != nil {

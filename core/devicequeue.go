@@ -81,7 +81,8 @@ func (t *deviceQueues) refAll(tree *LaunchTree, d Device) {
 	defer t.mu.Unlock()
 	for i, q := range t.queues {
 		if q != nil && q.Device == d && q.Ref() {
-			if tree.Queues[i] = q; q == t.defaults[d] {
+			tree.Queues[i] = q
+			if q == t.defaults[d] {
 				tree.Default = q
 			}
 		}

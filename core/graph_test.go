@@ -97,7 +97,8 @@ func (g *graph) work(n *node) func() error {
 func (g *graph) add(r *rand.Rand, gate *core.Event) *node {
 	l, n := g.queues[r.IntN(len(g.queues))], &node{fails: r.IntN(500) == 0}
 	c := core.Command{WantEvent: true}
-	if n.listed, c.Wait = g.some(r); gate != nil {
+	n.listed, c.Wait = g.some(r)
+	if gate != nil {
 		c.Wait = append(c.Wait, gate)
 	}
 	l.mu.Lock()
@@ -111,7 +112,8 @@ func (g *graph) add(r *rand.Rand, gate *core.Event) *node {
 		fence.event.Release()
 	}
 	n.event = must(l.queue.EnqueueCall(c, g.work(n)))
-	if l.all = append(l.all, n); l.queue.Properties() == 0 {
+	l.all = append(l.all, n)
+	if l.queue.Properties() == 0 {
 		l.barrier = n
 	}
 	g.mu.Lock()
@@ -193,7 +195,8 @@ func TestOneReleaseTooManyLeavesWorkAlone(t *testing.T) {
 	if !c.Release() || c.Release() || destroyed.Load() {
 		t.Error("the context's own count must not stand for its queue's reference")
 	}
-	if q.Release(); !destroyed.Load() || c.Retain() {
+	q.Release()
+	if !destroyed.Load() || c.Retain() {
 		t.Error("the context must go with its last queue, for good")
 	}
 }

@@ -118,7 +118,8 @@ func (k *Kernel) SetExecInfo(name uint32, value []byte) {
 // copyArguments gives the kernel arguments that no one shares. The caller holds mu.
 func (k *Kernel) copyArguments() *Arguments {
 	a := k.args
-	k.args, k.captured = &Arguments{slices.Clone(a.Packed), slices.Clone(a.Mems), slices.Clone(a.set), a.execInfo}, false
+	k.args = &Arguments{slices.Clone(a.Packed), slices.Clone(a.Mems), slices.Clone(a.set), a.execInfo}
+	k.captured = false
 	return k.args
 }
 

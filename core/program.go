@@ -38,7 +38,9 @@ type Program struct {
 }
 
 // NewProgram returns a program for some of a context's devices. It has a binary for each, or none.
-func NewProgram(c *Context, devices []Device, origin Origin, source []byte, binaries []*program.Binary) (*Program, error) {
+func NewProgram(
+	c *Context, devices []Device, origin Origin, source []byte, binaries []*program.Binary,
+) (*Program, error) {
 	if err := c.refForObject(); err != nil {
 		return nil, err
 	}

@@ -57,7 +57,8 @@ func (r *RunQueue) next() (e *Event) {
 		q := r.queues[0]
 		r.queues[0], r.queues = nil, r.queues[1:]
 		var more bool
-		if e, more = q.popForWorker(); more {
+		e, more = q.popForWorker()
+		if more {
 			r.queues = append(r.queues, q)
 		}
 	}

@@ -68,7 +68,8 @@ func (e *Event) endSpan(status int32) {
 func (s *span) takeDeps() (numbers []uint64, spans []*trace.Span) {
 	slices.SortFunc(s.deps, func(a, b *span) int { return int(a.number - b.number) })
 	for _, dep := range slices.Compact(s.deps) {
-		if numbers = append(numbers, dep.number); dep.written.Load() {
+		numbers = append(numbers, dep.number)
+		if dep.written.Load() {
 			spans = append(spans, &dep.Span)
 		}
 	}

@@ -52,7 +52,8 @@ var indirectAccess = map[uint32]uint32{
 func (args *Arguments) mayUse(a Allocation) bool {
 	isIndirect := slices.ContainsFunc(args.execInfo[indirectAccess[a.Type]], func(b byte) bool { return b != 0 })
 	return isIndirect || a.isReferencedBy(args.Packed) || slices.ContainsFunc(args.Mems, a.backs) ||
-		a.isReferencedBy(args.execInfo[cl.KernelExecInfoUSMPtrsIntel]) || a.isReferencedBy(args.execInfo[cl.KernelExecInfoSVMPtrs])
+		a.isReferencedBy(args.execInfo[cl.KernelExecInfoUSMPtrsIntel]) ||
+		a.isReferencedBy(args.execInfo[cl.KernelExecInfoSVMPtrs])
 }
 
 type pointers []unsafe.Pointer

@@ -62,7 +62,8 @@ func refMems(mems []*Mem) error {
 	for i, m := range mems {
 		if m != nil && !m.Ref() {
 			unrefMems(mems[:i])
-			return cl.InvalidMemObject.Because("the command uses a memory object of %d bytes that has been released", m.Size)
+			return cl.InvalidMemObject.Because("the command uses a memory object of %d bytes that has been released",
+				m.Size)
 		}
 	}
 	return nil

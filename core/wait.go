@@ -34,7 +34,8 @@ func (q *Queue) Finish() error {
 	q.mu.Unlock()
 	if open > 1 {
 		var err error
-		if last, err = q.add(Command{Type: cl.CommandMarker, WantEvent: true}, task{scope: afterEarlier}); err != nil {
+		last, err = q.add(Command{Type: cl.CommandMarker, WantEvent: true}, task{scope: afterEarlier})
+		if err != nil {
 			return err
 		}
 		last.Release()
@@ -84,7 +85,8 @@ func (e *Event) await(earlier bool) {
 // long as wanted accepts them.
 func runChain(e *Event, wanted func(*Event) bool) {
 	for b := new(batch); e != nil; {
-		if e = e.run(b, true); e != nil && !wanted(e) {
+		e = e.run(b, true)
+		if e != nil && !wanted(e) {
 			e.Queue.push(e, true)
 			return
 		}

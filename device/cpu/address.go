@@ -107,7 +107,8 @@ func (m mapping) bytes() []byte { return unsafe.Slice((*byte)(m.start), m.size) 
 
 // mmap returns pages at the hinted address if that is free, or else anywhere, or nil.
 func mmap(hint uintptr, size uint64, protection int) unsafe.Pointer {
-	start, err := unix.MmapPtr(-1, 0, unsafe.Add(nil, hint), uintptr(size), protection, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	start, err := unix.MmapPtr(-1, 0, unsafe.Add(nil, hint), uintptr(size), protection,
+		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return nil
 	}

@@ -22,7 +22,9 @@ var checksKernels = sync.OnceValue(func() bool { return settings.Choice("TREFOIL
 // runChecked runs checked code, and turns what it finds into an error and a line on standard error.
 func (l *launch) runChecked(header abi.Launch) error {
 	spans := l.spans()
-	checking := &abi.Checking{Serial: rand.Uint64(), History: l.historyOffset(), Spans: uint64(sched.HeapAddress(spans))}
+	checking := &abi.Checking{
+		Serial: rand.Uint64(), History: l.historyOffset(), Spans: uint64(sched.HeapAddress(spans)),
+	}
 	j := l.job
 	header.Checking, j.Launch = uint64(sched.HeapAddress(checking)), sched.HeapAddress(&header)
 	_, fault := l.device.pool.Run(&j, core.UnknownCost)
@@ -65,7 +67,9 @@ func svmSpan(c *core.Context, p unsafe.Pointer) abi.Span {
 	return abi.Span{Offset: uint64(uintptr(p) - uintptr(a.Start)), Size: a.Size}
 }
 
-var actionNames = [...]string{protocol.ActionRead: "read", protocol.ActionWrite: "write", protocol.ActionAtomic: "atomic access"}
+var actionNames = [...]string{
+	protocol.ActionRead: "read", protocol.ActionWrite: "write", protocol.ActionAtomic: "atomic access",
+}
 
 func (l *launch) describe(f *abi.Finding) string {
 	checks := &l.variant.compiled.Load().Checks
@@ -73,7 +77,8 @@ func (l *launch) describe(f *abi.Finding) string {
 	if f.Conflict == 0 {
 		return fmt.Sprintf("%s: out of bounds: %s", l.heading(site, item), describeAccess(checks, f))
 	}
-	otherSite, other := checks.Sites[f.Conflict/abi.MaxGroupSize-1], l.neighbor(item, uint64(f.Conflict%abi.MaxGroupSize))
+	otherSite := checks.Sites[f.Conflict/abi.MaxGroupSize-1]
+	other := l.neighbor(item, uint64(f.Conflict%abi.MaxGroupSize))
 	if site.Action < protocol.ActionBarrier {
 		return fmt.Sprintf("%s: data race: %s; no barrier parts it from the %s by work-item %s at %v",
 			l.heading(site, item), describeAccess(checks, f), actionNames[otherSite.Action], l.tuple(other), otherSite)
@@ -85,7 +90,8 @@ func (l *launch) describe(f *abi.Finding) string {
 	if otherSite.Action == protocol.ActionReturn {
 		instead = "ends without reaching it"
 	}
-	return fmt.Sprintf("%s: divergent barrier: work-item %s of the same work-group %s", l.heading(site, item), l.tuple(other), instead)
+	return fmt.Sprintf("%s: divergent barrier: work-item %s of the same work-group %s",
+		l.heading(site, item), l.tuple(other), instead)
 }
 
 func (l *launch) heading(site protocol.Site, item [3]uint64) string {

@@ -38,8 +38,10 @@ func NewDevice() (core.Device, error) {
 	processor := host.DescribeProcessor()
 	memory := limits.Memory / 4 * 3 // the rest is for the application and the compiler
 	d := &Device{
-		machine: &machine{target: processor.Target, heap: heap{capacity: memory}, fastNonTemporal: processor.FastNonTemporal()},
-		units:   host.ChooseUnits(host.AllowedCPUs(), limits.CPUs, sched.MaxWorkers),
+		machine: &machine{
+			target: processor.Target, heap: heap{capacity: memory}, fastNonTemporal: processor.FastNonTemporal(),
+		},
+		units: host.ChooseUnits(host.AllowedCPUs(), limits.CPUs, sched.MaxWorkers),
 	}
 	d.info = core.DeviceInfo{
 		Type: cl.DeviceTypeCPU, Name: processor.Name, Vendor: processor.Vendor, VendorID: processor.VendorID,

@@ -32,7 +32,8 @@ func (l *launch) reportFault(f *sched.Fault) error {
 
 // reportAudit reports a conclusion of the compiler's that an audit has found false.
 func (l *launch) reportAudit(c protocol.Conclusion) error {
-	reason := fmt.Sprintf("audit: %v: kernel %s: pass %s wrongly concluded that %s", c.Site, l.kernel.Name, c.Pass, c.Statement)
+	reason := fmt.Sprintf("audit: %v: kernel %s: pass %s wrongly concluded that %s",
+		c.Site, l.kernel.Name, c.Pass, c.Statement)
 	settings.Warnf("%s", reason)
 	return cl.OutOfResources.Because("%s", reason)
 }
@@ -88,7 +89,8 @@ func (l *launch) nearestBuffer(f *sched.Fault) string {
 		distance, where := relate(uint64(f.Address), start, size)
 		if distance < least {
 			least = distance
-			nearest = fmt.Sprintf("the nearest buffer is %s, at %#x: the address is %d bytes %s", name, start, distance, where)
+			nearest = fmt.Sprintf("the nearest buffer is %s, at %#x: the address is %d bytes %s",
+				name, start, distance, where)
 		}
 	}
 	for i := range l.kernel.Args {
@@ -100,7 +102,8 @@ func (l *launch) nearestBuffer(f *sched.Fault) string {
 		}
 	}
 	// Name local memory only if the address is near it. A wild pointer seldom comes from local memory.
-	if distance, _ := relate(uint64(f.Address), uint64(f.Local), l.packed.localSize); l.packed.localSize > 0 && distance < localMemSize {
+	distance, _ := relate(uint64(f.Address), uint64(f.Local), l.packed.localSize)
+	if l.packed.localSize > 0 && distance < localMemSize {
 		consider(fmt.Sprintf("local memory of %d bytes", l.packed.localSize), uint64(f.Local), l.packed.localSize)
 	}
 	return nearest

@@ -68,9 +68,12 @@ func TestFreeLocalSizeKeepsGranulesAndUsesEveryUnit(t *testing.T) {
 func TestVariantsAreBoundedAndAssumeNoMoreThanIsTrue(t *testing.T) {
 	var table variantTable
 	for i := range uint32(200) {
-		exact := protocol.Assumptions{LocalSize: [3]uint32{i + 1, 1, 1}, IDs32: i&1 != 0, Offsets32: i&2 != 0, ShortDims: [3]bool{i&4 != 0}}
+		exact := protocol.Assumptions{
+			LocalSize: [3]uint32{i + 1, 1, 1}, IDs32: i&1 != 0, Offsets32: i&2 != 0, ShortDims: [3]bool{i&4 != 0},
+		}
 		got := table.choose(exact).assumptions
-		if got != exact && (i < exactLimit || got.LocalSize[0] != 0 || got.IDs32 && !exact.IDs32 || got.Offsets32 && !exact.Offsets32) {
+		assumesTooMuch := got.LocalSize[0] != 0 || got.IDs32 && !exact.IDs32 || got.Offsets32 && !exact.Offsets32
+		if got != exact && (i < exactLimit || assumesTooMuch) {
 			t.Errorf("got %v for %v", got, exact)
 		}
 	}

@@ -80,7 +80,9 @@ func (d *Device) runOnce(e *executable, k *program.Kernel) error {
 }
 
 // planNow is plan for a caller that can block until the code is compiled.
-func (d *Device) planNow(c *core.Context, e *executable, k *program.Kernel, args *core.Arguments, grid core.Grid) (*launch, error) {
+func (d *Device) planNow(
+	c *core.Context, e *executable, k *program.Kernel, args *core.Arguments, grid core.Grid,
+) (*launch, error) {
 	work, err := d.plan(c, e, k, args, grid)
 	if pending, ok := work.(*pendingLaunch); ok {
 		return pending.launch, pending.Prepare()
@@ -89,7 +91,9 @@ func (d *Device) planNow(c *core.Context, e *executable, k *program.Kernel, args
 	return l, err
 }
 
-func (d *Device) plan(c *core.Context, e *executable, k *program.Kernel, args *core.Arguments, grid core.Grid) (core.Work, error) {
+func (d *Device) plan(
+	c *core.Context, e *executable, k *program.Kernel, args *core.Arguments, grid core.Grid,
+) (core.Work, error) {
 	if k.PrivateSize > d.threadMemory() {
 		return nil, cl.OutOfResources.Because("kernel %s has %d bytes of private variables; the limit is %d",
 			k.Name, k.PrivateSize, d.threadMemory())
@@ -133,7 +137,8 @@ func (l *launch) chooseLinear() *function {
 // codeRange returns the size of the range as the code iterates over it, which is 2-D if the compiler has delinearized
 // a 1-D range. It reports false if this launch does not fit that delinearization.
 func (l *launch) codeRange(f *function) ([3]uint64, bool) {
-	return f.Delinearization.Rows(l.requested.Global, func(arg int) uint64 { return scalar(l.args, &l.kernel.Args[arg]) })
+	valueOf := func(arg int) uint64 { return scalar(l.args, &l.kernel.Args[arg]) }
+	return f.Delinearization.Rows(l.requested.Global, valueOf)
 }
 
 // threadMemory is the most that the threads of one launch may take for private and local memory.
@@ -196,7 +201,7 @@ func (l *launch) Cost() time.Duration {
 // Run implements core.Work.
 func (l *launch) Run() error { return l.start(false) }
 
-// RunBatched implements core.Follower.
+// RunBatched implements core.Batchable.
 func (l *launch) RunBatched() error { return l.start(true) }
 
 func (l *launch) start(batched bool) error {

@@ -92,8 +92,10 @@ func (h *heap) allocate(b *allocation, alignment uint64) (fresh bool) {
 		b.slab, b.host = h.takeSlot(b.size)
 		return false
 	}
-	if b.mapping, fresh = h.takeMapping(mappingSize(b.size + staggerRoom + 2*margin + alignment)); b.mapping.start != nil {
-		b.host = alignUp(unsafe.Add(b.mapping.start, margin+(1+h.mappedCount.Add(1)%staggerCount)*staggerStep), alignment)
+	b.mapping, fresh = h.takeMapping(mappingSize(b.size + staggerRoom + 2*margin + alignment))
+	if b.mapping.start != nil {
+		stagger := (1 + h.mappedCount.Add(1)%staggerCount) * staggerStep
+		b.host = alignUp(unsafe.Add(b.mapping.start, margin+stagger), alignment)
 	}
 	return fresh
 }
@@ -135,7 +137,8 @@ func (h *heap) takeMapping(size uint64) (m mapping, fresh bool) {
 			return cached, false
 		}
 	}
-	if m = h.addresses.mapPages(size); m.start == nil {
+	m = h.addresses.mapPages(size)
+	if m.start == nil {
 		h.flushCache()
 		m = h.addresses.mapPages(size)
 	}

@@ -46,7 +46,8 @@ func writeAll(descriptor int, text []byte) (written int, err error) {
 		case nil:
 			written += n
 		case unix.EAGAIN, unix.EINTR:
-			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(descriptor), Events: unix.POLLOUT}}, -1) // The next write reports any error.
+			// The next write reports any error.
+			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(descriptor), Events: unix.POLLOUT}}, -1)
 		default:
 			return written, err
 		}

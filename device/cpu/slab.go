@@ -49,7 +49,8 @@ func (h *heap) takeSlot(size uint64) (*slab, unsafe.Pointer) {
 	}
 	s := h.slabs[slotSize][len(h.slabs[slotSize])-1]
 	slot := s.free[len(s.free)-1]
-	if s.free = s.free[:len(s.free)-1]; len(s.free) == 0 {
+	s.free = s.free[:len(s.free)-1]
+	if len(s.free) == 0 {
 		h.unlist(s)
 	}
 	return s, unsafe.Add(s.start, slabMargin+uint64(slot)*slotSize)

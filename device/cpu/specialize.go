@@ -109,7 +109,8 @@ func (v *variant) attempt(e *executable, k *program.Kernel, runTime int64) {
 	v.mu.Lock()
 	args, assumed := v.last, slices.Clone(v.stableArgs)
 	v.mu.Unlock()
-	if useful := v.compiled.Load().SpecializableArgs; specializing() != always { // Other arguments would not improve the code.
+	if specializing() != always {
+		useful := v.compiled.Load().SpecializableArgs // Knowing the others would not improve the code.
 		assumed = slices.DeleteFunc(assumed, func(arg int) bool { return !slices.Contains(useful, arg) })
 	}
 	if len(assumed) > 0 {
@@ -120,7 +121,8 @@ func (v *variant) attempt(e *executable, k *program.Kernel, runTime int64) {
 	v.stableArgs = integerArguments(k)
 	v.runTime.Store(0)
 	v.launches.Store(0)
-	if v.attempts++; v.attempts < maxAttempts {
+	v.attempts++
+	if v.attempts < maxAttempts {
 		v.threshold.Store(2 * runTime)
 	}
 }

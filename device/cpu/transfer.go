@@ -55,8 +55,8 @@ func (d *Device) transfer(t *C.struct_transfer, size core.Size3D) error {
 	t.row_size, t.rows, t.pieces_per_row = C.uint64_t(size[0]), C.uint64_t(size[1]), C.uint64_t(pieces)
 	t.nontemporal = size.Bytes() > d.info.CacheSize/2
 	_, fault := d.pool.Run(&sched.Job{
-		Name: "transfer", Entry: uintptr(C.transfer_pieces), Args: sched.HeapAddress(t), Iterations: pieces * size[1] * size[2],
-		ThreadLimit: sched.MaxWorkers,
+		Name: "transfer", Entry: uintptr(C.transfer_pieces), Args: sched.HeapAddress(t),
+		Iterations: pieces * size[1] * size[2], ThreadLimit: sched.MaxWorkers,
 	}, size.Cost())
 	runtime.KeepAlive(t)
 	if fault != nil {

@@ -62,7 +62,9 @@ func (t *variantTable) choose(exact protocol.Assumptions) *variant {
 	if v := t.find(exact, exactLimit); v != nil {
 		return v
 	}
-	relaxed := protocol.Assumptions{ShortDims: exact.ShortDims, IDs32: exact.IDs32, Offsets32: exact.Offsets32, Constants: exact.Constants}
+	relaxed := protocol.Assumptions{
+		ShortDims: exact.ShortDims, IDs32: exact.IDs32, Offsets32: exact.Offsets32, Constants: exact.Constants,
+	}
 	if v := t.find(relaxed, relaxedLimit); v != nil {
 		return v
 	}

@@ -23,7 +23,9 @@ func (Compiler) Prepare() {
 	}
 }
 
-var buildOps = map[protocol.Op]string{protocol.OpBuild: "build program", protocol.OpCompile: "compile program", protocol.OpLink: "link program"}
+var buildOps = map[protocol.Op]string{
+	protocol.OpBuild: "build program", protocol.OpCompile: "compile program", protocol.OpLink: "link program",
+}
 
 // Build answers an OpBuild, OpCompile or OpLink, relative to the working directory. A compiler that
 // crashes or passes a limit gives a failed reply. An error means that none could be started.

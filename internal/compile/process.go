@@ -129,7 +129,8 @@ func (p *process) readStderr() string {
 		rest = debugLog{}
 	}
 	message, _ := io.ReadAll(io.LimitReader(io.TeeReader(p.stderr, rest), stderrLimit))
-	_, _ = io.Copy(rest, p.stderr)                                             // An error also means that the process has gone.
+	// An error also means that the process has gone.
+	_, _ = io.Copy(rest, p.stderr)
 	paragraph, _, _ := strings.Cut(strings.TrimSpace(string(message)), "\n\n") // Stack traces follow.
 	return paragraph
 }

@@ -122,7 +122,8 @@ func (s *supervisor) acquire(readsFiles bool) (p *process, err error) {
 func (s *supervisor) release() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.users--; s.users == 0 && s.needsRestart != nil {
+	s.users--
+	if s.users == 0 && s.needsRestart != nil {
 		s.needsRestart.kill("it asked to be restarted")
 		s.needsRestart = nil
 	}

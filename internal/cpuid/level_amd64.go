@@ -14,10 +14,12 @@ func has(word uint32, numbers ...int) bool { return word&bits(numbers...) == bit
 // Level returns the level of the x86-64 psABI that the processor and the system reach, from 1 to 4.
 func Level() int {
 	const (
-		sse3, ssse3, fma, cx16, sse41, sse42, movbe, popcnt, osxsave, avx, f16c = 0, 9, 12, 13, 19, 20, 22, 23, 27, 28, 29
-		bmi1, avx2, bmi2, avx512f, avx512dq, avx512cd, avx512bw, avx512vl       = 3, 5, 8, 16, 17, 28, 30, 31
-		lahf, lzcnt                                                             = 0, 5
-		savesXMM, savesYMM, savesMasks, savesZMM, savesHighZMM                  = 1, 2, 5, 6, 7
+		sse3, ssse3, fma, cx16, sse41, sse42                   = 0, 9, 12, 13, 19, 20
+		movbe, popcnt, osxsave, avx, f16c                      = 22, 23, 27, 28, 29
+		bmi1, avx2, bmi2                                       = 3, 5, 8
+		avx512f, avx512dq, avx512cd, avx512bw, avx512vl        = 16, 17, 28, 30, 31
+		lahf, lzcnt                                            = 0, 5
+		savesXMM, savesYMM, savesMasks, savesZMM, savesHighZMM = 1, 2, 5, 6, 7
 	)
 	p := processor()
 	switch {

@@ -66,7 +66,8 @@ func parse(specification string, args *arguments) (conversion, bool) {
 	last := len(specification) - 1
 	c := conversion{letter: specification[last], precision: -1}
 	rest := c.parseFlags(specification[:last])
-	if c.width, rest = parseField(rest, args); c.width < 0 {
+	c.width, rest = parseField(rest, args)
+	if c.width < 0 {
 		c.left, c.width = true, -c.width
 	}
 	if digits, found := strings.CutPrefix(rest, "."); found {

@@ -14,11 +14,11 @@ type (
 	chars  []int8
 )
 
-// place is a call's work-group, barrier count and work-item.
-type place [3]uint64
+// position is a call's work-group, barrier count and work-item.
+type position [3]uint64
 
 // record lays out a call as a kernel does.
-func record(at place, format string, args ...any) []byte {
+func record(at position, format string, args ...any) []byte {
 	var body []uint64
 	var offsets []int
 	texts := format + "\x00"
@@ -89,7 +89,7 @@ var examples = []struct {
 
 func TestFormats(t *testing.T) {
 	for _, e := range examples {
-		if got := printed(t, record(place{}, e.format, e.args...)); got != e.want {
+		if got := printed(t, record(position{}, e.format, e.args...)); got != e.want {
 			t.Errorf("%q gave %q, want %q", e.format, got, e.want)
 		}
 	}
@@ -97,8 +97,8 @@ func TestFormats(t *testing.T) {
 
 func TestCallsAreSortedIntoSerialOrder(t *testing.T) {
 	got := printed(t,
-		record(place{1, 0, 0}, "f"), record(place{0, 0, 0}, "a"), record(place{0, 0, 1}, "c"),
-		record(place{0, 0, 0}, "b"), record(place{0, 0, 1}, "d"), record(place{0, 1, 0}, "e"))
+		record(position{1, 0, 0}, "f"), record(position{0, 0, 0}, "a"), record(position{0, 0, 1}, "c"),
+		record(position{0, 0, 0}, "b"), record(position{0, 0, 1}, "d"), record(position{0, 1, 0}, "e"))
 	if got != "abcdef" {
 		t.Errorf("got %q", got)
 	}
@@ -111,7 +111,7 @@ func TestFlushReportsLostCallsAndEmptiesTheBuffer(t *testing.T) {
 			t.Fatal(err)
 		}
 		h := b.header()
-		h.used += uint64(copy(b.memory[headerSize+h.used:], record(place{}, "kept")))
+		h.used += uint64(copy(b.memory[headerSize+h.used:], record(position{}, "kept")))
 		h.dropped += dropped
 		var out strings.Builder
 		err = b.Flush(&out)
@@ -127,7 +127,7 @@ func FuzzFormat(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, format string, n int64, x float64, s string) {
 		format, _, _ = strings.Cut(format, "\x00")
-		got := printed(t, record(place{}, format, n, x, s, floats{x, -x}, int(n)))
+		got := printed(t, record(position{}, format, n, x, s, floats{x, -x}, int(n)))
 		if plain, _, _ := strings.Cut(format, "%"); !strings.HasPrefix(got, plain) {
 			t.Errorf("%q gave %q", format, got)
 		}
@@ -140,10 +140,10 @@ func FuzzFormat(f *testing.F) {
 // A kernel's wild store can leave anything in the buffer.
 func FuzzDamagedBuffer(f *testing.F) {
 	for _, e := range examples {
-		f.Add(record(place{}, e.format, e.args...))
+		f.Add(record(position{}, e.format, e.args...))
 	}
 	f.Fuzz(func(t *testing.T, damaged []byte) {
-		if got := printed(t, record(place{}, "intact"), damaged); !strings.HasPrefix(got, "intact") {
+		if got := printed(t, record(position{}, "intact"), damaged); !strings.HasPrefix(got, "intact") {
 			t.Errorf("got %q", got)
 		}
 	})

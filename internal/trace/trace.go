@@ -65,7 +65,9 @@ func Begin(category, name string, args Args) (end func()) {
 	if !Enabled() {
 		return func() {}
 	}
-	mark := record{Phase: "b", Category: category, Name: name, ID: ids.Add(1), Thread: Thread(), Time: now(), Args: args}
+	mark := record{
+		Phase: "b", Category: category, Name: name, ID: ids.Add(1), Thread: Thread(), Time: now(), Args: args,
+	}
 	timeline().write([]record{mark})
 	return func() {
 		mark.Phase, mark.Time, mark.Args = "e", now(), nil

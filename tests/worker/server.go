@@ -42,7 +42,8 @@ type Server struct {
 
 // Open starts OpenCL and describes the device.
 func (s *Server) Open(_ bool, description *string) (err error) {
-	if s.session, err = opencl.Open(); err != nil {
+	s.session, err = opencl.Open()
+	if err != nil {
 		return err
 	}
 	*description, err = s.session.Describe()

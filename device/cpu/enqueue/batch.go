@@ -70,7 +70,8 @@ func (b *childBatch) add(r record) error {
 		return nil
 	}
 	var err error
-	if c.Launch, err = b.tree.Launcher.Plan(r.Block, gridOf(&r.Range), bytesOf(r.localSizes)); err != nil {
+	c.Launch, err = b.tree.Launcher.Plan(r.Block, gridOf(&r.Range), bytesOf(r.localSizes))
+	if err != nil {
 		return err
 	}
 	c.literal = b.copyLiteral(bytesOf(r.literal))
@@ -116,7 +117,8 @@ func (b *childBatch) Run() (err error) {
 func (b *childBatch) freeQueueRoom() {
 	var size int64
 	for i, c := range b.children {
-		if size += c.size; c.room != nil && (i+1 == len(b.children) || b.children[i+1].room != c.room) {
+		size += c.size
+		if c.room != nil && (i+1 == len(b.children) || b.children[i+1].room != c.room) {
 			atomic.AddInt64(c.room, size)
 			size = 0
 		}

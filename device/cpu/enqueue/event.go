@@ -59,7 +59,8 @@ func (t *Tree) event(name uint64) (*core.Event, error) {
 			return nil, cl.InvalidEvent.Because("a kernel uses the event of a command whose parent is still running")
 		}
 		var err error
-		if e.Event, err = core.NewUserEvent(t.Context); err != nil {
+		e.Event, err = core.NewUserEvent(t.Context)
+		if err != nil {
 			return nil, err
 		}
 		t.bindSlot(name, e.Event)
@@ -80,7 +81,8 @@ func (t *Tree) FailUserEvents() {
 	t.unset = nil
 	t.mu.Unlock()
 	if len(unset) > 0 {
-		settings.Warnf("kernel %s: its descendants wait for %d user events that no kernel is left to set", t.Root.Kernel().Name, len(unset))
+		settings.Warnf("kernel %s: its descendants wait for %d user events that no kernel is left to set",
+			t.Root.Kernel().Name, len(unset))
 	}
 	for e := range unset {
 		e.SetStatus(int32(cl.OutOfResources))

@@ -26,7 +26,8 @@ func (r *mappingPool[T]) take() (*T, error) {
 		r.free = r.free[:n]
 		return mapping, nil
 	}
-	start, err := unix.MmapPtr(-1, 0, nil, r.size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	start, err := unix.MmapPtr(-1, 0, nil, r.size, unix.PROT_READ|unix.PROT_WRITE,
+		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, cl.OutOfResources.Because("no address space for what a kernel enqueues: %v", err)
 	}

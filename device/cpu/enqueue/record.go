@@ -11,6 +11,30 @@ import (
 	"trefoil/internal/trace"
 )
 
+// record is an abi.EnqueueRecord with the words that follow it.
+type record struct {
+	*abi.EnqueueRecord
+	waitList, localSizes, literal []uint64
+}
+
+// isBatchable reports whether a record can share a command.
+func isBatchable(r record) bool {
+	return r.Kind == abi.RecordKernel && r.Event == 0 && r.Waits == 0 && !isEmpty(r) && !trace.Enabled()
+}
+
+// isEmpty reports whether the record of a command has no work-item, like a marker's.
+func isEmpty(r record) bool {
+	return r.Kind == abi.RecordMarker || slices.Contains(r.Range.Global[:min(r.Range.Dims, 3)], 0)
+}
+
+func gridOf(r *abi.NDRange) core.Grid {
+	g := core.Grid{Dims: r.Dims, Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
+	for dim := range min(r.Dims, 3) {
+		g.Offset[dim], g.Global[dim], g.Local[dim] = r.Offset[dim], r.Global[dim], r.Local[dim]
+	}
+	return g
+}
+
 // enqueueRecords turns the records that the kernels of one command have left into commands and changes to events.
 func (t *Tree) enqueueRecords(parent *core.Event, records iter.Seq[record]) (err error) {
 	batch, queue := newBatch(t, false), uint32(0)
@@ -39,7 +63,8 @@ func (t *Tree) enqueueRecords(parent *core.Event, records iter.Seq[record]) (err
 
 func (t *Tree) enqueueBatch(parent *core.Event, queue uint32, c core.Command, b *childBatch) (*core.Event, error) {
 	q := t.queues.Queues[queue-1]
-	if c.Type = cl.CommandMarker; len(b.children) == 0 {
+	if len(b.children) == 0 {
+		c.Type = cl.CommandMarker
 		return parent.EnqueueChild(q, c, "", nil)
 	}
 	c.Type = cl.CommandNDRangeKernel
@@ -87,28 +112,4 @@ func (t *Tree) applyEventRecord(r record) error {
 
 func bytesOf(words []uint64) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
-}
-
-// record is an abi.EnqueueRecord with the words that follow it.
-type record struct {
-	*abi.EnqueueRecord
-	waitList, localSizes, literal []uint64
-}
-
-// isBatchable reports whether a record can share a command.
-func isBatchable(r record) bool {
-	return r.Kind == abi.RecordKernel && r.Event == 0 && r.Waits == 0 && !isEmpty(r) && !trace.Enabled()
-}
-
-// isEmpty reports whether the record of a command has no work-item, like a marker's.
-func isEmpty(r record) bool {
-	return r.Kind == abi.RecordMarker || slices.Contains(r.Range.Global[:min(r.Range.Dims, 3)], 0)
-}
-
-func gridOf(r *abi.NDRange) core.Grid {
-	g := core.Grid{Dims: r.Dims, Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}}
-	for dim := range min(r.Dims, 3) {
-		g.Offset[dim], g.Global[dim], g.Local[dim] = r.Offset[dim], r.Global[dim], r.Local[dim]
-	}
-	return g
 }

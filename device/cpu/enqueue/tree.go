@@ -54,7 +54,8 @@ func (t *Tree) Init(queues *core.LaunchTree) {
 		s.DefaultQueue = uint64(queues.Default.Number)
 	}
 	for i, q := range queues.Queues {
-		if s.QueueExists[i] = q != nil; q != nil {
+		s.QueueExists[i] = q != nil
+		if q != nil {
 			s.QueueRoom[i] = int64(q.Size)
 		}
 	}

@@ -60,14 +60,17 @@ func Load(object []byte, imports map[string]Symbol) (*Object, error) {
 
 // Unload unmaps the object, which nothing may be using.
 func (o *Object) Unload() {
-	_ = unix.MunmapPtr(unsafe.Pointer(unsafe.SliceData(o.memory)), uintptr(len(o.memory))) // It fails only past the limit on mappings, and then the pages stay.
+	// It fails only past the limit on mappings, and then the pages stay.
+	_ = unix.MunmapPtr(unsafe.Pointer(unsafe.SliceData(o.memory)), uintptr(len(o.memory)))
 }
 
 func (l *linker) parse(object []byte) (err error) {
-	if l.file, err = elf.NewFile(bytes.NewReader(object)); err != nil {
+	l.file, err = elf.NewFile(bytes.NewReader(object))
+	if err != nil {
 		return err
 	}
-	if h := l.file.FileHeader; h.Type != elf.ET_REL || h.Machine != machine || h.Class != elf.ELFCLASS64 || h.Data != elf.ELFDATA2LSB {
+	h := l.file.FileHeader
+	if h.Type != elf.ET_REL || h.Machine != machine || h.Class != elf.ELFCLASS64 || h.Data != elf.ELFDATA2LSB {
 		return errors.Errorf("it is an %v for %v", h.Type, h.Machine)
 	}
 	if err := checkSections(l.file, uint64(len(object))); err != nil {
@@ -100,7 +103,8 @@ func (l *linker) allocate() error {
 	if l.size > l.fixedSize {
 		hint = unsafe.Add(nil, variablesStart+rand.Uint64N(variablesRange)&^(pageSize-1))
 	}
-	pages, err := unix.MmapPtr(-1, 0, hint, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	pages, err := unix.MmapPtr(-1, 0, hint, uintptr(size), unix.PROT_READ|unix.PROT_WRITE,
+		unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return errors.Wrapf(err, "cannot map %d bytes for an object", size)
 	}

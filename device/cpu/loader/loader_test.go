@@ -15,7 +15,8 @@ var imports = map[string]Symbol{"imported": {Address: 0x7000_0000_1234}}
 
 func compile(t testing.TB, flags ...string) []byte {
 	path := filepath.Join(t.TempDir(), "object.o")
-	if output, err := exec.Command("cc", append(flags, "-O1", "-c", "testdata/object.c", "-o", path)...).CombinedOutput(); err != nil {
+	output, err := exec.Command("cc", append(flags, "-O1", "-c", "testdata/object.c", "-o", path)...).CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	object, err := os.ReadFile(path)
@@ -56,7 +57,8 @@ func permissions(address uintptr) string {
 	for line := range strings.Lines(string(maps)) {
 		var start, end uintptr
 		var flags string
-		if _, err := fmt.Sscanf(line, "%x-%x %s", &start, &end, &flags); err == nil && start <= address && address < end {
+		_, err := fmt.Sscanf(line, "%x-%x %s", &start, &end, &flags)
+		if err == nil && start <= address && address < end {
 			return flags
 		}
 	}

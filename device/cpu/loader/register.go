@@ -12,7 +12,8 @@ type Registered struct {
 // LoadRegistered is Load, and then tells perf and gdb of the object. Its name for perf is that of its kernel, or
 // empty if it holds only variables.
 func LoadRegistered(object []byte, name string, imports map[string]Symbol) (r Registered, err error) {
-	if r.Object, err = Load(object, imports); err != nil {
+	r.Object, err = Load(object, imports)
+	if err != nil {
 		return r, err
 	}
 	if name != "" {

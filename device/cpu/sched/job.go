@@ -101,7 +101,10 @@ func traceShares(c *C.struct_job, name string) (write func()) {
 	return func() {
 		for _, log := range logs {
 			if log.thread != 0 {
-				span := trace.Span{Category: "worker", Name: name, Thread: int(log.thread), Start: uint64(log.start), End: uint64(log.end)}
+				span := trace.Span{
+					Category: "worker", Name: name, Thread: int(log.thread),
+					Start: uint64(log.start), End: uint64(log.end),
+				}
 				span.Write(trace.Args{"work-groups or pieces": uint64(log.iterations)})
 			}
 		}

@@ -11,7 +11,7 @@ struct share_log {
 };
 
 enum wake_policy {
-    WAKE_NONE,      // the caller expects to finish before help could come; otherwise the watchdog wakes it
+    WAKE_NONE,      // the caller expects to finish alone; if it does not, the watchdog wakes workers
     WAKE_IF_RECENT, // spinning workers may join; sleeping ones are woken only if the last job has just ended
     WAKE_ALL,       // sleeping workers are woken
 };
