@@ -70,6 +70,15 @@ add_dependencies(build-id core)
 go_target(tool ${TREFOIL_TOOL} cmd/trefoil "-ldflags=${llvm_link_flags}")
 add_dependencies(build-id tool)
 
+set(abi_header ${PROJECT_BINARY_DIR}/generated/abi.h)
+file(GLOB abi_sources CONFIGURE_DEPENDS internal/abi/*.go internal/abi/generate/*.go)
+add_custom_command(OUTPUT ${abi_header}
+    COMMAND ${CMAKE_COMMAND} -E env ${go_environment} ${GO} run ./internal/abi/generate ${abi_header}
+    DEPENDS ${abi_sources} internal/protocol/check.go go-runtime
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
+# The built-ins only wait for the header. Their DEPFILEs say which must be rebuilt when it changes.
+add_custom_target(abi-header DEPENDS ${abi_header})
 add_subdirectory(compiler/builtins)
 add_dependencies(build-id builtins)
 

@@ -20,11 +20,15 @@ const RelaxedMath = "trefoil-relaxed-math"
 // Link defines, with internal linkage, each built-in that m refers to, directly or through another.
 func (a *Archive) Link(m llvm.Module) error {
 	a.relax(m)
-	l := linker{archive: a, module: m, chunks: map[*byte]llvm.Module{}}
-	defer l.dispose()
+	chunks := map[*byte]llvm.Module{}
+	defer func() {
+		for _, chunk := range chunks {
+			chunk.Dispose()
+		}
+	}()
 	var linked []string
 	for names := a.wanted(m); len(names) > 0; names = a.wanted(m) {
-		if err := l.define(names); err != nil {
+		if err := a.define(m, names, chunks); err != nil {
 			return err
 		}
 		linked = append(linked, names...)
@@ -88,39 +92,20 @@ func mangle(name, parameters string) string {
 	return "_Z" + strconv.Itoa(len(name)) + name + parameters
 }
 
-// A linker opens each of the archive's modules at most once.
-type linker struct {
-	archive *Archive
-	module  llvm.Module
-	chunks  map[*byte]llvm.Module
-}
-
-func (l *linker) define(names []string) error {
+// define copies definitions into m. It adds the modules that it parses to chunks, by the address of their bitcode.
+func (a *Archive) define(m llvm.Module, names []string, chunks map[*byte]llvm.Module) error {
 	definitions := make([]llvm.Value, len(names))
 	for i, name := range names {
-		chunk, err := l.open(l.archive.Lookup(name))
-		if err != nil {
-			return errors.Wrapf(err, "reading the built-in %s", name)
+		bitcode := a.Lookup(name)
+		if _, open := chunks[&bitcode[0]]; !open {
+			chunk, err := m.Context().ParseLazily(bitcode)
+			if err != nil {
+				return errors.Wrapf(err, "reading the built-in %s", name)
+			}
+			chunks[&bitcode[0]] = chunk
 		}
-		definitions[i] = chunk.Symbol(name)
+		definitions[i] = chunks[&bitcode[0]].Symbol(name)
 	}
-	l.module.Copy(definitions...)
+	m.Copy(definitions...)
 	return nil
-}
-
-func (l *linker) open(bitcode []byte) (llvm.Module, error) {
-	if chunk, open := l.chunks[&bitcode[0]]; open {
-		return chunk, nil
-	}
-	chunk, err := l.module.Context().ParseLazily(bitcode)
-	if err == nil {
-		l.chunks[&bitcode[0]] = chunk
-	}
-	return chunk, err
-}
-
-func (l *linker) dispose() {
-	for _, chunk := range l.chunks {
-		chunk.Dispose()
-	}
 }

@@ -11,14 +11,7 @@ import (
 	"trefoil/internal/program"
 )
 
-// The address spaces.
-const (
-	privateSpace = iota
-	globalSpace
-	constantSpace
-	localSpace
-	genericSpace
-)
+const localSpace, genericSpace = 3, 4
 
 var spaceNames = [...]string{"private", "global", "constant", "local", "generic"}
 

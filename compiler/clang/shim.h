@@ -1,6 +1,5 @@
 // The C interface of the shim over Clang's front end.
-#ifndef TREFOIL_CLANG_SHIM_H
-#define TREFOIL_CLANG_SHIM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -44,6 +43,4 @@ void clangPassedLimit(uintptr_t handle, ClangLimit limit, char *place);
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

@@ -1,7 +1,5 @@
 package spirv
 
-import "fmt"
-
 var relations = map[string]string{
 	"Equal": "eq", "NotEqual": "ne", "LessThan": "lt", "LessThanEqual": "le",
 	"GreaterThan": "gt", "GreaterThanEqual": "ge",
@@ -10,9 +8,8 @@ var relations = map[string]string{
 func comparisonOperations() map[string]operation {
 	table := map[string]operation{
 		"OpLessOrGreater": comparison("fcmp one"), "OpOrdered": comparison("fcmp ord"),
-		"OpUnordered": comparison("fcmp uno"),
-		"OpIsNan":     classify("isnan"), "OpIsInf": classify("isinf"), "OpIsFinite": classify("isfinite"),
-		"OpIsNormal": classify("isnormal"), "OpSignBitSet": classify("signbit"),
+		"OpUnordered": comparison("fcmp uno"), "OpIsNan": classify("isnan"), "OpIsInf": classify("isinf"),
+		"OpIsFinite": classify("isfinite"), "OpIsNormal": classify("isnormal"), "OpSignBitSet": classify("signbit"),
 		"OpAny": func(r *reader) value { return r.reduce("or", r.conditions()) },
 		"OpAll": func(r *reader) value { return r.reduce("and", r.conditions()) },
 	}
@@ -24,7 +21,7 @@ func comparisonOperations() map[string]operation {
 			}
 		}
 		for prefix, form := range forms {
-			table[fmt.Sprint("Op", prefix, name)] = comparison(form + code)
+			table["Op"+prefix+name] = comparison(form + code)
 		}
 	}
 	return table

@@ -47,23 +47,18 @@ func run(args []string) (err error) {
 
 func (e entries) join(paths []string) error {
 	for _, path := range paths {
-		add := e.addPart
-		if filepath.Ext(path) == ".h" {
-			add = e.addHeader
-		}
-		if err := add(path); err != nil {
+		if err := e.add(path); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e entries) addHeader(path string) (err error) {
-	e[filepath.Base(path)], err = os.ReadFile(path)
-	return err
-}
-
-func (e entries) addPart(path string) error {
+func (e entries) add(path string) (err error) {
+	if filepath.Ext(path) == ".h" {
+		e[filepath.Base(path)], err = os.ReadFile(path)
+		return err
+	}
 	part, err := archive.Open(path)
 	if err != nil {
 		return err

@@ -19,6 +19,7 @@
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
+#define UNWRAP(...) __VA_ARGS__
 
 // clang-format off
 #define FOR_VECTOR_LENGTHS(M, ...) \

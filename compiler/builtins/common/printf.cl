@@ -93,7 +93,7 @@ __attribute__((noinline)) int __printf_record(global struct PrintfBuffer *buffer
 uint __barriers_passed(void);
 
 int __printf(constant char *format, private ulong *arguments, uint words) {
-    return __printf_record((global struct PrintfBuffer *)LAUNCH(printf), linear_group_id(),
-                           __barriers_passed(), get_local_linear_id(), (const generic char *)(ulong)format,
-                           arguments, words);
+    ulong group = linear_group_id();
+    return __printf_record((global struct PrintfBuffer *)LAUNCH(printf), group, __barriers_passed(),
+                           get_local_linear_id(), (const generic char *)(ulong)format, arguments, words);
 }

@@ -8,10 +8,7 @@ FOR_TYPES(FOR_LENGTHS, PACKED)
 #define LOAD(space, T, N, p) JOIN(LOAD_, IS_THREE(N))(space, T, N, (p))
 #define LOAD_no(space, T, N, p) (*(const space packed_##T##N *)p)
 #define LOAD_yes(space, T, N, p) ((T##N)(p[0], p[1], p[2]))
-
-#define STORE(space, T, N, p, x) JOIN(STORE_, IS_THREE(N))(space, T, N, (p), x)
-#define STORE_no(space, T, N, p, x) *(space packed_##T##N *)p = x
-#define STORE_yes(space, T, N, p, x) p[0] = x.s0, p[1] = x.s1, p[2] = x.s2
+#define STORE(space, T, N, p, x) ASSIGN(space, T, N, (space packed_##T##N *)(p), x)
 
 #define VLOAD(space, T, N)                                                                                   \
     OVERLOAD T##N vload##N(size_t offset, const space T *p) { return LOAD(space, T, N, p + offset * N); }

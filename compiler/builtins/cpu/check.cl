@@ -48,8 +48,8 @@ NOINLINE OVERLOAD void reset_if_stale(local struct History *h, ulong serial, ulo
 }
 
 void __check_start(ulong cell_bytes) {
-    reset_if_stale(history(), checking()->serial, linear_group_id(),
-                   cell_bytes ? checking()->history / cell_bytes : 0);
+    ulong group = linear_group_id();
+    reset_if_stale(history(), checking()->serial, group, cell_bytes ? checking()->history / cell_bytes : 0);
 }
 
 NOINLINE OVERLOAD Instance arrive(local struct History *h, Instance current, uint group_size) {

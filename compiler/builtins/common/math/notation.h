@@ -68,4 +68,3 @@
         ASSIGN(space, E, N, to, second);                                                                     \
         return first;                                                                                        \
     }
-#define UNWRAP(...) __VA_ARGS__

@@ -17,15 +17,13 @@ OVERLOAD void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order orde
         __atomic_thread_fence(__ATOMIC_ACQ_REL);
 }
 
-#define LIST(...) __VA_ARGS__
-
 // FORMS defines a function without an order, with one, and with a scope too.
 #define FORMS(R, name, parameters, arguments, ...)                                                           \
-    OVERLOAD R name##_explicit(LIST parameters, memory_order order, memory_scope scope) { __VA_ARGS__; }     \
-    OVERLOAD R name##_explicit(LIST parameters, memory_order order) {                                        \
-        return name##_explicit(LIST arguments, order, memory_scope_device);                                  \
+    OVERLOAD R name##_explicit(UNWRAP parameters, memory_order order, memory_scope scope) { __VA_ARGS__; }   \
+    OVERLOAD R name##_explicit(UNWRAP parameters, memory_order order) {                                      \
+        return name##_explicit(UNWRAP arguments, order, memory_scope_device);                                \
     }                                                                                                        \
-    OVERLOAD R name(LIST parameters) { return name##_explicit(LIST arguments, memory_order_seq_cst); }
+    OVERLOAD R name(UNWRAP parameters) { return name##_explicit(UNWRAP arguments, memory_order_seq_cst); }
 
 #define OBJECT(space, T) volatile space atomic_##T *p
 
