@@ -17,18 +17,18 @@ linters:
           files: ["!$test", "${base-path}/{device,core,internal,cl,compiler}/**"]
           deny: [{ pkg: trefoil/api, desc: imports point down }]
         device:
-          files: ["!$test", "${base-path}/{core,cl,compiler}/**"]
+          files: ["!$test", "${base-path}/{core,internal,cl,compiler}/**"]
           deny: [{ pkg: trefoil/device, desc: imports point down }]
         core:
           files: ["!$test", "${base-path}/{internal,cl,compiler}/**"]
           deny: [{ pkg: trefoil/core, desc: imports point down }]
         leaf:
-          files: ["!$test", "${base-path}/{cl,internal/abi,internal/codec,internal/cpuid,internal/printf,internal/settings}/**"]
+          files: ["!$test", "${base-path}/{cl,internal/{abi,codec,cpuid,settings,thread}}/*.go"]
           deny: [{ pkg: trefoil/, desc: these import nothing of Trefoil's }]
         services:
-          files: ["!$test", "${base-path}/internal/{reserve,trace}/**"]
+          files: ["!$test", "${base-path}/internal/{printf,reserve,trace}/**"]
           list-mode: lax
-          allow: [trefoil/cl$, trefoil/internal/settings$]
+          allow: [trefoil/cl$, trefoil/internal/abi$, trefoil/internal/settings$, trefoil/internal/thread$]
           deny: [{ pkg: trefoil/, desc: every layer may use these }]
         library:
           files: ["!$test", "${base-path}/{capi,api,device,core,internal}/**"]

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	frontLibrary = "lib/libtrefoil.so"
+	stubLibrary = "lib/libtrefoil.so"
 	icdLoader    = "libOpenCL.so.1"
 )
 
@@ -42,14 +42,14 @@ func installed(name string) string {
 }
 
 func checkLibraries() (string, error) {
-	for _, name := range []string{frontLibrary, "lib/trefoil/libtrefoil-core.so"} {
+	for _, name := range []string{stubLibrary, "lib/trefoil/libtrefoil-core.so"} {
 		library, err := elf.Open(installed(name))
 		if err != nil {
 			return "", errors.Wrapf(err, "install Trefoil again, as %s is missing or damaged", name)
 		}
 		library.Close()
 	}
-	return installed(frontLibrary), nil
+	return installed(stubLibrary), nil
 }
 
 func checkCompiler() (string, error) {
@@ -108,7 +108,7 @@ func checkRegistration() (string, error) {
 		standard = installed("etc/OpenCL/vendors")
 	}
 	vendors := cmp.Or(os.Getenv("OCL_ICD_VENDORS"), os.Getenv("OPENCL_VENDOR_PATH"), standard)
-	if isFront(vendors) {
+	if isStub(vendors) {
 		return "OCL_ICD_VENDORS names the library", nil
 	}
 	files := []string{vendors}
@@ -125,16 +125,16 @@ func checkRegistration() (string, error) {
 		return "PyOpenCL finds it in this environment, and other programs through `trefoil run`", nil
 	}
 	return "", errors.Errorf("no .icd file in %s names %s, so programs find it only through `trefoil run`",
-		vendors, installed(frontLibrary))
+		vendors, installed(stubLibrary))
 }
 
 func namesFront(icdFile string) bool {
 	content, err := os.ReadFile(icdFile)
-	return err == nil && isFront(strings.TrimSpace(string(content)))
+	return err == nil && isStub(strings.TrimSpace(string(content)))
 }
 
-func isFront(path string) bool {
-	front, frontErr := os.Stat(installed(frontLibrary))
+func isStub(path string) bool {
+	front, frontErr := os.Stat(installed(stubLibrary))
 	other, otherErr := os.Stat(path)
 	return frontErr == nil && otherErr == nil && os.SameFile(front, other)
 }

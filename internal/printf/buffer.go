@@ -7,6 +7,8 @@ import (
 
 	"github.com/pkg/errors"
 	"golang.org/x/sys/unix"
+
+	"trefoil/internal/abi"
 )
 
 // BufferSize is the value of CL_DEVICE_PRINTF_BUFFER_SIZE. Only the pages that a launch fills cost memory.
@@ -21,12 +23,7 @@ var idle = make(chan *Buffer, 2)
 // output keeps the text of launches that end at the same time from interleaving.
 var output sync.Mutex
 
-// header starts a buffer, and the records follow it. Kernels know its layout.
-type header struct {
-	capacity uint64 // bytes for records
-	used     uint64
-	dropped  uint64 // calls that did not fit
-}
+type header = abi.PrintfBuffer
 
 const headerSize = uint64(unsafe.Sizeof(header{}))
 
@@ -52,7 +49,7 @@ func NewBuffer() (*Buffer, error) {
 
 func (b *Buffer) header() *header { return (*header)(unsafe.Pointer(&b.memory[0])) }
 
-func (b *Buffer) reset() { *b.header() = header{capacity: BufferSize - headerSize} }
+func (b *Buffer) reset() { *b.header() = header{Capacity: BufferSize - headerSize} }
 
 // Address returns the value of abi.Launch.Printf.
 func (b *Buffer) Address() uint64 { return uint64(uintptr(unsafe.Pointer(&b.memory[0]))) }
@@ -61,16 +58,16 @@ func (b *Buffer) Address() uint64 { return uint64(uintptr(unsafe.Pointer(&b.memo
 // an error if calls were lost because the buffer was full.
 func (b *Buffer) Flush(w io.Writer) error {
 	h := *b.header()
-	defer b.release(h.used)
-	if h.used > 0 {
+	defer b.release(h.Used)
+	if h.Used > 0 {
 		output.Lock()
 		defer output.Unlock()
-		if err := write(w, b.memory[headerSize:][:min(h.used, BufferSize-headerSize)]); err != nil {
+		if err := write(w, b.memory[headerSize:][:min(h.Used, BufferSize-headerSize)]); err != nil {
 			return errors.Wrap(err, "writing the output of printf")
 		}
 	}
-	if h.dropped > 0 {
-		return errors.Errorf("%d calls of printf did not fit in its buffer of %d MiB", h.dropped, BufferSize>>20)
+	if h.Dropped > 0 {
+		return errors.Errorf("%d calls of printf did not fit in its buffer of %d MiB", h.Dropped, BufferSize>>20)
 	}
 	return nil
 }

@@ -111,8 +111,8 @@ func TestFlushReportsLostCallsAndEmptiesTheBuffer(t *testing.T) {
 			t.Fatal(err)
 		}
 		h := b.header()
-		h.used += uint64(copy(b.memory[headerSize+h.used:], record(position{}, "kept")))
-		h.dropped += dropped
+		h.Used += uint64(copy(b.memory[headerSize+h.Used:], record(position{}, "kept")))
+		h.Dropped += dropped
 		var out strings.Builder
 		err = b.Flush(&out)
 		if lost := strings.HasPrefix(fmt.Sprint(err), "3 calls"); out.String() != "kept" || lost != (dropped > 0) {

@@ -6,30 +6,32 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"unsafe"
+
+	"trefoil/internal/abi"
 )
 
-// A record is one call. It starts with these words, then has each argument as a tag and a word for
-// each element, then the format and the arguments of %s as C strings.
+// The positions of the words of an abi.PrintfRecord.
 const (
-	sizeWord   = iota // bytes in the record, a multiple of wordSize
-	formatWord        // the offset of the format
-	groupWord         // the linear id of the work-group
-	phaseWord         // how many barriers the work-item had passed
-	itemWord          // its linear local id
-	firstArgumentWord
+	sizeWord          = int(unsafe.Offsetof(abi.PrintfRecord{}.Size) / wordSize)
+	formatWord        = int(unsafe.Offsetof(abi.PrintfRecord{}.Format) / wordSize)
+	groupWord         = int(unsafe.Offsetof(abi.PrintfRecord{}.Group) / wordSize)
+	phaseWord         = int(unsafe.Offsetof(abi.PrintfRecord{}.Phase) / wordSize)
+	itemWord          = int(unsafe.Offsetof(abi.PrintfRecord{}.Item) / wordSize)
+	firstArgumentWord = int(unsafe.Sizeof(abi.PrintfRecord{}) / wordSize)
 )
 
 const wordSize = 8
 
 // Kind says what the words of an argument hold.
-type Kind uint8
+type Kind = abi.PrintfKind
 
 // The kinds of argument.
 const (
-	Integer Kind = iota // sign-extended
-	Float               // widened to double
-	Pointer
-	text // a pointer that the kernel replaced by the offset of its string
+	Integer = abi.PrintfInteger
+	Float   = abi.PrintfFloat
+	Pointer = abi.PrintfPointer
+	text    = abi.PrintfText
 )
 
 // Tag returns the word that precedes an argument's elements.
@@ -54,7 +56,7 @@ func splitRecords(rest words) []words {
 	var records []words
 	for rest.len() >= firstArgumentWord {
 		size, format := rest.at(sizeWord), rest.at(formatWord)
-		if format < firstArgumentWord*wordSize || format > size || size > uint64(len(rest)) {
+		if format < uint64(firstArgumentWord*wordSize) || format > size || size > uint64(len(rest)) {
 			break
 		}
 		records, rest = append(records, rest[:size]), rest[size:]
