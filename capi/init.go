@@ -10,6 +10,7 @@ import (
 	"trefoil/device/cpu/loader"
 	"trefoil/internal/compile"
 	"trefoil/internal/reserve"
+	"trefoil/internal/settings"
 )
 
 // trefoilInit is called once by the ICD stub, before any other function. The stub owns the dispatch table, and the
@@ -19,6 +20,7 @@ import (
 func trefoilInit(table, platform, device C.uintptr_t, folder *C.char) C.cl_int {
 	return call(platform, func() error {
 		dispatch, core.Destroyed = uintptr(table), removeHandle
+		settings.Capture()
 		reserve.Preallocate()
 		compile.SetFolder(C.GoString(folder))
 		loader.Bundle = C.GoString(folder)

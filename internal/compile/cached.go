@@ -29,7 +29,7 @@ var librarySettings = []string{
 
 // compilerSettings is read once, so that the compiler process gets exactly the settings that are in the cache keys.
 var compilerSettings = sync.OnceValue(func() []string {
-	return slices.DeleteFunc(slices.Sorted(slices.Values(environment())), func(variable string) bool {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(settings.Environment())), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return !strings.HasPrefix(name, "TREFOIL_") || slices.Contains(librarySettings, name)
 	})

@@ -2,8 +2,6 @@ package compile
 
 /*
 #include "detached.h"
-
-extern char **environ;
 */
 import "C"
 
@@ -65,12 +63,4 @@ func (c child) shutDownChannel() {
 	if raw, err := c.channel.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { _ = syscall.Shutdown(int(fd), syscall.SHUT_RDWR) }) // It may be gone.
 	}
-}
-
-// environment is os.Environ with what the host has set since it started.
-func environment() (variables []string) {
-	for p := C.environ; p != nil && *p != nil; p = (**C.char)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(p))) {
-		variables = append(variables, C.GoString(*p))
-	}
-	return variables
 }

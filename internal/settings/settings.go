@@ -2,20 +2,38 @@
 // for. It imports nothing of Trefoil's.
 package settings
 
-// #include <stdlib.h>
+// extern char **environ;
 import "C"
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"sync"
 	"unsafe"
 )
 
-// Getenv returns an environment variable. Go's own copy of the environment misses what the
-// application has set since it started.
+// Environment lists the variables, each as NAME=VALUE.
+var Environment = os.Environ
+
+// Capture copies the host's environment, with what it has set since it started, which Go's own copy misses. It must
+// be called on a thread of the host's: on one of Trefoil's, reading it would race with the host's setenv.
+func Capture() {
+	var variables []string
+	for p := C.environ; p != nil && *p != nil; p = (**C.char)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(p))) {
+		variables = append(variables, C.GoString(*p))
+	}
+	Environment = func() []string { return variables }
+}
+
+// Getenv returns an environment variable.
 func Getenv(name string) string {
-	return C.GoString(C.getenv((*C.char)(unsafe.Pointer(unsafe.StringData(name + "\x00")))))
+	for _, variable := range Environment() {
+		if key, value, _ := strings.Cut(variable, "="); key == name {
+			return value
+		}
+	}
+	return ""
 }
 
 // Choice returns the index of a variable's value among the valid ones. It returns -1 if the variable

@@ -1,6 +1,7 @@
 // The life of the compiler process, and what its death does to the host.
 #include "host/host.h"
 
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 static pid_t start_compiler(void) {
@@ -51,6 +52,15 @@ TEST(an_unknown_pass_gets_one_warning_also_from_the_cache) {
     setenv("TREFOIL_PASSES", "verify,-wide", 1);
     EXPECT_SUCCESS(IN_CHILD(expect_one_warning()));
     expect_one_warning();
+}
+
+// The host may call setenv, which frees the old list, while a thread of Trefoil's starts the compiler.
+TEST(the_environment_is_read_only_while_the_device_is_set_up) {
+    set_up();
+    char **saved = environ;
+    environ = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    compute(1);
+    environ = saved;
 }
 
 TEST(memory_limit) {
