@@ -6,10 +6,19 @@ run:
 # No linter here reads the sources again: a cgo package in Go's cache may name the files of another clone.
 linters:
   default: standard
-  enable: [depguard, nolintlint, unconvert]
+  enable: [depguard, forbidigo, nolintlint, unconvert]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { linters: [forbidigo], path-except: '^compiler/(analysis|cpu/shape|cpu/plan)/' }
+      - { linters: [forbidigo], path: '_test\.go$' }
   settings:
+    forbidigo:
+      forbid:
+        - pattern: '\.(NewBuilder|Rewrite|Run\w*|Erase|Replace(Uses|Operand)?|Inline|Promote|SplitBefore)$'
+          msg: analyses and plans change no IR
+        - pattern: '\.(Annotate|Add(Block|Incoming|Attributes?)|Set(Operand|Successor|LoopHint|Alignment)|Drop\w+|Make\w+)$'
+          msg: analyses and plans change no IR
     # Imports point down: capi, api, device, core, internal, cl. Each rule keeps one layer from those below it.
     depguard:
       rules:
@@ -35,6 +44,44 @@ linters:
           deny:
             - { pkg: trefoil/compiler, desc: LLVM is never loaded into the application }
             - { pkg: trefoil/tests, desc: the library does not depend on its tests }
+        any-target:
+          files: ["!$test", "${base-path}/compiler/{analysis,archive,audit,check,clang,frontend,legal,llvm,lower,pass,spirv}/**"]
+          list-mode: lax
+          deny: [{ pkg: trefoil/compiler/cpu, desc: these know no target }]
+        target:
+          files: ["!$test", "${base-path}/compiler/cpu/{target,shape,workitem}/**"]
+          list-mode: lax
+          allow:
+            - trefoil/compiler/cpu/target$
+          deny: [{ pkg: trefoil/compiler/cpu, desc: a stage imports only what it reads }]
+        prepare-and-plan:
+          files: ["!$test", "${base-path}/compiler/cpu/{prepare,plan}/**"]
+          list-mode: lax
+          allow:
+            - trefoil/compiler/cpu/shape$
+            - trefoil/compiler/cpu/target$
+            - trefoil/compiler/cpu/workitem$
+          deny: [{ pkg: trefoil/compiler/cpu, desc: a stage imports only what it reads }]
+        regions:
+          files: ["!$test", "${base-path}/compiler/cpu/regions/**"]
+          list-mode: lax
+          allow:
+            - trefoil/compiler/cpu/plan$
+            - trefoil/compiler/cpu/prepare$
+            - trefoil/compiler/cpu/shape$
+            - trefoil/compiler/cpu/target$
+            - trefoil/compiler/cpu/workitem$
+          deny: [{ pkg: trefoil/compiler/cpu, desc: a stage imports only what it reads }]
+        vectorize:
+          files: ["!$test", "${base-path}/compiler/cpu/vectorize/**"]
+          list-mode: lax
+          allow:
+            - trefoil/compiler/cpu/plan$
+            - trefoil/compiler/cpu/regions$
+            - trefoil/compiler/cpu/shape$
+            - trefoil/compiler/cpu/target$
+            - trefoil/compiler/cpu/workitem$
+          deny: [{ pkg: trefoil/compiler/cpu, desc: a stage imports only what it reads }]
         black-box:
           files: ["${base-path}/{tests,bench}/**"]
           list-mode: lax

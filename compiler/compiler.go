@@ -6,16 +6,19 @@ package compiler
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/pkg/errors"
 
 	"trefoil/compiler/archive"
-	"trefoil/compiler/backend"
+	"trefoil/compiler/cpu"
 	"trefoil/compiler/frontend"
+	"trefoil/compiler/llvm"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
 )
@@ -23,7 +26,7 @@ import (
 // Compiler answers requests, from any number of goroutines.
 type Compiler struct {
 	builtins *archive.Archive
-	switches backend.Switches
+	options  cpu.Options
 	warning  string // about a setting
 	recent   recent
 }
@@ -54,10 +57,34 @@ func New() (*Compiler, error) {
 		return nil, errors.Wrap(err, "the built-in functions are not installed")
 	}
 	c := &Compiler{builtins: builtins}
-	if c.switches, err = backend.ParseSwitches(os.Getenv("TREFOIL_PASSES")); err != nil {
+	if c.options, err = cpu.ParseOptions(os.Getenv("TREFOIL_PASSES")); err != nil {
 		c.warning = err.Error()
 	}
 	return c, nil
+}
+
+// Serve answers the requests that arrive on r until it is closed. It does not wait for those that
+// are then under way: nobody is left to want them.
+func (c *Compiler) Serve(r io.Reader, w io.Writer) error {
+	conn := protocol.NewConn[protocol.Reply, protocol.Request](r, w)
+	// There are more turns than cores, so that a short request need not wait for long ones to end.
+	turns := make(chan struct{}, 2*runtime.GOMAXPROCS(0))
+	for {
+		request, err := conn.Receive()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return errors.Wrap(err, "reading a request")
+		}
+		go func() {
+			// If the client has gone, Receive says so.
+			_ = conn.Send(&protocol.Reply{ID: request.ID, Status: protocol.StatusReceived})
+			turns <- struct{}{}
+			reply := c.Answer(request)
+			<-turns
+			_ = conn.Send(reply)
+		}()
+	}
 }
 
 // Answer carries out one request. A panic fails only that request.
@@ -88,4 +115,53 @@ func (c *Compiler) answerWithCode(request *protocol.Request) *protocol.Reply {
 		return &protocol.Reply{ID: request.ID, Status: protocol.StatusFailed, Log: fmt.Sprintln("error:", err)}
 	}
 	return &protocol.Reply{ID: request.ID, Code: code}
+}
+
+// Hooks let a tool watch code being generated.
+type Hooks = cpu.Hooks
+
+// PassNames lists the passes in their order.
+func PassNames() []string { return cpu.PassNames(false) }
+
+var errForgotten = errors.New("the compiler does not have the program's bitcode")
+
+// Generate answers a request for the code of a kernel, or for a program's data.
+func (c *Compiler) Generate(request *protocol.Request, hooks Hooks) (*protocol.Code, error) {
+	entry := c.recent.add(request.Digest, request.Bitcode)
+	if entry == nil {
+		return nil, errForgotten
+	}
+	executable, err := entry.open()
+	if err != nil {
+		return nil, err
+	}
+	context := llvm.NewContext()
+	defer context.Dispose()
+	if request.Op == protocol.OpData {
+		return generateData(executable, context, request.Target)
+	}
+	m, err := executable.Kernel(request.Kernel.Name, context)
+	if err != nil {
+		return nil, err
+	}
+	return cpu.Compile(m, cpu.Job{
+		Kernel: request.Kernel, Assumptions: request.Assumptions, Target: request.Target,
+		Library: c.builtins, Options: c.options, Hooks: hooks,
+	})
+}
+
+func generateData(e *frontend.Executable, context llvm.Context, target protocol.Target) (*protocol.Code, error) {
+	m, err := e.Data(context)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := cpu.NewMachine(target)
+	if err != nil {
+		return nil, err
+	}
+	defer machine.Dispose()
+	machine.Adopt(m)
+	m.StripDebugInfo()
+	object, err := machine.Object(m)
+	return &protocol.Code{Object: object}, err
 }

@@ -26,12 +26,6 @@ type remembered struct {
 	open   func() (*frontend.Executable, error)
 }
 
-func remember(digest program.Digest, bitcode []byte) *remembered {
-	return &remembered{digest, len(bitcode), sync.OnceValues(func() (*frontend.Executable, error) {
-		return frontend.OpenExecutable(bitcode)
-	})}
-}
-
 // add returns the entry for a digest. If there is none, it makes one, unless bitcode is empty.
 func (r *recent) add(digest program.Digest, bitcode []byte) *remembered {
 	r.mutex.Lock()
@@ -42,7 +36,8 @@ func (r *recent) add(digest program.Digest, bitcode []byte) *remembered {
 		entry = r.entries[i]
 		r.entries = slices.Delete(r.entries, i, i+1)
 	case len(bitcode) > 0:
-		entry = remember(digest, bitcode)
+		open := func() (*frontend.Executable, error) { return frontend.OpenExecutable(bitcode) }
+		entry = &remembered{digest, len(bitcode), sync.OnceValues(open)}
 	default:
 		return nil
 	}

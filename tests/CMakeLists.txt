@@ -73,7 +73,7 @@ add_subdirectory(packages)
 add_subdirectory(stress)
 add_subdirectory(suites)
 
-foreach(linter clang-format shellcheck flake8 mypy gofmt go-mod-tidy go-vet golangci-lint)
+foreach(linter clang-format shellcheck flake8 mypy gofmt target-names go-mod-tidy go-vet golangci-lint)
     add_test(NAME lint/${linter} COMMAND ${PROJECT_SOURCE_DIR}/.ci/lint ${linter})
     set_tests_properties(lint/${linter} PROPERTIES LABELS lint ENVIRONMENT "${go_environment}"
         ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${go_runtime}/go/bin)

@@ -74,7 +74,7 @@ patch(runtime/signal_unix.go
     "if getg() == nil || getg().m.curg == nil || getg().m.isExtraInC || getg().m.incgo || !signalsOK {")
 
 # A handler without SA_ONSTACK runs on the stack of the goroutine that it interrupts. Leave it room
-# there, as Go does on systems that have no signal stacks.
+# there, as Go does on systems that have no signal stacks. Blocking signals would add two system calls to every call.
 patch(runtime/stack.go "stackSystem = " "stackSystem = 96<<10 + ")
 
 # A call may come on any stack, and on any thread. Count on 32 KiB below the caller's frame, without that room, and

@@ -1,7 +1,7 @@
 //go:build ignore
 
 // Go aborts when it cannot start a thread. Here the work that the thread was meant for goes to the next one that
-// is idle. One will be, since package headroom bounds the number of those that may wait for the host.
+// is idle. One will be, since package reserve bounds the number of those that may wait for the host.
 
 package runtime
 

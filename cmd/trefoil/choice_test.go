@@ -9,7 +9,8 @@ import (
 // choiceFor returns what explain says of a kernel on a CPU with 16 vector registers.
 func choiceFor(t *testing.T, source string, flags ...string) string {
 	t.Helper()
-	output, _, err := onSource(t, source, append([]string{"explain", "a.cl", "--cpu", "x86-64-v3", "-l", "64"}, flags...)...)
+	args := append([]string{"explain", "a.cl", "--cpu", "x86-64-v3", "-l", "64"}, flags...)
+	output, _, err := onSource(t, source, args...)
 	if err != nil {
 		t.Fatal(err, output)
 	}
@@ -45,7 +46,7 @@ func TestTheMasksOfADivergentLoopTakeRegisters(t *testing.T) {
     out[get_global_id(0)] = count;
 }`
 	for word, want := range map[string]bool{"uint": true, "ulong": false} {
-		if got := choiceFor(t, fmt.Sprintf(source, word)); strings.Contains(got, "runs blocks") != want {
+		if got := choiceFor(t, fmt.Sprintf(source, word)); strings.Contains(got, "runs tiles") != want {
 			t.Errorf("with %s, running several vectors at once should be %t:\n%s", word, want, got)
 		}
 	}
@@ -66,7 +67,7 @@ func TestTwoSourceVectorsShareARegisterAcrossALoop(t *testing.T) {
 	}
 }
 
-func TestAFlatRangeRunsAsRowsWhereThatPays(t *testing.T) {
+func TestARangeIsDelinearizedWhereThatPays(t *testing.T) {
 	const source = `kernel void k(global float *out, global const float *in, int w, int h) {
     int i = %s, row = i / w, column = i %% w;
     if (i < w * h)
@@ -90,7 +91,7 @@ func TestManyStreamsOfALargeLaunchArePrefetched(t *testing.T) {
         sum += in[i + %s];
     out[i] = sum;
 }`
-	t.Setenv("TREFOIL_PASSES", "-cached")
+	t.Setenv("TREFOIL_PASSES", "stream=1")
 	for offset, want := range map[string]bool{"k * n": true, "k * 4096": true, "k * 3": false, "k % 4 * n + k": false} {
 		if got := choiceFor(t, fmt.Sprintf(source, offset), "--ir"); strings.Contains(got, "llvm.prefetch") != want {
 			t.Errorf("with the offset %s, prefetching should be %t:\n%s", offset, want, got)
@@ -106,9 +107,10 @@ func TestChoicesForIrregularKernels(t *testing.T) {
 	for _, c := range []struct{ name, body, want, unwanted string }{
 		{"a filter", "for (int j = 0, at = i * n; j < n; j++) if (in[i * n + j] < n) out[at++] = j;", "width 16", ""},
 		{"a chain of links", "for (int j = 0; j < 32; j++) i = in[i]; out[get_global_id(0)] = i;", "width 16", ""},
-		{"a sparse row", "float s = 0; for (int j = in[i]; j < in[i + 1]; j++) s += x[out[j]] / x[j]; out[i] = s;", "one at a time", ""},
+		{"a sparse row", "float s = 0; for (int j = in[i]; j < in[i + 1]; j++) s += x[out[j]] / x[j]; out[i] = s;",
+			"one at a time", ""},
 		{"a short table", "out[i] = in[out[i] & 63];", "width 16", "gather"},
-		{"a triangle", "if (i < y) out[i * n + y] = out[y * n + i];", "runs blocks", " 1 1]"},
+		{"a triangle", "if (i < y) out[i * n + y] = out[y * n + i];", "runs tiles", " 1 1]"},
 		{"a wide state", `ulong s[25];
             for (int j = 0; j < 25; j++) s[j] = in[j * n + i];
             for (int r = 0; r < n; r++)

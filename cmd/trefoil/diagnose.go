@@ -18,7 +18,7 @@ import (
 
 const (
 	stubLibrary = "lib/libtrefoil.so"
-	icdLoader    = "libOpenCL.so.1"
+	icdLoader   = "libOpenCL.so.1"
 )
 
 // checks say what they found, or what is wrong. Programs still run if only one that is not vital fails.

@@ -10,8 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trefoil/compiler"
-	"trefoil/compiler/backend"
-	"trefoil/compiler/llvm"
+	"trefoil/compiler/pass"
 	"trefoil/device/cpu/host"
 	"trefoil/internal/program"
 	"trefoil/internal/protocol"
@@ -49,9 +48,9 @@ func explainCommand() *cobra.Command {
 }
 
 func (e *explainer) readFlags(*cobra.Command, []string) (err error) {
-	for _, pass := range e.after {
-		if valid := append(backend.PassNames(), "all"); !slices.Contains(valid, pass) {
-			return errors.Errorf("--after takes %s, not %q", strings.Join(valid, ", "), pass)
+	for _, name := range e.after {
+		if valid := append(compiler.PassNames(), "all"); !slices.Contains(valid, name) {
+			return errors.Errorf("--after takes %s, not %q", strings.Join(valid, ", "), name)
 		}
 	}
 	e.target, err = host.TargetNamed(e.launch.cpu)
@@ -92,7 +91,7 @@ func (e *explainer) explain(prog *program.Binary, kernel *program.Kernel) (expla
 		return r, err
 	}
 	// Remarks need source lines, which would clutter a listing.
-	hooks := compiler.Hooks{Remark: r.add}
+	hooks := compiler.Hooks{Remark: r.add, Plan: r.setPlan}
 	var lastIR string
 	if e.ir || e.asm || len(e.after) > 0 {
 		hooks = e.listing(kernel, &lastIR)
@@ -110,12 +109,16 @@ func (e *explainer) explain(prog *program.Binary, kernel *program.Kernel) (expla
 }
 
 func (e *explainer) listing(kernel *program.Kernel, lastIR *string) compiler.Hooks {
-	hooks := compiler.Hooks{AfterPass: func(pass string, m llvm.Module) {
-		if slices.Contains(e.after, pass) || slices.Contains(e.after, "all") {
-			fmt.Printf("; %s after %s\n%s\n", kernel.Name, pass, m)
+	hooks := compiler.Hooks{AfterPass: func(name string, unit pass.Unit) {
+		if slices.Contains(e.after, name) || slices.Contains(e.after, "all") {
+			fmt.Printf("; %s after %s\n", kernel.Name, name)
+			for _, note := range unit.Notes() {
+				fmt.Println(";", note)
+			}
+			fmt.Println(unit.IR())
 		}
 		if e.ir {
-			*lastIR = m.String()
+			*lastIR = unit.IR().String()
 		}
 	}}
 	if e.asm {

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+
+	"trefoil/compiler/cpu/plan"
 )
 
 // An explanation says how well one kernel was vectorized.
@@ -13,6 +16,24 @@ type explanation struct {
 	Width     uint32   `json:"width"`
 	Dimension uint32   `json:"dimension"`
 	Remarks   []remark `json:"remarks"`
+	Plan      []string `json:"plan"`
+	Ranking   []ranked `json:"ranking"`
+}
+
+// A ranked is a tile, in the words of TREFOIL_PASSES that force it, with its estimated cycles for each work-item.
+type ranked struct {
+	Plan   string  `json:"plan"`
+	Cycles float64 `json:"cycles"`
+}
+
+// printedRanks is how much of the ranking the text shows.
+const printedRanks = 5
+
+func (e *explanation) setPlan(p *plan.Plan) {
+	e.Plan, e.Ranking = p.RegionNotes(), []ranked{}
+	for _, r := range p.Ranking() {
+		e.Ranking = append(e.Ranking, ranked{r.String(), r.Cycles})
+	}
 }
 
 // A remark names something slow. Line 0 means the whole kernel.
@@ -46,5 +67,14 @@ func (e *explanation) print(w io.Writer) {
 		} else {
 			fmt.Fprintf(w, "  %s:%d: %s\n", one.File, one.Line, one.What)
 		}
+	}
+	if e.Plan != nil {
+		fmt.Fprintf(w, "  plan:\n    %s\n", strings.Join(e.Plan, "\n    "))
+	}
+	if len(e.Ranking) > 0 {
+		fmt.Fprintln(w, "  estimated cycles for each work-item:")
+	}
+	for _, r := range e.Ranking[:min(len(e.Ranking), printedRanks)] {
+		fmt.Fprintf(w, "    %8.2f  %s\n", r.Cycles, r.Plan)
 	}
 }

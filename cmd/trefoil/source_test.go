@@ -40,13 +40,13 @@ func onSource(t *testing.T, source string, args ...string) (output, dir string, 
 }
 
 func TestBuildWritesABinary(t *testing.T) {
-	output, dir, err := onSource(t, twoKernels, "build", "a.cl", "-o", "a.bin", "--options", "-D count=tally")
+	output, dir, err := onSource(t, twoKernels, "build", "a.cl", "-o", "a.bin", "--options", "-D count=total")
 	if err != nil || output != "" {
 		t.Fatal(err, output)
 	}
 	content, _ := os.ReadFile(filepath.Join(dir, "a.bin"))
 	prog, err := program.Decode(content)
-	if err != nil || len(prog.Kernels) != 2 || prog.Kernels[1].Name != "tally" {
+	if err != nil || len(prog.Kernels) != 2 || prog.Kernels[1].Name != "total" {
 		t.Error(err, prog)
 	}
 }

@@ -1,3 +1,7 @@
+// Package analysis finds facts about the code of one work-item, for any target: its control flow and loops, the
+// objects that pointers point into, affine forms, and the loops that may wait. It changes no IR.
+//
+// It may import compiler/legal and compiler/llvm.
 package analysis
 
 import (
@@ -7,15 +11,15 @@ import (
 	"trefoil/compiler/llvm"
 )
 
-// Node is a block in a Graph.
+// Node is a basic block in a Graph.
 type Node struct {
 	Block        llvm.Block
 	Instructions []llvm.Value
 	Index        int // in reverse postorder
 	Preds, Succs []*Node
-	Idom         *Node // the immediate dominator
-	Loop         *Loop // the innermost
-	Step         *Step // in that loop
+	Idom         *Node     // the immediate dominator
+	Loop         *Loop     // the innermost loop around the block
+	LoopNode     *LoopNode // the block's place in that loop's body
 }
 
 // Graph is the control flow of a function.
@@ -23,12 +27,12 @@ type Graph struct {
 	Func  llvm.Value
 	Nodes []*Node // the reachable blocks, in reverse postorder
 	Top   *Loop   // the whole function, as a loop that runs once
-	Loops []*Loop // the real ones, outer before inner
+	Loops []*Loop // all other loops, outer before inner
 
 	byBlock map[llvm.Block]*Node
 }
 
-// NewGraph takes a picture of a function, which must be reducible. It does not follow later changes.
+// NewGraph takes a snapshot of a function, which must be reducible. It does not follow later changes.
 func NewGraph(f llvm.Value) *Graph {
 	g := NewFlowGraph(f)
 	g.findDominators()
@@ -79,6 +83,14 @@ func (g *Graph) Instructions() iter.Seq2[*Node, llvm.Value] {
 	}
 }
 
+// Find lists the instructions that pass a test, in the order of Instructions.
+func (g *Graph) Find(wanted func(llvm.Value) bool) (found []llvm.Value) {
+	for _, n := range g.Nodes {
+		found = append(found, Filter(n.Instructions, wanted)...)
+	}
+	return found
+}
+
 func (g *Graph) visit(b llvm.Block) *Node {
 	if n := g.byBlock[b]; n != nil {
 		return n
@@ -106,7 +118,7 @@ func (g *Graph) findDominators() {
 	}
 }
 
-// Dominates reports whether every way to another block leads through this one.
+// Dominates reports whether every path to another block leads through n.
 func (n *Node) Dominates(other *Node) bool { return commonDominator(n, other) == n }
 
 func commonDominator(a, b *Node) *Node {
@@ -127,4 +139,39 @@ func (n *Node) IsUnlikely() bool {
 	}
 	target := n.Preds[0].Block.Terminator().UnlikelyTarget()
 	return target >= 0 && n.Preds[0].Succs[target] == n
+}
+
+// Closure yields the starts, and all that next leads to from them, each once and breadth first. It calls next on an
+// element after yielding it.
+func Closure[T comparable](starts []T, next func(T) []T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		seen := map[T]bool{}
+		for work := slices.Clone(starts); len(work) > 0; work = work[1:] {
+			if element := work[0]; !seen[element] {
+				if !yield(element) {
+					return
+				}
+				seen[element], work = true, append(work, next(element)...)
+			}
+		}
+	}
+}
+
+// ClosureSet returns the elements that Closure yields.
+func ClosureSet[T comparable](starts []T, next func(T) []T) map[T]bool {
+	set := map[T]bool{}
+	for element := range Closure(starts, next) {
+		set[element] = true
+	}
+	return set
+}
+
+// All reports whether every element passes a test.
+func All[T any](list []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(element T) bool { return !test(element) })
+}
+
+// Filter returns a new list of the elements that pass a test.
+func Filter[T any](list []T, test func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(element T) bool { return !test(element) })
 }

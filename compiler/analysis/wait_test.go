@@ -1,9 +1,10 @@
-package analysis
+package analysis_test
 
 import (
 	"slices"
 	"testing"
 
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
 )
 
@@ -54,12 +55,16 @@ func expectLoop(t *testing.T, want, body string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := NewGraph(m.Function("f"))
-	found := Sharing{g, FindRoots(g), func(root llvm.Value) bool { return root == g.Func.Param(0) }}.FindWaits()
+	g := analysis.NewGraph(m.Function("f"))
+	isTable := func(object llvm.Value) bool { return object == g.Func.Param(0) }
+	objects := analysis.FindUnderlyingObjects(g)
+	found := analysis.Synchronization{Graph: g, Objects: objects, IsImmutable: isTable}.FindWaits()
 	got := ends
-	kinds := map[string][]*Loop{isLockFree: found.Retrying, waitsAtBarrier: found.AtBarrier, spins: found.Spinning}
+	kinds := map[string][]*analysis.Loop{
+		isLockFree: found.Retrying, waitsAtBarrier: found.AtBarrier, spins: found.Spinning,
+	}
 	for kind, loops := range kinds {
-		if slices.ContainsFunc(loops, func(l *Loop) bool { return l.Parent == g.Top }) {
+		if slices.ContainsFunc(loops, func(l *analysis.Loop) bool { return l.Parent == g.Top }) {
 			got = kind
 		}
 	}
@@ -166,4 +171,10 @@ func TestAnExchangeThatIsTriedOnlyWhenFreeIsALock(t *testing.T) {
 func TestALoopThatGoesOnAfterASuccessMayWait(t *testing.T) {
 	expectLoop(t, spins, poll+exchangeExpecting("%seen")+"br i1 %swapped, label %latch, label %end")
 	expectLoop(t, spins, poll+exchangeExpecting("%seen")+"br i1 %set, label %latch, label %end")
+}
+
+func TestOnlyALoopThatTestsAnExchangeSpins(t *testing.T) {
+	const exchange = "%old = atomicrmw xchg ptr addrspace(1) %flag, i32 1 monotonic\n"
+	expectLoop(t, spins, exchange+"%x = add i32 %old, 0"+leaveIfXIsN)
+	expectLoop(t, ends, exchange+"%x = add i32 %i, 1"+leaveIfXIsN)
 }

@@ -65,9 +65,9 @@ func (a *Archive) relax(m llvm.Module) {
 		if !f.IsDeclaration() || a.Lookup(relaxed) == nil {
 			continue
 		}
-		for _, call := range f.Users() {
-			if call.Opcode() == llvm.Call && call.Block().Function().HasTextAttribute(RelaxedMath) {
-				call.SetOperand(call.NumOperands()-1, m.Declare(relaxed, f.ValueType()))
+		for _, call := range f.Calls() {
+			if call.Block().Function().HasTextAttribute(RelaxedMath) {
+				call.ReplaceOperand(f, m.Declare(relaxed, f.ValueType()))
 			}
 		}
 	}

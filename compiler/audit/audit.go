@@ -1,6 +1,6 @@
 // Package audit turns the compiler's conclusions about a kernel into tests that its code makes as it runs.
 //
-// It may import binary, compiler/analysis and compiler/llvm.
+// It may import compiler/analysis, compiler/llvm, internal/abi and internal/protocol.
 package audit
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/llvm"
+	"trefoil/internal/abi"
 	"trefoil/internal/protocol"
 )
 
@@ -28,7 +29,7 @@ func siteOf(v llvm.Value) protocol.Site {
 	return protocol.Site{File: v.FileName(), Line: uint32(v.Line())}
 }
 
-// Assert emits a test of what a pass has concluded about an instruction, or about the launch if that is nil.
+// Assert emits a test of what a pass has concluded about an instruction, or about the launch if about is nil.
 func (l *Log) Assert(b llvm.Builder, holds, about llvm.Value, pass, statement string) {
 	conclusion := protocol.Conclusion{Site: l.locate(about), Pass: pass, Statement: statement}
 	number, known := l.numbers[conclusion]
@@ -49,37 +50,37 @@ func Repeat(b llvm.Builder, holds, number llvm.Value) {
 	b.Call(f, holds, number)
 }
 
-// locate returns the line of an instruction. A phi, or what has left its loop, has that of a near one.
+// locate returns the line of an instruction. One without a line, such as a phi, takes that of a user or operand.
 func (l *Log) locate(inst llvm.Value) protocol.Site {
-	const mostSteps = 64
-	for steps, open := 0, []llvm.Value{inst}; len(open) > 0 && steps < mostSteps; steps, open = steps+1, open[1:] {
-		if v := open[0]; v.IsInstruction() && v.Line() != 0 {
+	for i, open := 0, []llvm.Value{inst}; i < min(len(open), analysis.MaxSearchSteps); i++ {
+		switch v := open[i]; {
+		case !v.IsInstruction():
+		case v.Line() != 0:
 			return siteOf(v)
-		} else if v.IsInstruction() {
+		default:
 			open = slices.Concat(open, v.Users(), v.Operands())
 		}
 	}
 	return l.kernel
 }
 
-// Lower replaces the assertions of a finished function by branches. One that fails leaves its number at an
-// address, which report returns, and traps.
-func Lower(f llvm.Value, report func(llvm.Builder) llvm.Value) {
+// Lower replaces the assertions of a finished function by branches. A failed assertion stores its number in front of
+// scratch memory, and traps.
+func Lower(f, scratch llvm.Value) {
 	b := f.Module().Context().NewBuilder()
-	defer b.Dispose()
 	failure := f.AddBlock("")
 	number := b.AtEnd(failure).Phi(b.Int(32))
-	b.Store(number, report(b)).MakeVolatile()
+	b.Store(number, b.Offset(scratch, b.Int(64).Const(abi.ConclusionOffset))).MakeVolatile()
 	b.Trap()
 	for _, block := range f.Blocks() {
-		for _, run := range slices.Backward(runsOf(block)) {
-			branchOn(b, run, failure, number)
+		for _, batch := range slices.Backward(batchesOf(block)) {
+			branchOn(b, batch, failure, number)
 		}
 	}
 }
 
-// runsOf returns the assertions of a block that can fail, in runs between which nothing touches memory or traps.
-func runsOf(block llvm.Block) (runs [][]llvm.Value) {
+// batchesOf returns the assertions of a block that can fail, in batches within which nothing touches memory or traps.
+func batchesOf(block llvm.Block) (batches [][]llvm.Value) {
 	open := false
 	for _, inst := range block.Instructions() {
 		switch {
@@ -88,27 +89,27 @@ func runsOf(block llvm.Block) (runs [][]llvm.Value) {
 		case inst.Operand(0) == inst.Operand(0).Type().Const(1):
 			inst.Erase()
 		case open:
-			runs[len(runs)-1] = append(runs[len(runs)-1], inst)
+			batches[len(batches)-1] = append(batches[len(batches)-1], inst)
 		default:
-			runs, open = append(runs, []llvm.Value{inst}), true
+			batches, open = append(batches, []llvm.Value{inst}), true
 		}
 	}
-	return runs
+	return batches
 }
 
-// branchOn makes one branch of a run, which reports the first that fails.
-func branchOn(b llvm.Builder, run []llvm.Value, failure llvm.Block, number llvm.Value) {
-	last := run[len(run)-1]
+// branchOn replaces a batch of assertions by one branch, which reports the first that fails.
+func branchOn(b llvm.Builder, batch []llvm.Value, failure llvm.Block, number llvm.Value) {
+	last := batch[len(batch)-1]
 	block, rest := last.Block(), last.SplitBefore()
 	block.Terminator().Erase()
 	b.AtEnd(block)
 	all, first := last.Operand(0), last.Operand(1)
-	for _, assertion := range slices.Backward(run[:len(run)-1]) {
+	for _, assertion := range slices.Backward(batch[:len(batch)-1]) {
 		all, first = b.And(all, assertion.Operand(0)), b.Select(assertion.Operand(0), first, assertion.Operand(1))
 	}
 	b.CondBr(all, rest, failure).Annotate("prof", b.BranchWeights(1000, 1))
 	number.AddIncoming(first, block)
-	for _, assertion := range run {
+	for _, assertion := range batch {
 		assertion.Erase()
 	}
 }

@@ -1,5 +1,5 @@
 # The built-in functions: common/ suits any target, and cpu/ assumes that one thread runs a work-group.
-# Each .cl file is compiled on its own, and the results are joined into one archive.
+# Each .cl file, and the checker's, is compiled on its own, and the results are joined into one archive.
 find_path(CLANG_HEADERS opencl-c-base.h PATHS ${llvm_prefix}/lib/clang/22/include NO_DEFAULT_PATH REQUIRED)
 
 # Every unit depends on the archiver, so the archiver depends only on the code that shapes its output.
@@ -15,9 +15,9 @@ add_custom_command(OUTPUT ${archiver}
 
 set(clang_args -I ${CMAKE_CURRENT_SOURCE_DIR} -I ${PROJECT_BINARY_DIR}/generated -isystem ${CLANG_HEADERS})
 
-file(GLOB_RECURSE units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
+file(GLOB_RECURSE units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl ../check/*.cl)
 foreach(unit IN LISTS units)
-    string(REPLACE / - part ${unit}.part)
+    string(MAKE_C_IDENTIFIER ${unit} part)
     set(part ${CMAKE_CURRENT_BINARY_DIR}/${part})
     add_custom_command(OUTPUT ${part}
         COMMAND ${archiver} compile ${part} ${CMAKE_CURRENT_SOURCE_DIR}/${unit} ${clang_args}

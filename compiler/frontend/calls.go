@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"trefoil/compiler/archive"
@@ -18,45 +19,21 @@ type needs struct {
 	private uint64 // bytes, along the deepest chain of calls
 }
 
-func (n *needs) include(other *needs) {
-	n.uses |= other.uses
-	n.private = max(n.private, other.private)
-	maps.Copy(n.locals, other.locals)
-}
-
-// builtinUses gives the Uses of a built-in by the start of its name.
-var builtinUses = []struct {
-	prefix string
-	uses   program.Uses
-}{
-	{"get_local_", program.UsesGroups},
-	{"get_enqueued_local_size", program.UsesGroups},
-	{"get_group_id", program.UsesGroups},
-	{"get_num_groups", program.UsesGroups},
-	{"barrier", program.UsesGroups},
-	{"work_group_", program.UsesGroups},
-	{"async_work_group_", program.UsesGroups},
-	{"wait_group_events", program.UsesGroups},
-	{"sub_group_", program.UsesGroups | program.UsesSubGroups},
-	{"get_sub_group_", program.UsesGroups | program.UsesSubGroups},
-	{"get_max_sub_group_size", program.UsesGroups | program.UsesSubGroups},
-	{"get_num_sub_groups", program.UsesGroups | program.UsesSubGroups},
-	{"get_enqueued_num_sub_groups", program.UsesGroups | program.UsesSubGroups},
-	{"printf", program.UsesPrintf},
-	{"__work_group_", program.UsesGroups},
-	{"__sub_group_", program.UsesGroups | program.UsesSubGroups},
-	{"__read_pipe_2", program.UsesGroups | program.UsesSubGroups},
-	{"__write_pipe_2", program.UsesGroups | program.UsesSubGroups},
-	{"__enqueue_kernel_", program.UsesEnqueue},
-	{"__get_kernel_", program.UsesEnqueue},
-	{"enqueue_marker", program.UsesEnqueue},
-	{"get_default_queue", program.UsesEnqueue},
-	{"create_user_event", program.UsesEnqueue},
-	{"set_user_event_status", program.UsesEnqueue},
-	{"is_valid_event", program.UsesEnqueue},
-	{"retain_event", program.UsesEnqueue},
-	{"release_event", program.UsesEnqueue},
-	{"capture_event_profiling_info", program.UsesEnqueue},
+// builtinUses lists how the names begin of the built-ins that have each Uses. No name is in two lists.
+var builtinUses = map[program.Uses][]string{
+	program.UsesGroups: {
+		"get_local_", "get_enqueued_local_size", "get_group_id", "get_num_groups", "barrier", "work_group_",
+		"__work_group_", "async_work_group_", "wait_group_events",
+	},
+	program.UsesGroups | program.UsesSubGroups: {
+		"sub_group_", "__sub_group_", "get_sub_group_", "get_max_sub_group_size", "get_num_sub_groups",
+		"get_enqueued_num_sub_groups", "__read_pipe_2", "__write_pipe_2",
+	},
+	program.UsesPrintf: {"printf"},
+	program.UsesEnqueue: {
+		"__enqueue_kernel_", "__get_kernel_", "enqueue_marker", "get_default_queue", "create_user_event",
+		"set_user_event_status", "is_valid_event", "retain_event", "release_event", "capture_event_profiling_info",
+	},
 }
 
 type needsOf map[llvm.Value]*needs
@@ -108,7 +85,9 @@ func (w *walker) visit(v, from llvm.Value) *needs {
 func (w *walker) visitOperands(user, from llvm.Value, n *needs) {
 	for _, operand := range user.Operands() {
 		if operand.IsConstant() && (operand.IsFunction() || operand.IsVariable() || operand.NumOperands() > 0) {
-			n.include(w.visit(operand, from))
+			other := w.visit(operand, from)
+			n.uses, n.private = n.uses|other.uses, max(n.private, other.private)
+			maps.Copy(n.locals, other.locals)
 		}
 	}
 }
@@ -164,16 +143,16 @@ func cycle(functions []llvm.Value) string {
 
 // resolve returns the Uses of a symbol that the module does not define.
 func (w *walker) resolve(symbol, from llvm.Value) program.Uses {
-	name := symbol.Name()
+	name, source := symbol.Name(), sourceName(symbol.Name())
 	switch {
 	case symbol.IsVariable():
-		w.diagnostics.add(from, "the variable '%s' is not defined", sourceName(name))
+		w.diagnostics.add(from, "the variable '%s' is not defined", source)
 	case name != "printf" && !strings.HasPrefix(name, "llvm.") && w.builtins.Lookup(name) == nil:
-		w.diagnostics.add(from, "the function '%s' is not defined", sourceName(name))
+		w.diagnostics.add(from, "the function '%s' is not defined", source)
 	}
-	for _, row := range builtinUses {
-		if strings.HasPrefix(sourceName(name), row.prefix) {
-			return row.uses
+	for uses, prefixes := range builtinUses {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(source, prefix) }) {
+			return uses
 		}
 	}
 	return 0

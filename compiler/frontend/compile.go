@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pkg/errors"
+
 	"trefoil/cl"
 	"trefoil/compiler/archive"
 	"trefoil/compiler/clang"
 	"trefoil/compiler/llvm"
+	"trefoil/compiler/spirv"
 	"trefoil/internal/protocol"
 )
 
@@ -76,6 +79,33 @@ func (c *compilation) runClang(args []string, f *files) (clang.Result, error) {
 	case result := <-finished:
 		return result, nil
 	}
+}
+
+// translate turns the request's SPIR-V into a module.
+func (c *compilation) translate() (unit, error) {
+	if len(c.IL) > maxSourceBytes {
+		return unit{}, errors.Errorf("the module is larger than the limit of %d MiB", maxSourceBytes>>20)
+	}
+	options := spirv.Options{Constants: map[uint32]uint64{}}
+	for _, constant := range c.Constants {
+		options.Constants[constant.ID] = constant.Bits
+	}
+	if c.options.has(unsafeMath) {
+		options.FastMath = "reassoc nsz arcp contract afn"
+	}
+	translation, err := spirv.Translate(c.IL, options)
+	if err != nil {
+		return unit{}, err
+	}
+	m, err := c.context.Parse(translation.Text)
+	if err == nil {
+		err = m.Verify()
+	}
+	if err != nil {
+		return unit{}, translation.Explain(err)
+	}
+	c.normalize(m)
+	return unit{m, !c.options.has(uniformGroups)}, nil
 }
 
 const flushesDenormals = "trefoil-flushes-denormals"

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"io"
 	"io/fs"
@@ -51,12 +52,9 @@ type lookup struct {
 
 func newFiles(request *protocol.Request, builtins *archive.Archive) *files {
 	f := &files{
-		dir: request.Dir, builtins: builtins, source: protocol.Header{Name: request.Name, Source: request.Source},
-		embedded: map[string]clang.File{".": {IsDirectory: true}},
-		disk:     map[string]lookup{}, ids: map[any]uint64{}, bytesLeft: maxSourceBytes - int64(len(request.Source)),
-	}
-	if f.source.Name == "" {
-		f.source.Name = defaultName
+		dir: request.Dir, builtins: builtins, embedded: map[string]clang.File{".": {IsDirectory: true}},
+		source: protocol.Header{Name: cmp.Or(request.Name, defaultName), Source: request.Source},
+		disk:   map[string]lookup{}, ids: map[any]uint64{}, bytesLeft: maxSourceBytes - int64(len(request.Source)),
 	}
 	for _, header := range request.Headers {
 		f.embed(header)

@@ -1,16 +1,19 @@
 // Package frontend turns source into programs: it reads options, runs Clang, links, finds what cannot
 // run, and describes the kernels. It also extracts single kernels from an executable for the backend.
 //
-// It may import cl, program, protocol, compiler/archive, compiler/clang, compiler/llvm and compiler/spirv.
+// It may import cl, program, protocol, and the compiler's analysis, archive, clang, llvm and spirv.
 package frontend
 
 import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"sync"
+	"syscall"
 
 	"github.com/pkg/errors"
 
+	"trefoil/cl"
 	"trefoil/compiler/archive"
 	"trefoil/compiler/llvm"
 	"trefoil/internal/program"
@@ -70,7 +73,12 @@ func (c *compilation) fail(status protocol.Status, err error) {
 
 func (c *compilation) run() (*program.Binary, error) {
 	c.context = llvm.NewContext()
-	defer c.dispose()
+	defer func() {
+		// A Clang that was stopped at a limit still uses the context.
+		if !c.reply.NeedsRestart {
+			c.context.Dispose()
+		}
+	}()
 	load := c.compile
 	if len(c.Inputs) > 0 {
 		load = c.link
@@ -92,13 +100,6 @@ func (c *compilation) run() (*program.Binary, error) {
 	return prog, nil
 }
 
-func (c *compilation) dispose() {
-	// A Clang that was stopped at a limit still uses the context.
-	if !c.reply.NeedsRestart {
-		c.context.Dispose()
-	}
-}
-
 func (c *compilation) isLinkedLater() bool { return c.resultKind() != program.Executable }
 
 func (c *compilation) resultKind() program.Kind {
@@ -109,4 +110,65 @@ func (c *compilation) resultKind() program.Kind {
 		return program.Library
 	}
 	return program.Executable
+}
+
+// The limits on a build, as docs/building-programs.md states them.
+const (
+	maxOptionBytes  = 1 << 20
+	maxTokens       = 16 << 20 // and macro expansions
+	maxSourceBytes  = cl.MaxSourceBytes
+	maxBracketDepth = 1024
+	maxParserStack  = 16 << 20
+	maxLogBytes     = 1 << 20
+	maxErrors       = 20
+)
+
+// parserStack is maxParserStack, or less in a process whose memory is limited: a build maps 16 times as much.
+var parserStack = sync.OnceValue(func() int {
+	size := uint64(maxParserStack)
+	for _, resource := range []int{syscall.RLIMIT_AS, syscall.RLIMIT_DATA} {
+		var limit syscall.Rlimit
+		if syscall.Getrlimit(resource, &limit) == nil {
+			size = min(size, limit.Cur/256&^0xffff)
+		}
+	}
+	return int(size)
+})
+
+// A diagnostic is an error at a place in the source, which may be unknown.
+type diagnostic struct{ place, message string }
+
+// diagnostics is an error that reads like Clang's log.
+type diagnostics []diagnostic
+
+func (d diagnostics) Error() string {
+	lines := make([]string, len(d))
+	for i, one := range d {
+		lines[i] = "error: " + one.message
+		if one.place != "" {
+			lines[i] = one.place + ": " + lines[i]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// add notes a diagnostic at an instruction, which may be nil.
+func (d *diagnostics) add(at llvm.Value, format string, args ...any) {
+	one := diagnostic{message: fmt.Sprintf(format, args...)}
+	if !at.IsNil() && at.Line() != 0 {
+		one.place = fmt.Sprintf("%s:%d", at.FileName(), at.Line())
+	}
+	if len(*d) < maxErrors {
+		*d = append(*d, one)
+	}
+}
+
+// kernelBodyPrefix begins the name of the function in which Clang puts the body of a kernel.
+const kernelBodyPrefix = "__clang_ocl_kern_imp_"
+
+// sourceName returns a symbol's name as the programmer wrote it.
+func sourceName(symbol string) string {
+	symbol, _, _ = strings.Cut(symbol, inlineSuffix)
+	name, _ := archive.Unmangle(symbol)
+	return strings.TrimPrefix(name, kernelBodyPrefix)
 }

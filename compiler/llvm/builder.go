@@ -3,7 +3,10 @@ package llvm
 // #include "shim.h"
 import "C"
 
-import "unsafe"
+import (
+	"sync"
+	"unsafe"
+)
 
 // Builder inserts instructions. It folds those whose operands are constant, and so may return a constant.
 type Builder struct {
@@ -11,11 +14,19 @@ type Builder struct {
 	Context
 }
 
-// NewBuilder returns a builder that the caller must position, and dispose of.
-func (c Context) NewBuilder() Builder { return Builder{C.LLVMCreateBuilderInContext(c.c), c} }
+// builders maps each context to its builders, which Context.Dispose frees.
+var builders sync.Map
 
-// Dispose frees the builder.
-func (b Builder) Dispose() { C.LLVMDisposeBuilder(b.c) }
+// NewBuilder returns a builder that the caller must position.
+func (c Context) NewBuilder() Builder {
+	b := Builder{C.LLVMCreateBuilderInContext(c.c), c}
+	owned, _ := builders.LoadOrStore(c, new([]Builder))
+	*owned.(*[]Builder) = append(*owned.(*[]Builder), b)
+	return b
+}
+
+// NewBuilder returns a builder in front of an instruction.
+func (v Value) NewBuilder() Builder { return v.Type().Context().NewBuilder().Before(v) }
 
 // Before makes the builder insert in front of an instruction, with its source location.
 func (b Builder) Before(inst Value) Builder {
@@ -156,74 +167,6 @@ func (b Builder) Intrinsic(name string, result Type, args ...Value) Value {
 	return b.CallIntrinsic(IntrinsicNamed(name), result, args...)
 }
 
-// Extract returns a vector's element.
-func (b Builder) Extract(vector, index Value) Value {
-	return Value{C.LLVMBuildExtractElement(b.c, vector.c, index.c, noName)}
-}
-
-// Insert returns a vector with one element replaced.
-func (b Builder) Insert(vector, element, index Value) Value {
-	return Value{C.LLVMBuildInsertElement(b.c, vector.c, element.c, index.c, noName)}
-}
-
-// Member returns an element of a vector or an array, or a field of a struct.
-func (b Builder) Member(whole Value, i int) Value {
-	if whole.Type().IsVector() {
-		return b.Extract(whole, b.Int(32).Const(int64(i)))
-	}
-	return Value{C.LLVMBuildExtractValue(b.c, whole.c, C.unsigned(i), noName)}
-}
-
-// WithMember returns a vector, an array or a struct with one member replaced.
-func (b Builder) WithMember(whole, member Value, i int) Value {
-	if whole.Type().IsVector() {
-		return b.Insert(whole, member, b.Int(32).Const(int64(i)))
-	}
-	return Value{C.LLVMBuildInsertValue(b.c, whole.c, member.c, C.unsigned(i), noName)}
-}
-
-// Shuffle picks elements from x followed by y. An index of -1 gives poison, and y may be nil.
-func (b Builder) Shuffle(x, y Value, indices []int) Value {
-	if y.IsNil() {
-		y = x.Type().Poison()
-	}
-	mask := make([]C.int, len(indices))
-	for i, index := range indices {
-		mask[i] = C.int(index)
-	}
-	return Value{C.ShimBuildShuffle(b.c, x.c, y.c, unsafe.SliceData(mask), C.unsigned(len(mask)))}
-}
-
-// Slice returns n elements of a vector. Those past its end are poison.
-func (b Builder) Slice(x Value, from, n int) Value {
-	if from == 0 && n == x.Type().Len() {
-		return x
-	}
-	return b.Shuffle(x, Value{}, run(from, n, x.Type().Len()))
-}
-
-// Join returns the elements of x followed by those of y, which has the same type.
-func (b Builder) Join(x, y Value) Value {
-	n := 2 * x.Type().Len()
-	return b.Shuffle(x, y, run(0, n, n))
-}
-
-// run returns the indices of n neighbouring elements, with -1 from the end on.
-func run(from, n, end int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		if indices[i] = from + i; from+i >= end {
-			indices[i] = -1
-		}
-	}
-	return indices
-}
-
-// Splat returns the vector that has x in each of n elements.
-func (b Builder) Splat(x Value, n int) Value {
-	return b.Shuffle(b.WithMember(x.Type().Vector(n).Poison(), x, 0), Value{}, make([]int, n))
-}
-
 // CloneWith inserts a copy of an instruction that has other operands.
 func (b Builder) CloneWith(inst Value, operands []Value) Value {
 	clone := b.Clone(inst)
@@ -238,7 +181,7 @@ func (b Builder) AtomicUpdate(op Update, address, x Value) Value {
 	return Value{C.LLVMBuildAtomicRMW(b.c, C.LLVMAtomicRMWBinOp(op), address.c, x.c, C.LLVMAtomicOrderingMonotonic, 0)}
 }
 
-// Fence keeps the accesses that follow behind those that precede. It costs no instruction on x86.
+// Fence keeps LLVM from moving accesses across it. Its ordering is acquire-release.
 func (b Builder) Fence() { C.LLVMBuildFence(b.c, C.LLVMAtomicOrderingAcquireRelease, 0, noName) }
 
 // Trap ends a block with an instruction that raises a signal.
@@ -253,4 +196,90 @@ func (b Builder) BranchOn(x Value, values []int, targets []Block, otherwise Bloc
 	for i, value := range values {
 		C.LLVMAddCase(choice, x.Type().Const(int64(value)).c, targets[i].c)
 	}
+}
+
+// The masked accesses below need no alignment.
+
+// MaskedLoad reads the wanted elements. The others are zero.
+func (b Builder) MaskedLoad(t Type, from, wanted Value) Value {
+	return b.Intrinsic("llvm.masked.load", t, from, wanted, t.Zero())
+}
+
+// MaskedStore writes the wanted elements.
+func (b Builder) MaskedStore(x, to, wanted Value) Value {
+	return b.Intrinsic("llvm.masked.store", b.Void(), x, to, wanted)
+}
+
+// Gather reads each wanted element from an address of its own. The others are zero.
+func (b Builder) Gather(t Type, from, wanted Value) Value {
+	return b.Intrinsic("llvm.masked.gather", t, from, wanted, t.Zero())
+}
+
+// Scatter writes each wanted element to an address of its own, in order.
+func (b Builder) Scatter(x, to, wanted Value) Value {
+	return b.Intrinsic("llvm.masked.scatter", b.Void(), x, to, wanted)
+}
+
+// Extract returns a vector's element.
+func (b Builder) Extract(vector, index Value) Value {
+	return Value{C.LLVMBuildExtractElement(b.c, vector.c, index.c, noName)}
+}
+
+// Insert returns a vector with one element replaced.
+func (b Builder) Insert(vector, element, index Value) Value {
+	return Value{C.LLVMBuildInsertElement(b.c, vector.c, element.c, index.c, noName)}
+}
+
+// Member returns an element of a vector or an array, or a field of a struct.
+func (b Builder) Member(aggregate Value, i int) Value {
+	if aggregate.Type().IsVector() {
+		return b.Extract(aggregate, b.Int(32).Const(int64(i)))
+	}
+	return Value{C.LLVMBuildExtractValue(b.c, aggregate.c, C.unsigned(i), noName)}
+}
+
+// WithMember returns a vector, an array or a struct with one member replaced.
+func (b Builder) WithMember(aggregate, member Value, i int) Value {
+	if aggregate.Type().IsVector() {
+		return b.Insert(aggregate, member, b.Int(32).Const(int64(i)))
+	}
+	return Value{C.LLVMBuildInsertValue(b.c, aggregate.c, member.c, C.unsigned(i), noName)}
+}
+
+// Shuffle picks elements from x followed by y. An index of -1 gives poison, and y may be nil.
+func (b Builder) Shuffle(x, y Value, indices []int) Value {
+	if y.IsNil() {
+		y = x.Type().Poison()
+	}
+	mask := Tabulate(len(indices), func(i int) C.int { return C.int(indices[i]) })
+	return Value{C.ShimBuildShuffle(b.c, x.c, y.c, unsafe.SliceData(mask), C.unsigned(len(mask)))}
+}
+
+// Slice returns n elements of a vector. Those past its end are poison.
+func (b Builder) Slice(x Value, from, n int) Value {
+	if from == 0 && n == x.Type().Len() {
+		return x
+	}
+	return b.Shuffle(x, Value{}, consecutive(from, n, x.Type().Len()))
+}
+
+// Join returns the elements of x followed by those of y, which has the same type.
+func (b Builder) Join(x, y Value) Value {
+	n := 2 * x.Type().Len()
+	return b.Shuffle(x, y, consecutive(0, n, n))
+}
+
+// consecutive returns the indices of n neighbouring elements, with -1 from the end on.
+func consecutive(from, n, end int) []int {
+	return Tabulate(n, func(i int) int {
+		if from+i >= end {
+			return -1
+		}
+		return from + i
+	})
+}
+
+// Splat returns the vector that has x in each of n elements.
+func (b Builder) Splat(x Value, n int) Value {
+	return b.Shuffle(b.WithMember(x.Type().Vector(n).Poison(), x, 0), Value{}, make([]int, n))
 }

@@ -3,6 +3,11 @@ package llvm
 // #include "shim.h"
 import "C"
 
+import (
+	"iter"
+	"slices"
+)
+
 // Linkage says who can see a function or a variable.
 type Linkage C.LLVMLinkage
 
@@ -11,6 +16,10 @@ const (
 	External Linkage = C.LLVMExternalLinkage
 	Internal Linkage = C.LLVMInternalLinkage
 	Private  Linkage = C.LLVMPrivateLinkage
+	// AvailableExternally shows the optimizer a definition, while the symbol is another module's.
+	AvailableExternally Linkage = C.LLVMAvailableExternallyLinkage
+	// Weak gives way to an External definition, and to an earlier Weak one.
+	Weak Linkage = C.LLVMWeakAnyLinkage
 )
 
 // Linkage returns the linkage of a function or a variable.
@@ -44,31 +53,20 @@ func (v Value) Delete() {
 func (v Value) Param(i int) Value { return Value{C.LLVMGetParam(v.c, C.unsigned(i))} }
 
 // Params lists the parameters of a function.
-func (v Value) Params() []Value {
-	all := make([]Value, C.LLVMCountParams(v.c))
-	for i := range all {
-		all[i] = v.Param(i)
-	}
-	return all
-}
+func (v Value) Params() []Value { return Tabulate(int(C.LLVMCountParams(v.c)), v.Param) }
 
 // Entry returns the first block of a function.
 func (v Value) Entry() Block { return Block{C.LLVMGetFirstBasicBlock(v.c)} }
 
 // Blocks lists the blocks of a function.
 func (v Value) Blocks() []Block {
-	var all []Block
-	for b := C.LLVMGetFirstBasicBlock(v.c); b != nil; b = C.LLVMGetNextBasicBlock(b) {
-		all = append(all, Block{b})
-	}
-	return all
+	return walk(v.Entry(), func(b Block) Block { return Block{C.LLVMGetNextBasicBlock(b.c)} })
 }
 
 // Instructions lists the instructions of a function, in the order of its blocks.
-func (v Value) Instructions() []Value {
-	var all []Value
+func (v Value) Instructions() (all []Value) {
 	for _, b := range v.Blocks() {
-		all = b.appendInstructions(all)
+		all = append(all, b.Instructions()...)
 	}
 	return all
 }
@@ -86,3 +84,48 @@ func (v Value) UseCConvention() {
 		C.LLVMSetInstructionCallConv(v.c, C.LLVMCCallConv)
 	}
 }
+
+// Calls lists the calls of a function, which may be nil.
+func (v Value) Calls() []Value {
+	if v.IsNil() {
+		return nil
+	}
+	return slices.DeleteFunc(v.Users(), func(user Value) bool { return user.Opcode() != Call || user.Callee() != v })
+}
+
+// Rewrite yields each instruction that a function has now, with a builder in front of it.
+func (v Value) Rewrite() iter.Seq2[Builder, Value] { return v.Type().Context().rewrite(v) }
+
+// Rewrite yields each instruction that the module has now, with a builder in front of it.
+func (m Module) Rewrite() iter.Seq2[Builder, Value] { return m.Context().rewrite(m.Functions()...) }
+
+func (c Context) rewrite(functions ...Value) iter.Seq2[Builder, Value] {
+	return func(yield func(Builder, Value) bool) {
+		b := c.NewBuilder()
+		for _, f := range functions {
+			for _, inst := range f.Instructions() {
+				if !yield(b.Before(inst), inst) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// AddAlias gives a function or a variable a further name.
+func (v Value) AddAlias(name string) Value {
+	space := C.unsigned(v.Type().AddressSpace())
+	return Value{C.LLVMAddAlias2(v.Module().c, v.ValueType().c, space, v.c, cString(name))}
+}
+
+// Aliases lists the module's aliases. The only operand of each is what it stands for.
+func (m Module) Aliases() []Value {
+	next := func(a Value) Value { return Value{C.LLVMGetNextGlobalAlias(a.c)} }
+	return walk(Value{C.LLVMGetFirstGlobalAlias(m.c)}, next)
+}
+
+// IsLocal reports whether a function or a variable is hidden from other modules.
+func (v Value) IsLocal() bool { return v.Linkage() == Internal || v.Linkage() == Private }
+
+// IsInlineOnly reports whether a function is a C99 inline definition, which gives the linker no symbol.
+func (v Value) IsInlineOnly() bool { return v.Linkage() == AvailableExternally }

@@ -95,7 +95,7 @@ func (v Value) AddIncoming(value Value, from Block) { C.LLVMAddIncoming(v.c, &va
 // AllocatedType returns the type of an alloca's object.
 func (v Value) AllocatedType() Type { return Type{C.LLVMGetAllocatedType(v.c)} }
 
-// Promote turns an alloca into SSA values, if it is only loaded and stored whole. It visits the blocks
+// Promote turns an alloca into SSA values, if it is only loaded and stored whole. It visits only the blocks
 // between the stores and the loads, where mem2reg would visit all that the stores dominate.
 func (v Value) Promote() { C.ShimPromote(v.c) }
 
@@ -162,3 +162,69 @@ func (v Value) MakeVolatile() { C.LLVMSetVolatile(v.c, 1) }
 
 // AllowNonFinite removes the fast-math flags by which a NaN or an infinity is poison.
 func (v Value) AllowNonFinite() { C.ShimAllowNonFinite(v.c) }
+
+// ConstOpcode returns the operation of an instruction or of a constant expression, and 0 for any other value.
+func (v Value) ConstOpcode() Opcode {
+	if C.LLVMIsAConstantExpr(v.c) != nil {
+		return Opcode(C.LLVMGetConstOpcode(v.c))
+	}
+	return v.Opcode()
+}
+
+// Block is a basic block.
+type Block struct{ c C.LLVMBasicBlockRef }
+
+// IsNil reports whether b is the zero handle.
+func (b Block) IsNil() bool { return b.c == nil }
+
+// Value returns the block as an operand.
+func (b Block) Value() Value { return Value{C.LLVMBasicBlockAsValue(b.c)} }
+
+// Function returns the block's owner.
+func (b Block) Function() Value { return Value{C.LLVMGetBasicBlockParent(b.c)} }
+
+// First returns the first instruction, or nil.
+func (b Block) First() Value { return Value{C.LLVMGetFirstInstruction(b.c)} }
+
+// Terminator returns the instruction that ends the block, or nil.
+func (b Block) Terminator() Value { return Value{C.LLVMGetBasicBlockTerminator(b.c)} }
+
+// Instructions lists the block's instructions.
+func (b Block) Instructions() []Value { return walk(b.First(), Value.Next) }
+
+// Phis lists the phis with which the block begins.
+func (b Block) Phis() (all []Value) {
+	for inst := b.First(); !inst.IsNil() && inst.Opcode() == Phi; inst = inst.Next() {
+		all = append(all, inst)
+	}
+	return all
+}
+
+// AfterPhis returns the first instruction that is not a phi.
+func (b Block) AfterPhis() Value {
+	inst := b.First()
+	for inst.Opcode() == Phi {
+		inst = inst.Next()
+	}
+	return inst
+}
+
+// Successors lists the targets of the terminator. A conditional branch's true target comes first.
+func (b Block) Successors() []Block {
+	end := b.Terminator()
+	successor := func(i int) Block { return Block{C.LLVMGetSuccessor(end.c, C.unsigned(i))} }
+	return Tabulate(int(C.LLVMGetNumSuccessors(end.c)), successor)
+}
+
+// SetSuccessor changes one target of the terminator. It does not update phis.
+func (b Block) SetSuccessor(i int, to Block) {
+	C.LLVMSetSuccessor(b.Terminator().c, C.unsigned(i), to.c)
+}
+
+// Condition returns the condition of the block's branch, or nil if it does not end in a conditional one.
+func (b Block) Condition() Value {
+	if end := b.Terminator(); end.Opcode() == Br && end.NumOperands() == 3 {
+		return end.Operand(0)
+	}
+	return Value{}
+}

@@ -18,7 +18,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/pkg/errors"
 )
@@ -32,7 +31,7 @@ type Machine struct {
 
 var initializeNative = sync.OnceFunc(func() { C.initializeNative() })
 
-// NewMachine returns a machine that the caller must dispose of. The CPU "host" is this one, with
+// NewMachine returns a machine that the caller must dispose of. The CPU "host" is the one that runs this, with
 // exactly the features that it has. Extra is a list of features such as "+a,-b", and may be empty.
 func NewMachine(cpu, extra string) (Machine, error) {
 	initializeNative()
@@ -63,7 +62,7 @@ func FeaturesHostLacks() string {
 // Dispose frees the machine.
 func (tm Machine) Dispose() { C.LLVMDisposeTargetMachine(tm.c) }
 
-// Has reports whether the CPU has a feature, such as "avx2".
+// Has reports whether the CPU has a feature, by LLVM's name for it.
 func (tm Machine) Has(feature string) bool { return C.ShimHasFeature(tm.c, cString("+"+feature)) != 0 }
 
 // Adopt gives a module the machine's triple and data layout.
@@ -109,8 +108,7 @@ func (tm Machine) emit(m Module, kind C.LLVMCodeGenFileType) ([]byte, error) {
 	if C.LLVMTargetMachineEmitToMemoryBuffer(tm.c, m.c, kind, &message, &buffer) != 0 {
 		return nil, errors.New(takeMessage(message))
 	}
-	defer C.LLVMDisposeMemoryBuffer(buffer)
-	return C.GoBytes(unsafe.Pointer(C.LLVMGetBufferStart(buffer)), C.int(C.LLVMGetBufferSize(buffer))), nil
+	return takeBuffer(buffer), nil
 }
 
 // MachinePasses is a set of the optional steps of code generation.
@@ -119,7 +117,7 @@ type MachinePasses uint
 // The members of MachinePasses.
 const (
 	Hoisting       MachinePasses = C.ShimHoisting       // loads constants ahead of loops
-	LateScheduling MachinePasses = C.ShimLateScheduling // reorders instructions that have their registers
+	LateScheduling MachinePasses = C.ShimLateScheduling // reorders instructions after register allocation
 )
 
 // Skip leaves passes out when the context's machine code is generated.
@@ -132,4 +130,30 @@ func SetOptions(options ...string) {
 		args = append(args, C.CString(option))
 	}
 	C.LLVMParseCommandLineOptions(C.int(len(args)), &args[0], noName)
+}
+
+// Operation is all that the cost of an elementwise instruction depends on.
+type Operation struct {
+	Op              Opcode
+	Intrinsic       Intrinsic
+	Predicate       Predicate
+	Operands        int   // at least one
+	Result, Operand Type  // Operand is the type of the first one
+	Constant        Value // the last operand, or nil if it is not constant
+}
+
+// Cost is what LLVM's model of a CPU says of an operation.
+type Cost struct {
+	Instructions        float64 // in the machine code
+	Throughput, Latency float64 // in cycles; the throughput is reciprocal, and at least 1
+}
+
+// Cost asks LLVM's TargetTransformInfo about an operation in a function.
+func (tm Machine) Cost(f Value, o Operation) Cost {
+	operation := C.ShimOperation{
+		op: C.LLVMOpcode(o.Op), intrinsic: C.unsigned(o.Intrinsic), predicate: C.unsigned(o.Predicate),
+		operands: C.unsigned(o.Operands), result: o.Result.c, operand: o.Operand.c, constant: o.Constant.c,
+	}
+	ask := func(kind C.int) float64 { return float64(C.ShimCost(tm.c, f.c, operation, kind)) }
+	return Cost{ask(C.ShimCodeSize), ask(C.ShimThroughput), ask(C.ShimLatency)}
 }

@@ -5,13 +5,34 @@ package llvm
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Linker.h>
+
+static void keepError(LLVMDiagnosticInfoRef info, void *out) {
+	char **message = out;
+	if (LLVMGetDiagInfoSeverity(info) == LLVMDSError && !*message)
+		*message = LLVMGetDiagInfoDescription(info);
+}
+
+// Without a handler, LLVM ends the process on an error.
+static char *linkModules(LLVMModuleRef to, LLVMModuleRef from) {
+	char *message = NULL;
+	LLVMContextSetDiagnosticHandler(LLVMGetModuleContext(to), keepError, &message);
+	LLVMLinkModules2(to, from);
+	LLVMContextSetDiagnosticHandler(LLVMGetModuleContext(to), NULL, NULL);
+	return message;
+}
 */
 import "C"
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/pkg/errors"
+
+	"trefoil/compiler/llvm/mapper"
 )
 
 // Module is a unit of IR.
@@ -25,10 +46,9 @@ func (m Module) Pointer() unsafe.Pointer { return unsafe.Pointer(m.c) }
 
 // Parse reads a module from IR text or bitcode.
 func (c Context) Parse(ir []byte) (Module, error) {
-	text, size := cText(unsafe.String(unsafe.SliceData(ir), len(ir)))
 	var m Module
 	var message *C.char
-	if C.LLVMParseIRInContext(c.c, C.LLVMCreateMemoryBufferWithMemoryRangeCopy(text, size, noName), &m.c, &message) != 0 {
+	if C.LLVMParseIRInContext(c.c, newBuffer(ir), &m.c, &message) != 0 {
 		return Module{}, errors.New(takeMessage(message))
 	}
 	return m, nil
@@ -77,20 +97,12 @@ func (m Module) Declare(name string, signature Type) Value {
 
 // Functions lists the module's functions, declarations too.
 func (m Module) Functions() []Value {
-	var all []Value
-	for f := C.LLVMGetFirstFunction(m.c); f != nil; f = C.LLVMGetNextFunction(f) {
-		all = append(all, Value{f})
-	}
-	return all
+	return walk(Value{C.LLVMGetFirstFunction(m.c)}, func(f Value) Value { return Value{C.LLVMGetNextFunction(f.c)} })
 }
 
 // Globals lists the module's variables.
 func (m Module) Globals() []Value {
-	var all []Value
-	for g := C.LLVMGetFirstGlobal(m.c); g != nil; g = C.LLVMGetNextGlobal(g) {
-		all = append(all, Value{g})
-	}
-	return all
+	return walk(Value{C.LLVMGetFirstGlobal(m.c)}, func(g Value) Value { return Value{C.LLVMGetNextGlobal(g.c)} })
 }
 
 // SizeOf returns the distance between the elements of an array of t.
@@ -113,4 +125,87 @@ func (m Module) KnownBits(v Value) (zeros, ones uint64) {
 	var z, o C.uint64_t
 	C.ShimKnownBits(v.c, m.c, &z, &o)
 	return uint64(z), uint64(o)
+}
+
+// HasDebugInfo reports whether the module has line tables.
+func (m Module) HasDebugInfo() bool {
+	return C.LLVMGetNamedMetadataNumOperands(m.c, cString("llvm.dbg.cu")) > 0
+}
+
+// Terms yields what a GEP adds to its base: each index that is not constant with its factor in bytes,
+// and each constant number of bytes with a nil index.
+func (m Module) Terms(gep Value) iter.Seq2[Value, int64] {
+	return func(yield func(Value, int64) bool) {
+		t := gep.SourceType()
+		for i, index := range gep.Operands()[1:] {
+			n, constant := index.Int()
+			var bytes int64
+			if i > 0 && t.IsStruct() {
+				bytes, n, t = int64(m.OffsetOf(t, int(n))), 1, t.Field(int(n))
+			} else {
+				if i > 0 {
+					t = t.Elem()
+				}
+				bytes = int64(m.SizeOf(t))
+			}
+			if constant {
+				index, bytes = Value{}, bytes*n
+			}
+			if !yield(index, bytes) {
+				return
+			}
+		}
+	}
+}
+
+// Version is LLVM's major version.
+const Version = C.LLVM_VERSION_MAJOR
+
+// Bitcode returns the module in LLVM's binary form.
+func (m Module) Bitcode() []byte { return takeBuffer(C.LLVMWriteBitcodeToMemoryBuffer(m.c)) }
+
+// ParseLazily reads bitcode without the bodies of its functions. The module is only good for Copy,
+// which reads those that it needs.
+func (c Context) ParseLazily(bitcode []byte) (Module, error) {
+	buffer := newBuffer(bitcode)
+	var m Module
+	var message *C.char
+	if C.LLVMGetBitcodeModuleInContext(c.c, buffer, &m.c, &message) != 0 {
+		C.LLVMDisposeMemoryBuffer(buffer)
+		return Module{}, errors.New(takeMessage(message))
+	}
+	return m, nil
+}
+
+// Link moves all of another module into m, and disposes of it.
+func (m Module) Link(other Module) error {
+	if message := C.linkModules(m.c, other.c); message != nil {
+		return errors.New(takeMessage(message))
+	}
+	return nil
+}
+
+// EmptyLike returns a new module with m's context, target and flags.
+func (m Module) EmptyLike() Module { return ModuleAt(mapper.EmptyLike(m.Pointer())) }
+
+// Copy defines in m some functions and variables of another module of the same context. What they
+// refer to is copied too if it has local linkage, and is otherwise declared.
+func (m Module) Copy(globals ...Value) {
+	mapper.Copy(m.Pointer(), unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(unsafe.SliceData(globals))), len(globals)))
+}
+
+// LowerOpaqueTypes replaces the types of images, samplers and events with pointers to an address space.
+func (m Module) LowerOpaqueTypes(addressSpace int) {
+	mapper.LowerOpaqueTypes(m.Pointer(), addressSpace)
+}
+
+// Symbols lists the module's functions and variables.
+func (m Module) Symbols() []Value { return append(m.Functions(), m.Globals()...) }
+
+// Symbol returns the function or variable of that name, or nil.
+func (m Module) Symbol(name string) Value {
+	if f := m.Function(name); !f.IsNil() {
+		return f
+	}
+	return Value{C.LLVMGetNamedGlobal(m.c, cString(name))}
 }

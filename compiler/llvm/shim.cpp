@@ -1,5 +1,6 @@
 #include "shim.h"
 
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -116,17 +117,51 @@ LLVMBool ShimHasFeature(LLVMTargetMachineRef machine, const char *feature) {
     return reinterpret_cast<TargetMachine *>(machine)->getMCSubtargetInfo()->checkFeatures(feature);
 }
 
+static_assert(+ShimThroughput == TTI::TCK_RecipThroughput && +ShimLatency == TTI::TCK_Latency &&
+              +ShimCodeSize == TTI::TCK_CodeSize);
+
+static unsigned opcodeOf(LLVMOpcode op) {
+#define HANDLE_INST(number, name, type)                                                                      \
+    if (op == LLVM##name)                                                                                    \
+        return number;
+#include <llvm/IR/Instruction.def>
+    return 0;
+}
+
+uint64_t ShimCost(LLVMTargetMachineRef machine, LLVMValueRef function, ShimOperation o, int wanted) {
+    auto model =
+        reinterpret_cast<TargetMachine *>(machine)->getTargetTransformInfo(*unwrap<Function>(function));
+    auto kind = TTI::TargetCostKind(wanted);
+    auto predicate = o.predicate ? CmpInst::Predicate(o.predicate) : CmpInst::BAD_ICMP_PREDICATE;
+    Type *result = unwrap(o.result), *operand = unwrap(o.operand);
+    SmallVector<const Value *> operands(o.operands, PoisonValue::get(operand));
+    if (o.constant)
+        operands.back() = unwrap(o.constant);
+    auto last = TTI::getOperandInfo(operands.back());
+    unsigned op = opcodeOf(o.op);
+    InstructionCost cost = TTI::TCC_Basic;
+    if (o.intrinsic)
+        cost = model.getIntrinsicInstrCost({o.intrinsic, result, operands}, kind);
+    else if (Instruction::isBinaryOp(op))
+        cost = model.getArithmeticInstrCost(op, result, kind, {}, last);
+    else if (Instruction::isCast(op))
+        cost = model.getCastInstrCost(op, result, operand, TTI::CastContextHint::None, kind);
+    else if (op == Instruction::ICmp || op == Instruction::FCmp)
+        cost = model.getCmpSelInstrCost(op, operand, result, predicate, kind, {}, last);
+    else if (op == Instruction::Select)
+        cost = model.getCmpSelInstrCost(op, result, CmpInst::makeCmpResultType(result), predicate, kind);
+    return cost.isValid() ? cost.getValue() : TTI::TCC_Expensive;
+}
+
 namespace {
 
 struct Gate final : OptPassGate {
     unsigned skipped;
     explicit Gate(unsigned passes) : skipped(passes) {}
     bool isEnabled() const override { return skipped != 0; }
-    static constexpr StringRef hoisting = "early-machinelicm", scheduling = "post-RA-sched";
-    bool shouldRunPass(StringRef pass, StringRef) const override { return allows(pass); }
-    bool allows(StringRef pass) const {
-        return !(skipped & ShimHoisting && pass == hoisting) &&
-               !(skipped & ShimLateScheduling && pass == scheduling);
+    bool shouldRunPass(StringRef pass, StringRef) const override {
+        return !(skipped & ShimHoisting && pass == "early-machinelicm") &&
+               !(skipped & ShimLateScheduling && pass == "post-RA-sched");
     }
 };
 

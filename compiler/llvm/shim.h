@@ -2,8 +2,6 @@
 #ifndef TREFOIL_LLVM_SHIM_H
 #define TREFOIL_LLVM_SHIM_H
 
-#include <llvm/Config/llvm-config.h>
-
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
@@ -33,6 +31,14 @@ LLVMMetadataRef ShimNewAliasScope(LLVMContextRef context, LLVMMetadataRef domain
 void ShimPromote(LLVMValueRef variable);
 LLVMBool ShimInline(LLVMValueRef call);
 LLVMBool ShimHasFeature(LLVMTargetMachineRef machine, const char *feature);
+typedef struct {
+    LLVMOpcode op;
+    unsigned intrinsic, predicate, operands;
+    LLVMTypeRef result, operand;
+    LLVMValueRef constant;
+} ShimOperation;
+enum { ShimThroughput, ShimLatency, ShimCodeSize };
+uint64_t ShimCost(LLVMTargetMachineRef machine, LLVMValueRef function, ShimOperation o, int wanted);
 enum { ShimHoisting = 1, ShimLateScheduling = 2 };
 void ShimSkipPasses(LLVMContextRef context, unsigned passes);
 

@@ -148,3 +148,14 @@ func (t Type) Suffix() string {
 	}
 	return fmt.Sprint("i", t.Bits())
 }
+
+// WithElem returns a type with as many elements as t, of another scalar type.
+func (t Type) WithElem(element Type) Type {
+	if t.IsVector() {
+		return element.Vector(t.Len())
+	}
+	return element
+}
+
+// IsScalar reports whether t is a number or a pointer.
+func (t Type) IsScalar() bool { return t.Bits() != 0 }

@@ -3,16 +3,11 @@ package llvm
 // #include "shim.h"
 import "C"
 
-import "unsafe"
-
 // Value is an instruction, a parameter, a constant, a function or a variable.
 type Value struct{ c C.LLVMValueRef }
 
 // IsNil reports whether v is the zero handle.
 func (v Value) IsNil() bool { return v.c == nil }
-
-// Pointer returns the LLVMValueRef, for other packages that use cgo.
-func (v Value) Pointer() unsafe.Pointer { return unsafe.Pointer(v.c) }
 
 // Type returns the value's type.
 func (v Value) Type() Type { return Type{C.LLVMTypeOf(v.c)} }
@@ -52,20 +47,13 @@ func (v Value) NumOperands() int { return int(C.LLVMGetNumOperands(v.c)) }
 func (v Value) Operand(i int) Value { return Value{C.LLVMGetOperand(v.c, C.unsigned(i))} }
 
 // Operands lists the operands. The last of a call is the callee, and a branch's include blocks.
-func (v Value) Operands() []Value {
-	all := make([]Value, v.NumOperands())
-	for i := range all {
-		all[i] = v.Operand(i)
-	}
-	return all
-}
+func (v Value) Operands() []Value { return Tabulate(v.NumOperands(), v.Operand) }
 
 // SetOperand replaces one operand.
 func (v Value) SetOperand(i int, operand Value) { C.LLVMSetOperand(v.c, C.unsigned(i), operand.c) }
 
 // Users lists what has v as an operand, once for each use.
-func (v Value) Users() []Value {
-	var all []Value
+func (v Value) Users() (all []Value) {
 	for use := C.LLVMGetFirstUse(v.c); use != nil; use = C.LLVMGetNextUse(use) {
 		all = append(all, Value{C.LLVMGetUser(use)})
 	}
@@ -83,3 +71,69 @@ func (v Value) Alignment() uint64 { return uint64(C.LLVMGetAlignment(v.c)) }
 
 // SetAlignment sets the alignment of a memory access, an alloca or a variable.
 func (v Value) SetAlignment(bytes uint64) { C.LLVMSetAlignment(v.c, C.unsigned(bytes)) }
+
+// ReplaceOperand replaces each use of old by this one user.
+func (v Value) ReplaceOperand(old, replacement Value) {
+	for i, operand := range v.Operands() {
+		if operand == old {
+			v.SetOperand(i, replacement)
+		}
+	}
+}
+
+// Const returns an integer of type t, truncated to fit. For a vector type it is in every element.
+func (t Type) Const(n int64) Value {
+	elem := t.Elem()
+	bits := uint64(n)
+	if width := elem.Bits(); width < 64 {
+		bits &= 1<<width - 1
+	}
+	return t.filledWith(Value{C.LLVMConstInt(elem.c, C.ulonglong(bits), cBool(elem.Bits() > 64))})
+}
+
+// ConstFloat returns a floating-point number of type t. For a vector type it is in every element.
+func (t Type) ConstFloat(x float64) Value {
+	return t.filledWith(Value{C.LLVMConstReal(t.Elem().c, C.double(x))})
+}
+
+func (t Type) filledWith(element Value) Value {
+	if !t.IsVector() {
+		return element
+	}
+	return ConstVector(Tabulate(t.Len(), func(int) Value { return element }))
+}
+
+// Zero returns the value of type t whose bits are all zero.
+func (t Type) Zero() Value { return Value{C.LLVMConstNull(t.c)} }
+
+// Poison returns the poison value of type t.
+func (t Type) Poison() Value { return Value{C.LLVMGetPoison(t.c)} }
+
+// Undef returns the undefined value of type t.
+func (t Type) Undef() Value { return Value{C.LLVMGetUndef(t.c)} }
+
+// ConstVector returns the vector of the constants.
+func ConstVector(elements []Value) Value { return Value{C.LLVMConstVector(cValues(elements))} }
+
+// IsConstant reports whether v is a constant, which includes the address of a function or variable.
+func (v Value) IsConstant() bool { return C.LLVMIsConstant(v.c) != 0 }
+
+// IsUndef reports whether v is undefined or poison.
+func (v Value) IsUndef() bool { return C.LLVMIsUndef(v.c) != 0 }
+
+// IsZero reports whether v is a constant whose bits are all zero.
+func (v Value) IsZero() bool { return C.LLVMIsNull(v.c) != 0 }
+
+// Int returns the sign-extended value of a constant scalar integer of at most 64 bits.
+func (v Value) Int() (int64, bool) {
+	if C.LLVMIsAConstantInt(v.c) == nil || !v.Type().IsInt() || v.Type().Bits() > 64 {
+		return 0, false
+	}
+	return int64(C.LLVMConstIntGetSExtValue(v.c)), true
+}
+
+// Element returns an element of a constant vector or aggregate, or nil if it is an expression.
+func (v Value) Element(i int) Value { return Value{C.LLVMGetAggregateElement(v.c, C.unsigned(i))} }
+
+// ExpandUsers turns the constant expressions that use v into instructions.
+func (v Value) ExpandUsers() { C.ShimExpandConstants(v.c) }

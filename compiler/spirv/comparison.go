@@ -1,30 +1,24 @@
 package spirv
 
-var relations = map[string]string{
-	"Equal": "eq", "NotEqual": "ne", "LessThan": "lt", "LessThanEqual": "le",
-	"GreaterThan": "gt", "GreaterThanEqual": "ge",
-}
-
-func comparisonOperations() map[string]operation {
-	table := map[string]operation{
-		"OpLessOrGreater": comparison("fcmp one"), "OpOrdered": comparison("fcmp ord"),
-		"OpUnordered": comparison("fcmp uno"), "OpIsNan": classify("isnan"), "OpIsInf": classify("isinf"),
-		"OpIsFinite": classify("isfinite"), "OpIsNormal": classify("isnormal"), "OpSignBitSet": classify("signbit"),
-		"OpAny": func(r *reader) value { return r.reduce("or", r.conditions()) },
-		"OpAll": func(r *reader) value { return r.reduce("and", r.conditions()) },
-	}
-	for name, code := range relations {
-		forms := map[string]string{"FOrd": "fcmp o", "FUnord": "fcmp u", "U": "icmp u", "S": "icmp s"}
-		if code == "eq" || code == "ne" {
-			forms = map[string]string{
-				"FOrd": "fcmp o", "FUnord": "fcmp u", "I": "icmp ", "Logical": "icmp ", "Ptr": "icmp ",
-			}
-		}
-		for prefix, form := range forms {
-			table["Op"+prefix+name] = comparison(form + code)
-		}
-	}
-	return table
+var comparisonOperations = map[string]operation{
+	"OpIEqual": comparison("icmp eq"), "OpINotEqual": comparison("icmp ne"),
+	"OpLogicalEqual": comparison("icmp eq"), "OpLogicalNotEqual": comparison("icmp ne"),
+	"OpPtrEqual": comparison("icmp eq"), "OpPtrNotEqual": comparison("icmp ne"),
+	"OpULessThan": comparison("icmp ult"), "OpULessThanEqual": comparison("icmp ule"),
+	"OpUGreaterThan": comparison("icmp ugt"), "OpUGreaterThanEqual": comparison("icmp uge"),
+	"OpSLessThan": comparison("icmp slt"), "OpSLessThanEqual": comparison("icmp sle"),
+	"OpSGreaterThan": comparison("icmp sgt"), "OpSGreaterThanEqual": comparison("icmp sge"),
+	"OpFOrdEqual": comparison("fcmp oeq"), "OpFOrdNotEqual": comparison("fcmp one"),
+	"OpFOrdLessThan": comparison("fcmp olt"), "OpFOrdLessThanEqual": comparison("fcmp ole"),
+	"OpFOrdGreaterThan": comparison("fcmp ogt"), "OpFOrdGreaterThanEqual": comparison("fcmp oge"),
+	"OpFUnordEqual": comparison("fcmp ueq"), "OpFUnordNotEqual": comparison("fcmp une"),
+	"OpFUnordLessThan": comparison("fcmp ult"), "OpFUnordLessThanEqual": comparison("fcmp ule"),
+	"OpFUnordGreaterThan": comparison("fcmp ugt"), "OpFUnordGreaterThanEqual": comparison("fcmp uge"),
+	"OpLessOrGreater": comparison("fcmp one"), "OpOrdered": comparison("fcmp ord"),
+	"OpUnordered": comparison("fcmp uno"), "OpIsNan": classify("isnan"), "OpIsInf": classify("isinf"),
+	"OpIsFinite": classify("isfinite"), "OpIsNormal": classify("isnormal"), "OpSignBitSet": classify("signbit"),
+	"OpAny": func(r *reader) value { return r.reduce("or", r.conditions()) },
+	"OpAll": func(r *reader) value { return r.reduce("and", r.conditions()) },
 }
 
 func comparison(name string) operation {

@@ -21,13 +21,11 @@ type entryPoints struct {
 	sourceTexts map[string][]string
 }
 
-func newEntryPoints() entryPoints {
-	return entryPoints{named: map[string]bool{}, modes: map[uint32][]cursor{}, sourceTexts: map[string][]string{}}
-}
-
-func (e entryPoints) noteArgumentTypes(text string) {
+func (r *reader) readString() {
+	text := r.text()
+	r.define(r.resultID, text)
 	if parts := strings.SplitN(text, ".", 3); len(parts) == 3 && strings.HasPrefix(text, "kernel_arg_") {
-		e.sourceTexts[parts[0]+"."+parts[1]] = strings.Split(strings.TrimSuffix(parts[2], ","), ",")
+		r.entryPoints.sourceTexts[parts[0]+"."+parts[1]] = strings.Split(strings.TrimSuffix(parts[2], ","), ",")
 	}
 }
 

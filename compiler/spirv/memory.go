@@ -19,11 +19,11 @@ var memoryOperations = map[string]operation{
 	"OpVariable": (*reader).privateVariable,
 	"OpLoad": func(r *reader) value {
 		p, access := r.pointer(), r.memoryAccess()
-		return r.emit(r.resultType, "load %s%s, %s%s", access.volatility(), r.resultType, p, access.alignmentText())
+		return r.emit(r.resultType, "load %s%s, %s%s", access.volatility, r.resultType, p, access.alignment)
 	},
 	"OpStore": func(r *reader) value {
 		p, v, access := r.pointer(), r.value(), r.memoryAccess()
-		return r.do("store %s%s, %s%s", access.volatility(), v, p, access.alignmentText())
+		return r.do("store %s%s, %s%s", access.volatility, v, p, access.alignment)
 	},
 	"OpCopyMemory": func(r *reader) value {
 		to := r.pointer()
@@ -102,38 +102,31 @@ func (r *reader) pointerDifference() value {
 	return r.resize(r.binary("sdiv", bytes, r.sizeOf(p.t.element)), r.resultType, true)
 }
 
-type memoryAccess struct {
-	volatile  bool
-	alignment uint32
-}
+// A memoryAccess is the text that goes before and after the operands of a load or a store.
+type memoryAccess struct{ volatility, alignment string }
 
-func (r *reader) memoryAccess() memoryAccess {
+func (r *reader) memoryAccess() (access memoryAccess) {
 	const volatile, aligned = 1, 2
 	mask := r.optionalWord()
-	access := memoryAccess{volatile: mask&volatile != 0}
+	if mask&volatile != 0 {
+		access.volatility = "volatile "
+	}
 	if mask&aligned != 0 {
-		access.alignment = r.word()
+		access.alignment = alignmentText(r.word())
 	}
 	return access
 }
 
-func (a memoryAccess) volatility() string {
-	if a.volatile {
-		return "volatile "
-	}
-	return ""
-}
-
-func (a memoryAccess) alignmentText() string {
-	if a.alignment == 0 {
+func alignmentText(alignment uint32) string {
+	if alignment == 0 {
 		return ""
 	}
-	return fmt.Sprint(", align ", a.alignment)
+	return fmt.Sprint(", align ", alignment)
 }
 
 func (r *reader) copyMemory(to, from, size value) value {
 	target, source := r.memoryAccess(), r.memoryAccess()
-	return r.copyBytes(to, from, r.resize(size, sizeType, false), target.volatile || source.volatile)
+	return r.copyBytes(to, from, r.resize(size, sizeType, false), target.volatility+source.volatility != "")
 }
 
 func (r *reader) copyBytes(to, from, size value, volatile bool) value {
@@ -146,7 +139,7 @@ func (r *reader) declaredAlignment() string {
 	if id, has := r.resultDecorations().number("AlignmentId"); has {
 		alignment = uint32(r.numberAt(id))
 	}
-	return memoryAccess{alignment: alignment}.alignmentText()
+	return alignmentText(alignment)
 }
 
 func (r *reader) allocate(t *typ, alignment string) value {

@@ -47,7 +47,10 @@ func newReader(options Options, moduleSize int) *reader {
 	return &reader{
 		Options: options, lines: []line{{text: preamble}}, room: baseTextLimit + textLimitPerByte*moduleSize,
 		meanings: map[uint32]any{}, names: map[uint32]string{}, decorations: map[uint32]decorations{},
-		structs: map[string]string{}, symbols: map[string]bool{}, entryPoints: newEntryPoints(),
+		structs: map[string]string{}, symbols: map[string]bool{},
+		entryPoints: entryPoints{
+			named: map[string]bool{}, modes: map[uint32][]cursor{}, sourceTexts: map[string][]string{},
+		},
 	}
 }
 

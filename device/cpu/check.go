@@ -75,12 +75,12 @@ func (l *launch) describe(f *abi.Finding) string {
 	checks := &l.variant.compiled.Load().Checks
 	site, item := checks.Sites[f.Site], f.GlobalID
 	if f.Conflict == 0 {
-		return fmt.Sprintf("%s: out of bounds: %s", l.heading(site, item), describeAccess(checks, f))
+		return fmt.Sprintf("%s: %s", l.heading(site, item), describeAccess(checks, f))
 	}
 	otherSite := checks.Sites[f.Conflict/abi.MaxGroupSize-1]
 	other := l.neighbor(item, uint64(f.Conflict%abi.MaxGroupSize))
 	if site.Action < protocol.ActionBarrier {
-		return fmt.Sprintf("%s: data race: %s; no barrier parts it from the %s by work-item %s at %v",
+		return fmt.Sprintf("%s: %s; no barrier parts it from the %s by work-item %s at %v",
 			l.heading(site, item), describeAccess(checks, f), actionNames[otherSite.Action], l.tuple(other), otherSite)
 	}
 	if site.Action == protocol.ActionReturn {
@@ -90,12 +90,12 @@ func (l *launch) describe(f *abi.Finding) string {
 	if otherSite.Action == protocol.ActionReturn {
 		instead = "ends without reaching it"
 	}
-	return fmt.Sprintf("%s: divergent barrier: work-item %s of the same work-group %s",
+	return fmt.Sprintf("%s: work-item %s of the same work-group %s",
 		l.heading(site, item), l.tuple(other), instead)
 }
 
 func (l *launch) heading(site protocol.Site, item [3]uint64) string {
-	return fmt.Sprintf("%v: kernel %s, work-item %s", site, l.kernel.Name, l.tuple(item))
+	return fmt.Sprintf("%v: kernel %s, work-item %s: %s", site, l.kernel.Name, l.tuple(item), site.Check)
 }
 
 func describeAccess(checks *protocol.Checks, f *abi.Finding) string {

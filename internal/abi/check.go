@@ -18,7 +18,7 @@ var Unbounded = Span{1 << 62, 1<<63 - 1}
 type Finding struct {
 	Found        uint32 `c:"atomic_uint"`
 	Site, Object uint32 // indices in protocol.Checks
-	// Conflict is zero for an access out of bounds. Otherwise it is the instance on the other side of a race or of a
+	// Conflict is zero for an error of one access. Otherwise it is the instance on the other side of a race or of a
 	// divergent barrier. An instance is a site as one work-item executes it: (site+1)*MaxGroupSize + linear local id.
 	Conflict uint32
 	Span     Span

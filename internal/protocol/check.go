@@ -21,6 +21,7 @@ type Site struct {
 	File   string
 	Line   uint32
 	Action Action
+	Check  string // the title of the check that may report it, such as "data race"
 }
 
 // String returns the site as "name:line".

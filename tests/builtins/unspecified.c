@@ -91,7 +91,7 @@ static void compute_in_child(const char *cpu, enum form form, Results *results) 
     if (child == 0) {
         if (cpu)
             setenv("TREFOIL_CPU", cpu, 1);
-        setenv("TREFOIL_PASSES", form == WIDTH_1 ? "-widen" : "-scalar", 1);
+        setenv("TREFOIL_PASSES", form == WIDTH_1 ? "-widen" : "-keep-scalar", 1);
         set_up();
         for (size_t t = 0; t < COUNT(types); t++)
             compute(&types[t], form, results[t]);

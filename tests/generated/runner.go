@@ -15,15 +15,18 @@ import (
 	"trefoil/tests/worker"
 )
 
-// usualSettings are width 1, each instruction set that this CPU has, and code for the arguments' values.
-// With -scalar, -flat and -cached, a kernel is vectorized, delinearized and given non-temporal stores even where that
-// does not pay.
+// usualSettings are width 1, each instruction set that this CPU has, code for the arguments' values, and plans that
+// are forced. With -keep-scalar, -keep-linear and stream=1, a kernel is vectorized, delinearized and given non-temporal
+// stores even where that does not pay.
 func usualSettings() [][]string {
-	settings := [][]string{{"TREFOIL_PASSES=-widen,verify"}, {"TREFOIL_SPECIALIZE=always"}}
+	settings := [][]string{
+		{"TREFOIL_PASSES=-widen,verify"}, {"TREFOIL_SPECIALIZE=always"},
+		{"TREFOIL_PASSES=width=4,unroll=2,unroll-dim=1,verify"}, {"TREFOIL_PASSES=width=16,dim=1,verify"},
+	}
 	for level := 2; level <= cpuid.CPU.X64Level(); level++ {
 		cpu := fmt.Sprint("TREFOIL_CPU=x86-64-v", level)
 		settings = append(settings, []string{cpu, "TREFOIL_PASSES=verify"},
-			[]string{cpu, "TREFOIL_PASSES=-scalar,-flat,-cached,verify"})
+			[]string{cpu, "TREFOIL_PASSES=-keep-scalar,-keep-linear,stream=1,verify"})
 	}
 	return settings
 }

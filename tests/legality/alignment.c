@@ -1,7 +1,7 @@
 // Every object is as aligned as its attribute asks, in each work-item.
 #include "support/test.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
 static const int alignments[] = {64, 8192};
 
@@ -34,7 +34,7 @@ static void check_addresses(const char *parameters, const char *body, void (*set
     }
 }
 
-// Breaks: loops/alignment
+// Breaks: vectorize/alignment
 TEST(local_variables_are_aligned) {
     check_addresses("",
                     "local char odd[3]; local char a[5] ALIGNED; local Record r[2]; local Word w;"
@@ -42,7 +42,7 @@ TEST(local_variables_are_aligned) {
                     NULL);
 }
 
-// Breaks: loops/alignment
+// Breaks: vectorize/alignment
 TEST(private_variables_are_aligned) {
     check_addresses("", "char a[5] ALIGNED; Record r[2]; Word w; SEE(a); SEE(r + l % 2); SEE(&w);", NULL);
 }

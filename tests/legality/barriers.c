@@ -1,15 +1,15 @@
 // Cutting a kernel into regions changes no value that lives across a barrier, and no order that it can see.
 #include "groups.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
-// Breaks: barriers/recompute
+// Breaks: barriers/rematerialize
 TEST(a_loaded_value_outlives_its_memory) {
     EXPECT_RESULTS((l + 1) % n + 100 * 7, "near[l] = l; SYNC; int old = near[(l + 1) % n];"
                                           "SYNC; near[l] = 7; SYNC; v = old + 100 * near[0];");
 }
 
-// Breaks: barriers/places
+// Breaks: barriers/slots
 TEST(two_values_of_one_variable_cross_a_barrier) {
     EXPECT_RESULTS(9 * id + 4 + 100 * (27 * id + 13),
                    "int old = 0; v = id;"
@@ -17,7 +17,7 @@ TEST(two_values_of_one_variable_cross_a_barrier) {
                    "v = old + 100 * v;");
 }
 
-// Breaks: barriers/staggered
+// Breaks: barriers/divergent
 TEST(work_items_that_have_returned_stay_out_of_later_regions) {
     EXPECT_RESULTS(l % 3 == 1 ? id : 0, "if (l % 3 != 1) return; SYNC; v = id;");
 }

@@ -1,7 +1,7 @@
 // A store to some components of a vector leaves the others to the work-items that own them.
 #include "spirv/modules.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
 #define KERNELS SOURCE_DIR "/tests/legality/components.cl"
 

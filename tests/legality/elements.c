@@ -5,7 +5,6 @@ PASSES("-widen")
 
 // clang-format off
 
-// Breaks: compare/elements
 TEST(elements_may_be_compared_with_those_of_another_index) {
     EXPECT_AS_ON_HOST((.n = 0),
         uint4 a = ((global const uint4 *)in)[i], b = ((global const uint4 *)in)[i + 1];
@@ -13,7 +12,6 @@ TEST(elements_may_be_compared_with_those_of_another_index) {
     );
 }
 
-// Breaks: sums/vector
 TEST(a_sum_may_take_elements_of_two_vectors) {
     EXPECT_AS_ON_HOST((.size = {256, 1}),
         uint8 a = ((global const uint8 *)in)[i], b = ((global const uint8 *)in)[i + 1];
@@ -21,7 +19,6 @@ TEST(a_sum_may_take_elements_of_two_vectors) {
     );
 }
 
-// Breaks: sums/all
 TEST(a_sum_may_leave_an_element_out) {
     EXPECT_AS_ON_HOST((.size = {256, 1}),
         uint8 a = ((global const uint8 *)in)[i];
@@ -29,7 +26,6 @@ TEST(a_sum_may_leave_an_element_out) {
     );
 }
 
-// Breaks: sums/once
 TEST(a_sum_may_take_an_element_twice) {
     EXPECT_AS_ON_HOST((.size = {256, 1}),
         uint8 a = ((global const uint8 *)in)[i];

@@ -1,7 +1,7 @@
 // Small groups run as one, and groups are forgotten, only where no work-item can tell.
 #include "support/test.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 // Several threads may take the groups one at a time.
 SETTING(TREFOIL_THREADS, "1")
 
@@ -35,33 +35,33 @@ static const int *results_of(const char *body, size_t local_size) {
         EXPECTF(EXPECT_ARRAY(results_of(body, local_size), wanted, ITEMS), "after %s", body);                \
     })
 
-// Breaks: ungroup/uses
+// Breaks: global-id/uses
 TEST(the_ids_may_serve_more_than_the_global_id) {
     EXPECT_RESULTS(id ^ g, 8, "v = (G * N + L) ^ G");
     EXPECT_RESULTS(l < 3 ? id : -1, 8, "v = L < 3 ? G * N + L : -1");
 }
 
-// Breaks: ungroup/ratio
+// Breaks: global-id/ratio
 TEST(a_sum_of_the_ids_need_not_be_the_global_id) {
     EXPECT_RESULTS(9 * g + l, 8, "v = G * 9 + L");
     EXPECT_RESULTS(8 * g + 2 * l, 8, "v = G * N + 2 * L");
 }
 
-// Breaks: ungroup/extension
+// Breaks: global-id/extension
 TEST(a_term_of_the_global_id_may_wrap_before_it_is_extended) {
     EXPECT_RESULTS(l < 4, 8, "v = (G * N + (ulong)((uint)L - 4) + 4) >> 32");
 }
 
-// Breaks: ungroup/width
+// Breaks: global-id/width
 TEST(the_local_id_fits_a_byte_where_the_global_id_does_not) { EXPECT_RESULTS(id, 8, "v = G * N + (uchar)L"); }
 
-// Breaks: merge/uses
+// Breaks: groups/uses
 TEST(a_sub_group_ends_with_its_work_group) {
     EXPECT_RESULTS(id | 1, 2, "v = sub_group_reduce_max((int)get_global_id(0))");
     EXPECT_RESULTS(3, 2, "v = sub_group_ballot(1).x");
 }
 
-// Breaks: merge/local
+// Breaks: groups/local
 TEST(small_groups_without_barriers_have_local_memory_of_their_own) {
     EXPECT_RESULTS(id, 2, "local int own[2]; own[L] = get_global_id(0); v = own[L + zero]");
 }

@@ -1,7 +1,7 @@
-// Kernels that would be faster in a layout that their frames, sub-groups or collectives forbid.
+// Kernels that would be faster in a plan that their contexts, sub-groups or collectives forbid.
 #include "reference.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
 // On the host, the range is one work-group, and each work-item is a sub-group.
 static uint total;
@@ -19,14 +19,14 @@ TEST(a_scan_runs_along_rows_although_the_columns_are_contiguous) {
     );
 }
 
-// Breaks: tiles/order
+// Breaks: tile/order
 TEST(a_scan_finishes_each_row_although_the_rows_share_loads) {
     EXPECT_AS_ON_HOST((.size = {64, 16}, .group = {64, 16}),
         out[i] = work_group_scan_inclusive_add(product(in, x, y, w));
     );
 }
 
-// Breaks: tiles/frame
+// Breaks: tile/context
 TEST(a_kernel_on_bytes_keeps_the_width_of_its_private_array) {
     EXPECT_AS_ON_HOST((.n = 37),
         uchar a[40], sum = 0;
@@ -38,7 +38,7 @@ TEST(a_kernel_on_bytes_keeps_the_width_of_its_private_array) {
     );
 }
 
-// Breaks: tiles/sub-group
+// Breaks: tile/sub-group
 TEST(a_kernel_on_bytes_keeps_the_width_of_its_sub_groups) {
     EXPECT_AS_ON_HOST((.n = 3, .size = {256, 1}, .group = {256, 1}),
         uchar sum = sub_group_any(lx == 0) == (lx < get_max_sub_group_size());
@@ -48,7 +48,7 @@ TEST(a_kernel_on_bytes_keeps_the_width_of_its_sub_groups) {
     );
 }
 
-// Breaks: turns/order
+// Breaks: region-vector/order
 TEST(a_region_of_gathers_keeps_its_sub_groups) {
     EXPECT_AS_ON_HOST((.n = 8, .size = {256, 1}, .group = {256, 1}),
         for (int k = 0; k < n; k++)
@@ -59,7 +59,7 @@ TEST(a_region_of_gathers_keeps_its_sub_groups) {
     );
 }
 
-// Breaks: turns/frame
+// Breaks: region-vector/context
 TEST(a_region_that_walks_down_columns_keeps_its_place_in_the_frame) {
     EXPECT_AS_ON_HOST((.n = 8, .group = {16, 16}),
         uint kept = 0;

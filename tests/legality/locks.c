@@ -1,7 +1,7 @@
 // A lock that a kernel takes and releases excludes all other work-items, and leaves none waiting for ever.
 #include "groups.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
 TEST(a_compare_exchange_is_a_lock) {
     EXPECT_TICKETS("LOCK(far); v = far[1]++; UNLOCK(far);");

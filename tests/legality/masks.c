@@ -1,9 +1,9 @@
 // Lanes and parts that are inactive, and memory that lies beside what the active ones touch.
 #include "reference.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
-// Breaks: loops/merge-floats
+// Breaks: vectorize/combine-floats
 TEST(each_atomic_addition_of_a_float_is_rounded) {
     cl_kernel kernel = build_kernel("kernel void f(global atomic_float *sum, global float *seen) {"
                                     "    seen[get_global_id(0)] = atomic_fetch_add(sum, 1.0f);"
@@ -18,17 +18,17 @@ TEST(each_atomic_addition_of_a_float_is_rounded) {
 
 // clang-format off
 
-// Breaks: loops/gaps
+// Breaks: vectorize/gaps
 TEST(the_words_between_strided_stores_keep_their_values) {
     EXPECT_AS_ON_HOST((.n = 0), out[2 * i] = x;);
 }
 
-// Breaks: loops/last-gap
+// Breaks: vectorize/last-gap
 TEST(a_strided_load_may_end_at_the_last_word_of_a_page) {
     EXPECT_AS_ON_HOST((.n = 0), out[i] = in[WORDS + 1 - 2 * w + 2 * x];);
 }
 
-// Breaks: loops/page
+// Breaks: vectorize/page
 TEST(inactive_lanes_read_nothing_past_the_end_of_a_page) {
     EXPECT_AS_ON_HOST((.n = 253),
         if (x < n)
@@ -36,7 +36,7 @@ TEST(inactive_lanes_read_nothing_past_the_end_of_a_page) {
     );
 }
 
-// Breaks: loops/rewrite
+// Breaks: vectorize/over-access
 TEST(inactive_lanes_write_nothing_past_the_end_of_a_page) {
     EXPECT_AS_ON_HOST((.n = 253, .size = {256, 1}),
         if (x < n)
@@ -44,12 +44,12 @@ TEST(inactive_lanes_write_nothing_past_the_end_of_a_page) {
     );
 }
 
-// Breaks: loops/table-page
+// Breaks: vectorize/table-page
 TEST(a_table_that_is_shorter_than_a_vector_may_end_with_its_page) {
     EXPECT_AS_ON_HOST((.n = WORDS - 5), out[i] = (in + n)[in[i] % 5];);
 }
 
-// Breaks: loops/table-mask
+// Breaks: vectorize/table-mask
 TEST(the_table_of_an_inactive_row_is_not_read) {
     EXPECT_AS_ON_HOST((.n = WORDS),
         uint sum = product(in, x, y, w), start = in[y] & WORDS;
@@ -59,7 +59,7 @@ TEST(the_table_of_an_inactive_row_is_not_read) {
     );
 }
 
-// Breaks: loops/masked-load
+// Breaks: vectorize/masked-load
 TEST(a_masked_load_stays_ahead_of_a_store) {
     EXPECT_AS_ON_HOST((.n = 0),
         uint v = x;
@@ -69,7 +69,7 @@ TEST(a_masked_load_stays_ahead_of_a_store) {
     );
 }
 
-// Breaks: loops/loose-start
+// Breaks: vectorize/mod32-start
 TEST(the_index_of_an_inactive_first_lane_may_have_wrapped) {
     EXPECT_AS_ON_HOST((.n = -3),
         uint u = x + n;
@@ -78,7 +78,7 @@ TEST(the_index_of_an_inactive_first_lane_may_have_wrapped) {
     );
 }
 
-// Breaks: loops/guess
+// Breaks: vectorize/speculation
 TEST(so_may_one_whose_stride_is_only_likely) {
     EXPECT_AS_ON_HOST((.n = -3),
         uint u = (uint)(x + n) | w >> 20;
@@ -87,7 +87,7 @@ TEST(so_may_one_whose_stride_is_only_likely) {
     );
 }
 
-// Breaks: loops/loose-parts
+// Breaks: vectorize/mod32-parts
 TEST(the_index_of_an_inactive_first_row_may_have_wrapped) {
     EXPECT_AS_ON_HOST((.n = -1),
         uint sum = product(in, x, y, w), u = y + n;
@@ -97,7 +97,7 @@ TEST(the_index_of_an_inactive_first_row_may_have_wrapped) {
     );
 }
 
-// Breaks: loops/far-part
+// Breaks: vectorize/far-part
 TEST(an_inactive_first_row_may_lie_gigabytes_from_the_buffer) {
     EXPECT_AS_ON_HOST((.n = 1),
         uint sum = product(in, x, y, w);
@@ -107,7 +107,7 @@ TEST(an_inactive_first_row_may_lie_gigabytes_from_the_buffer) {
     );
 }
 
-// Breaks: loops/inactive-parts
+// Breaks: vectorize/inactive-parts
 TEST(a_cursor_moves_in_a_row_below_an_inactive_one) {
     EXPECT_AS_ON_HOST((.n = 16),
         if (in[HALF + i] & 1) {
@@ -123,7 +123,7 @@ TEST(a_cursor_moves_in_a_row_below_an_inactive_one) {
     );
 }
 
-// Breaks: loops/spare
+// Breaks: vectorize/dummy
 TEST(an_inactive_row_makes_no_scalar_store) {
     EXPECT_AS_ON_HOST((.size = {256, 64}),
         out[i] = product(in, x, y, w);
@@ -132,7 +132,7 @@ TEST(an_inactive_row_makes_no_scalar_store) {
     );
 }
 
-// Breaks: loops/divisor
+// Breaks: vectorize/divisor
 TEST(an_inactive_row_does_not_divide_by_zero) {
     EXPECT_AS_ON_HOST((.n = 0),
         uint sum = product(in, x, y, w), divisor = in[y] % 4;
@@ -142,7 +142,7 @@ TEST(an_inactive_row_does_not_divide_by_zero) {
     );
 }
 
-// Breaks: loops/transpose
+// Breaks: vectorize/transpose
 TEST(a_transposition_stores_only_for_active_work_items) {
     EXPECT_AS_ON_HOST((.n = 0),
         if (in[i] & 1)
@@ -150,12 +150,12 @@ TEST(a_transposition_stores_only_for_active_work_items) {
     );
 }
 
-// Breaks: loops/merge-parts
+// Breaks: vectorize/combine-parts
 TEST(each_row_updates_its_own_total) {
     EXPECT_AS_ON_HOST((.n = 0), atomic_add(out + y, product(in, x, y, w)););
 }
 
-// Breaks: stragglers/results
+// Breaks: epilogue/results
 TEST(the_last_lanes_of_a_search_finish_it_for_each_row) {
     EXPECT_AS_ON_HOST((.group = {64, 2}),
         uint cursor = ly;

@@ -1,7 +1,7 @@
 // Private arrays, which are interleaved or kept in registers, and structs that are passed by value.
 #include "reference.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
 TEST(a_table_in_a_struct_argument_may_be_shorter_than_a_vector) {
     enum { ITEMS = 256 };
@@ -37,7 +37,7 @@ TEST(pointers_into_two_arrays_are_never_equal) {
     );
 }
 
-// Breaks: private/granule
+// Breaks: private/element
 TEST(a_word_may_straddle_two_elements_of_a_long_array) {
     EXPECT_AS_ON_HOST((.n = 37),
         uint a[40];
@@ -47,7 +47,7 @@ TEST(a_word_may_straddle_two_elements_of_a_long_array) {
     );
 }
 
-// Breaks: choices/alignment
+// Breaks: select/alignment
 TEST(a_word_may_straddle_two_elements_of_a_short_array) {
     EXPECT_AS_ON_HOST((.n = 0),
         uint a[4] = {in[i], in[i + 1], in[i + 2], in[i + 3]};

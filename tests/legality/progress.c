@@ -75,7 +75,7 @@ TEST(a_fault_ends_the_groups_that_wait_for_it) {
     queue = CREATE(clCreateCommandQueueWithProperties, context, device, NULL);
 }
 
-// Breaks: polls/volatile
+// Breaks: copies/volatile
 TEST(a_work_item_polls_by_copying_a_volatile_struct) {
     const char *source = SOURCE(
         typedef struct { int words[6]; } Note; kernel void f(global int *out, global int *zeros) {

@@ -34,6 +34,7 @@ typedef uint uint8 __attribute__((vector_size(32), aligned(4)));
 ON_BOTH_SIDES(
     enum { WORDS = 1 << 16, HALF = WORDS / 2 };
     typedef uint unaligned __attribute__((aligned(1)));
+    typedef unsigned long unaligned_long __attribute__((aligned(1), may_alias));
 
     // A matrix product whose rows share most of their work, so that the parts of a tile lie along dimension 1.
     static inline uint product(global const uint *in, int x, int y, int w) {

@@ -1,11 +1,11 @@
 // Values that seem to have a stride across work-items, or to be uniform, and are not.
 #include "reference.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
 // clang-format off
 
-// Breaks: shapes/loose
+// Breaks: shapes/mod32
 TEST(each_half_of_a_packed_long_has_its_own_stride) {
     EXPECT_AS_ON_HOST((.n = 3, .size = {256, 1}),
         ulong pair = (ulong)x << 32 | x;
@@ -94,12 +94,12 @@ TEST(vectors_start_anywhere_in_groups_that_are_not_whole_vectors) {
     EXPECT_AS_ON_HOST((.size = {360, 1}, .group = {36, 1}), out[i] = (x >> 4) * 100 + lx;);
 }
 
-// Breaks: loops/partners
+// Breaks: vectorize/xor
 TEST(the_partners_of_ids_that_start_anywhere_lie_in_two_vectors) {
     EXPECT_AS_ON_HOST((.n = 3), out[i] = in[(x + n) ^ y];);
 }
 
-// Breaks: loops/disjoint
+// Breaks: vectorize/disjoint
 TEST(an_or_is_a_sum_only_in_the_lanes_that_are_active) {
     EXPECT_AS_ON_HOST((.n = 3),
         uint u = x + n;

@@ -50,7 +50,7 @@ static void check_loops(const char *loops) {
 
 TEST(a_plain_pragma_keeps_to_the_budget) { check_loops(LOOP("#pragma unroll", 40000)); }
 
-// Breaks: pragmas/budget
+// Breaks: unroll/budget
 TEST(a_count_keeps_to_the_budget) {
     check_loops(LOOP("#pragma unroll 40000", 40000));
     check_loops(LOOP("#pragma unroll 20000", 40000));
@@ -70,7 +70,7 @@ TEST(nested_loops_share_the_budget) {
 }
 
 // The CPU has no such division of vectors, so each one becomes many instructions.
-// Breaks: pragmas/widening
+// Breaks: unroll/widening
 TEST(a_loop_of_long_divisions_is_judged_by_its_size_in_vectors) {
     int lines = lines_of("kernel void f(global ulong4 *words) {\n"
                          "    ulong4 v = words[get_global_id(0)], sum = 0;\n"

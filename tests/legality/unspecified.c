@@ -3,7 +3,7 @@
 
 #include "groups.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 SETTING(TREFOIL_SPECIALIZE, "always")
 
 // The code computes v from x, which is first an argument, then a constant of the variant, and then loaded.

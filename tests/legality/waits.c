@@ -1,7 +1,7 @@
 // A work-item may wait for any other of its group, and for any of an earlier group.
 #include "groups.h"
 
-PASSES("-scalar")
+PASSES("-keep-scalar")
 
 TEST(each_waits_for_the_one_before) {
     EXPECT_RESULTS(id + 1, "if (id > 0) AWAIT(far + id - 1);"
@@ -38,7 +38,7 @@ TEST(plain_loads_poll_between_fences) {
     EXPECT_RESULTS(7, "if (l == n - 1) { near[0] = 7; FENCE; } do FENCE; while (!(v = near[0]));");
 }
 
-// Breaks: loops/turns
+// Breaks: vectorize/alternate
 TEST(work_items_in_different_loops_wait_for_each_other) {
     EXPECT_RESULTS(n - l, "if (l == n - 1) v = 0;"
                           "else if (l % 2) while (!(v = atomic_or(near + l + 1, 0)));"

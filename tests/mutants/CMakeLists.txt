@@ -8,8 +8,8 @@ file(CONFIGURE OUTPUT ${mutants}/vendors/trefoil.icd CONTENT "${mutants}/lib/lib
 add_dependencies(test-mutants-report mutants)
 
 # The audit must report a false conclusion of each kind: a stride, a moved access, a value in an inactive row, a
-# predicate for a tile, distinct buffers, a bound, a trip count, and a fold.
-set(audited shapes/loose bundle/crossing loops/inactive-parts tiles/wrap distinct/overlap reach/bound
-    tiles/window-step fold/divisor)
+# predicate for a tile, distinct buffers, a bound, a trip count, and a delinearization.
+set(audited shapes/mod32 coalesce/crossing vectorize/inactive-parts tile/wrap alias/overlap active-bound/bound
+    tile/induction-step delinearize/divisor)
 list(JOIN audited | audited)
 add_client_test(mutants/audit ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} --audit "^(${audited})$")

@@ -3,7 +3,7 @@
 
 SETTING(OCL_ICD_VENDORS, BUILD_DIR "/mutants/vendors")
 SETTING(TREFOIL_BREAK, "shapes/or")
-PASSES("audit,-scalar")
+PASSES("audit,-keep-scalar")
 
 enum { ITEMS = 4096 };
 
@@ -29,7 +29,7 @@ TEST(a_false_conclusion_fails_its_event_with_one_line_and_spares_the_context) {
     EXPECT_EQ(status, CL_OUT_OF_RESOURCES);
     EXPECTF(strstr(report, "trefoil: audit: ") == report, "the report is %s", report);
     EXPECTF(strcspn(report, "\n") + 1 == strlen(report), "not one line: %s", report);
-    EXPECT_CONTAINS(report, ":3: kernel f: pass loops wrongly concluded that a value has stride 1");
+    EXPECT_CONTAINS(report, ":3: kernel f: pass emit-loops wrongly concluded that a value has stride 1");
 
     // With a bit that no id has, the same conclusion is true.
     static int want[ITEMS];

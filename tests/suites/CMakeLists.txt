@@ -13,7 +13,7 @@ if(NOT programs)
     message(FATAL_ERROR "TREFOIL_CTS_DIR is ${TREFOIL_CTS_DIR}, which holds no program named test_*")
 endif()
 
-# docs/conformance.md says why these do not take -w alone.
+# docs/conformance.md says why these do not take -w alone. At its default of 10,000 iterations, c11_atomics takes hours.
 set(arguments_allocations 5%)
 set(arguments_c11_atomics -w -internalIterations 100)
 set(arguments_non_uniform_work_group all all)

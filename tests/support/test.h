@@ -51,7 +51,7 @@ extern cl_command_queue queue;
 #define SETTING(name, value)                                                                                 \
     __attribute__((constructor)) static void set_##name(void) { setenv(#name, value, 1); }
 
-// Adds to what the caller has put in TREFOIL_PASSES. "-scalar" makes vectors even where they do not pay.
+// Adds to what the caller has put in TREFOIL_PASSES. "-keep-scalar" makes vectors even where they do not pay.
 #define PASSES(list)                                                                                         \
     __attribute__((constructor)) static void set_passes(void) {                                              \
         char all[256];                                                                                       \

@@ -34,7 +34,7 @@ static void expect_transposition(cl_kernel kernel, int items, int w, int bound) 
     expect_range(kernel, 1, (size_t[]){(size_t)items}, NULL);
 }
 
-PASSES("-flat,verify")
+PASSES("-keep-linear,verify")
 
 TEST(one_kernel_takes_rows_of_any_length) {
     const int lengths[] = {100, 3, 16, 15, 1, -40, 257, 1250, 1251, 9999, 10000, 1 << 30, 64};

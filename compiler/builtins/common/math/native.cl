@@ -1,5 +1,6 @@
 // The half_ and native_ forms. The former must be right on special values, so they are the precise
-// functions. The latter are those of fast math.
+// functions. The latter are the __relaxed_ forms of fast math, which leave out a term of a polynomial, the
+// extra precision of a reduction or a logarithm, the path for huge arguments, or the test for a NaN.
 #include "common/overloads.h"
 
 #define UNARY(name, meaning, N)                                                                              \

@@ -1,0 +1,149 @@
+// Package cpu turns a kernel into machine code that runs work-groups on vectors. It runs the stages in order:
+// lower, prepare, the search for a vector, regions, plan, vectorize and target. See docs/compiler.md.
+//
+// It may import internal and the rest of the compiler. No other package imports a subpackage of target.
+package cpu
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/cpu/plan"
+	"trefoil/compiler/cpu/prepare"
+	"trefoil/compiler/cpu/regions"
+	"trefoil/compiler/cpu/target"
+	"trefoil/compiler/cpu/target/x86"
+	"trefoil/compiler/cpu/vectorize"
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/lower"
+	"trefoil/compiler/pass"
+	"trefoil/internal/cpuid"
+	"trefoil/internal/program"
+	"trefoil/internal/protocol"
+)
+
+// architectures holds the targets, by Go's name for each.
+var architectures = map[string]target.Architecture{
+	"amd64": x86.Architecture,
+}
+
+var architecture = architectures[runtime.GOARCH]
+
+// Hooks let a tool watch code being generated. Any may be nil.
+type Hooks struct {
+	AfterPass func(name string, unit pass.Unit)
+	Plan      func(*plan.Plan)
+	Assembly  func(text []byte)
+	// Remark is told what keeps a source line, or with line 0 the whole kernel, from running at full speed.
+	Remark func(file string, line int, what string)
+}
+
+// Job asks for one variant of a kernel.
+type Job struct {
+	Kernel      *program.Kernel
+	Assumptions protocol.Assumptions
+	Target      protocol.Target
+	Library     lower.Library
+	Options
+	Hooks
+}
+
+var configure = sync.OnceFunc(func() {
+	llvm.SetOptions(
+		// These loop idioms would become calls or tables, which have no vector form. Counting bits has one.
+		"-disable-loop-idiom-memset", "-disable-loop-idiom-memcpy", "-disable-loop-idiom-strlen",
+		"-disable-loop-idiom-wcslen", "-disable-loop-idiom-hashrecognize",
+		fmt.Sprint("-pragma-unroll-threshold=", analysis.UnrollBudget),
+		fmt.Sprint("-unroll-full-max-count=", analysis.MaxUnrolledTrips),
+		"-disable-machine-sink",        // sinking undoes the interleaving of a tile's parts
+		"-dag-maps-huge-region=128",    // the scheduler's time is quadratic in this
+		"-indvars-widen-indvars=false", // a vector of 64-bit counters takes twice the registers
+	)
+})
+
+// NewMachine returns a machine whose code has only instructions that the target's host can run.
+func NewMachine(t protocol.Target) (llvm.Machine, error) {
+	switch {
+	case t.Host != "" && t.Host != cpuid.Signature():
+		return llvm.NewMachine(t.Baseline, "")
+	case t.Host == "" || t.CPU == "host":
+		return llvm.NewMachine(t.CPU, "")
+	}
+	return llvm.NewMachine(t.CPU, llvm.FeaturesHostLacks())
+}
+
+// Compile consumes a module for spir64 that holds the kernel.
+func Compile(m llvm.Module, job Job) (code *protocol.Code, err error) {
+	configure()
+	machine, err := NewMachine(job.Target)
+	if err != nil {
+		return nil, err
+	}
+	defer machine.Dispose()
+	manager := &pass.Manager{Off: job.Off, Verify: job.Verify, AfterPass: job.AfterPass}
+	defer manager.Recover(&err)
+	return job.runStages(manager, m, architecture.Describe(machine, int(job.Target.VectorBytes))), nil
+}
+
+func (job Job) runStages(m *pass.Manager, module llvm.Module, cpu *target.Target) *protocol.Code {
+	kernel := &lower.Kernel{
+		Module: module, Info: job.Kernel, Assumptions: job.Assumptions, Library: job.Library,
+		Machine: cpu.Machine, Queries: cpu.Queries, KeepLines: job.Remark != nil, Audited: job.Audit,
+	}
+	lower.Passes.Run(m, kernel)
+	m.SkipOptional = kernel.Debugging != nil
+
+	fn := prepare.Wrap(kernel, cpu)
+	prepare.Passes.Run(m, fn)
+
+	p := plan.New(fn, job.Force, job.remark)
+	searchPasses.Run(m, &search{Plan: p})
+
+	split := regions.NewSet(p)
+	regions.Passes.Run(m, split)
+
+	p.SetRegions(split.Funcs(), split.Context.PerItem())
+	plan.Passes.Run(m, p)
+	if job.Plan != nil {
+		job.Plan(p)
+	}
+
+	out := vectorize.NewOutput(p, split)
+	vectorize.Passes.Run(m, out)
+
+	entry := &target.Entry{
+		Target: cpu, Func: out.Entry, VF: p.VF, Scratch: out.Scratch(),
+		FlushesDenormals: job.Kernel.FlushesDenormals, Audit: kernel.Audit,
+	}
+	architecture.Passes.Run(m, entry)
+
+	out.Code.Object, out.Code.Checks = job.emit(entry), kernel.Checks
+	if kernel.Audit != nil {
+		out.Code.Conclusions = kernel.Audit.Conclusions
+	}
+	return &out.Code
+}
+
+func (job Job) emit(e *target.Entry) []byte {
+	e.IR().Context().Skip(e.Skipped)
+	if job.Assembly != nil {
+		text, err := e.Machine.Assembly(e.IR().Clone())
+		pass.Check(err)
+		job.Assembly(text)
+	}
+	object, err := e.Machine.Object(e.IR())
+	pass.Check(err)
+	return object
+}
+
+func (h Hooks) remark(inst llvm.Value, what string) {
+	switch {
+	case h.Remark == nil:
+	case inst.IsNil():
+		h.Remark("", 0, what)
+	default:
+		h.Remark(inst.FileName(), inst.Line(), what)
+	}
+}

@@ -1,0 +1,50 @@
+package cpu
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"trefoil/compiler/cpu/plan"
+	"trefoil/compiler/cpu/prepare"
+	"trefoil/compiler/cpu/regions"
+	"trefoil/compiler/cpu/vectorize"
+	"trefoil/compiler/lower"
+)
+
+// Options are what TREFOIL_PASSES sets.
+type Options struct {
+	Off    map[string]bool // the optional passes to skip
+	Verify bool            // check the IR after each pass
+	Audit  bool            // test each conclusion at run time
+	Force  plan.Choice
+}
+
+// ParseOptions reads a list such as "-widen,verify,unroll=2". It keeps the valid words of a faulty list.
+func ParseOptions(list string) (o Options, err error) {
+	o = Options{Off: map[string]bool{}, Force: plan.Choice{}}
+	optional := PassNames(true)
+	for word := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		switch name, isOff := strings.CutPrefix(word, "-"); {
+		case word == "audit":
+			o.Audit = true
+		case word == "verify":
+			o.Verify = true
+		case isOff && slices.Contains(optional, name):
+			o.Off[name] = true
+		case !o.Force.Set(word):
+			err = errors.Errorf("ignoring %q in TREFOIL_PASSES: it must be one of audit, verify, %s, -%s",
+				word, plan.ChoiceWords, strings.Join(optional, ", -"))
+		}
+	}
+	return o, err
+}
+
+// PassNames lists the passes of all stages in their order, or only the optional ones.
+func PassNames(onlyOptional bool) []string {
+	return slices.Concat(
+		lower.Passes.Names(onlyOptional), prepare.Passes.Names(onlyOptional), searchPasses.Names(onlyOptional),
+		regions.Passes.Names(onlyOptional), plan.Passes.Names(onlyOptional), vectorize.Passes.Names(onlyOptional),
+		architecture.Passes.Names(onlyOptional))
+}

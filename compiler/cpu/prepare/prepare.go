@@ -1,0 +1,61 @@
+// Package prepare makes the work-item function from a kernel, and rewrites the idioms that would keep it from
+// running well in vectors. It also has the rewrites that the search for a plan tries.
+//
+// It may import internal, the compiler's packages outside cpu, and cpu/shape, cpu/target and cpu/workitem.
+package prepare
+
+import (
+	"trefoil/compiler/analysis"
+	"trefoil/compiler/cpu/workitem"
+	"trefoil/compiler/lower"
+	"trefoil/compiler/pass"
+)
+
+// Passes is the stage's table.
+var Passes = pass.Table[*workitem.Function]{
+	{Name: "bind-inputs", Run: bindInputs},
+	{Name: "specialize-images", Run: specializeImages},
+	{Name: "recover-global-id", Run: recoverGlobalID, Optional: true},
+	{Name: "simplify", Run: simplify},
+	{Name: "drop-volatile", Run: dropVolatile, Optional: true},
+	{Name: "privatize-atomics", Run: privatizeAtomics, Optional: true},
+	{Name: "annotate-aliases", Run: annotateAliases, Optional: true},
+	{Name: "limit-unrolling", Run: limitUnrolling},
+	{Name: "unroll-table-loops", Run: markTableLoops, Optional: true},
+	{Name: "optimize", Run: optimize, Optional: true},
+	{Name: "find-waits", Run: findWaits},
+	{Name: "bound-accesses", Run: boundAccesses, Optional: true},
+	{Name: "find-specializable-args", Run: findSpecializableArgs},
+	{Name: "coalesce-groups", Run: coalesceGroups, Optional: true},
+	{Name: "expand-copies", Run: expandCopies},
+	{Name: "unroll-for-sroa", Run: unrollForSROA, Optional: true},
+}
+
+func simplify(fn *workitem.Function) { fn.Run(pass.Simplify) }
+
+func optimize(fn *workitem.Function) {
+	fn.Run("loop-mssa(loop-rotate,licm)," + pass.Combine + ",loop(loop-idiom,indvars,loop-deletion,loop-unroll-full)," +
+		"sroa,gvn,sccp," + pass.Combine + ",dse,loop-mssa(licm),adce,simplifycfg," + pass.Combine)
+}
+
+// findSpecializableArgs lists the arguments for whose values a variant of its own might be faster.
+func findSpecializableArgs(fn *workitem.Function) {
+	for i, arg := range fn.Kernel.Args {
+		if arg.IsInteger() && !analysis.IsOnlyData(fn.Arg(i)) {
+			fn.SpecializableArgs = append(fn.SpecializableArgs, i)
+		}
+	}
+}
+
+func expandCopies(fn *workitem.Function) {
+	lower.DropIndeterminate(fn.Func)
+	lower.DropHints(fn.Func)
+	lower.ExpandCopies(fn.Func)
+}
+
+// runWithSROA runs a pipeline that may put private arrays into registers, where unset elements must become zeros.
+func runWithSROA(fn *workitem.Function, pipeline string) {
+	lower.InitializeVariables(fn.Func)
+	fn.Run(pipeline)
+	lower.DropIndeterminate(fn.Func)
+}

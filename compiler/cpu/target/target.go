@@ -1,0 +1,103 @@
+// Package target says what the stages may ask about a processor. Its subpackages answer, each for one architecture,
+// and are the only part of the compiler that names an instruction set or a vendor.
+//
+// It may import compiler/analysis, compiler/audit, compiler/llvm and compiler/pass.
+package target
+
+import (
+	"trefoil/compiler/llvm"
+	"trefoil/compiler/pass"
+)
+
+// Architecture is what a subpackage provides.
+type Architecture struct {
+	Describe func(machine llvm.Machine, vectorBytes int) *Target
+	// Passes take the entry function from the vectorizer to LLVM's code generator.
+	Passes pass.Table[*Entry]
+}
+
+// Target is the processor that one compilation is for.
+type Target struct {
+	Machine llvm.Machine
+	Features
+	Thresholds
+	Intrinsics
+}
+
+// Features says what a processor has.
+type Features struct {
+	Queries    map[string]bool   // the answers to the built-ins' queries; see compiler/builtins/common/queries.h
+	Attributes map[string]string // of the entry function
+
+	VectorBytes, VectorRegisters, IntegerRegisters int
+	CacheLine, PageBytes                           int64
+
+	MaskRegisters  bool  // whether a masked access is as fast as a full one
+	MinMaskedBytes int64 // the smallest element for which there is a masked load and store
+	// Whether the instruction beats a scalar access for each lane. FastMaskedGather also covers masked scatters.
+	FastGather, FastScatter, FastMaskedGather bool
+
+	ShuffleBytes        int // a fast shuffle moves elements only within sections of this size
+	ForwardedStoreBytes int // the widest store from which a load of one element is forwarded
+}
+
+// Intrinsics emits what has no portable form in LLVM's IR.
+type Intrinsics interface {
+	// CanPermute reports whether Permute takes vectors of so many words.
+	CanPermute(lanes int) bool
+	// Permute gives each lane the word of the lane that its index names.
+	Permute(b llvm.Builder, words, indices llvm.Value) llvm.Value
+	// BeforeMaskedStore returns the value to store in place of v.
+	BeforeMaskedStore(b llvm.Builder, v llvm.Value) llvm.Value
+	// FenceStreamedStores makes non-temporal stores visible to other cores.
+	FenceStreamedStores(b llvm.Builder)
+}
+
+// Lanes returns how many words a vector register holds. It is the usual width, and the size of a sub-group.
+func (t *Target) Lanes() int { return t.VectorBytes / 4 }
+
+// Thresholds are the numbers by which the passes and the cost model choose. None affects a result. Each target has a
+// table of them, which gives the meaning of each and the reason for its value.
+type Thresholds struct {
+	// Rewriting one work-item.
+	MaxSROAScalars, MaxTableElements, MaxTableCode, MaxPrivatizedBytes, SelectBytesPerLane uint64
+	MaxSROACode, MaxTotalSROACode, TinyGroupVectors, AccessGrowth, QuotientGrowth          float64
+	MaxPrivatized, CoalescedGroupVectors, MaxSelects, MaxChainElements, MaxRowLoopCode     int
+	MaxChainBytes, RowUnrollCount                                                          int64
+
+	// Predicates.
+	MaxPredicates     int
+	MinDivisor        int64
+	MaxInductionRange uint64
+
+	// Regions.
+	MaxSharingRegions, MaxRematerialization, VaryingCost int
+	FirstSpins, LaterSpins, RegionsPerYield              int64
+
+	// The search for a tile.
+	ScalarHandicap, ClearGain, UnrollDimGain, DoublingPrice, WideningPrice float64
+	UsualRow, ClampLoss, StraddleLoss, MaxIdleShare                        float64
+	MaxTileCode, MaxScalarLoopTileCode, MaxVF, MaxUF, ShortRow, FewTiles   int
+	PreferredRow, MinPreferredSize, TransposeWidth, TransposeHeight        uint32
+
+	// Strategies.
+	MaxDenseStride, MaxSpread, MinStreamedBytes, FastPathOdds, UnlikelyOdds                        int64
+	PrefetchIterations, MaxFollowedStride, PrefetchDistance                                        int64
+	MaxTableVectors, MaxUnrolledGathers, MinStreams, MaxStreams, PairBytes                         int
+	SkipWeight, AccessWeight, MaxEpilogueCode, MaxHoistedConstants                                 int
+	EpilogueCycles, EpilogueGain, EpilogueLatencyShare, EpilogueMispredictRate, MinVectorizedTrips float64
+
+	// The core, beyond what LLVM's cost model says of single instructions.
+	VectorIssue, LoadIssue, StoreIssue, Issue, ScalarIssue, ReorderWindow, ManyChains            float64
+	MinVectorLatency, AffineShare, ReservedRegisters, SpillPenalty, Unevenness, SearchUnevenness float64
+	ScalarPartShare, BranchShare, SpillStores, SpilledRecurrence, LiveSetGrowth, SerialCode      float64
+	MispredictCycles, MispredictRate, UnpredictableCycles, VectorLoopCycles, BlendCycles         float64
+	CallCycles, LibraryCallCycles, AtomicCycles, UnlockedAtomicCycles, AtomicLatency             float64
+
+	// Memory.
+	LoadLatency, DenseLatency, SpeculatedLatency, PermuteLatency, GatherLatency, MissCycles     float64
+	GatherCycles, MaskedGatherCycles, MaskedByteCycles, ScatterCycles, MaskedScatterCycles      float64
+	L2LineCycles, L3LineCycles, MaxCachedTrips, OverlappedLines, ManyLines                      float64
+	FarRowCycles, StoreStall, StackStoreStall, SpeculationLoss, SelectLatency, ForwardingCycles float64
+	MaxChaseSteps                                                                               int
+}

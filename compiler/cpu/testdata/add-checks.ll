@@ -1,0 +1,3 @@
+; A store is checked against the span of its buffer.
+; with: Checked
+  store i32 %n, ptr addrspace(1) %to

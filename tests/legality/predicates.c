@@ -1,0 +1,97 @@
+// Tests that are made once for a tile or for a work-group, in place of one in each work-item.
+#include "reference.h"
+
+PASSES("-keep-scalar")
+
+// clang-format off
+
+// Breaks: tile/exact
+TEST(a_masked_id_may_start_again_within_a_tile) {
+    EXPECT_AS_ON_HOST((.n = 3),
+        if (((x + n) & 63) >= n)
+            out[i] = 1;
+    );
+}
+
+// Breaks: tile/wrap
+TEST(an_id_may_wrap_past_its_bound_within_a_tile) {
+    EXPECT_AS_ON_HOST((.n = -5),
+        if ((uint)x + n < (uint)w)
+            out[i] = 1;
+    );
+}
+
+// Breaks: tile/divrem-wrap
+TEST(an_id_may_wrap_in_the_middle_of_a_period) {
+    EXPECT_AS_ON_HOST((.n = -5), out[i] = ((uint)x + n) % 1000;);
+}
+
+// Breaks: tile/divrem-sign
+TEST(a_negative_id_has_a_negative_remainder) {
+    EXPECT_AS_ON_HOST((.n = -1100), out[i] = (x + n) % 1000;);
+}
+
+// Breaks: tile/induction-step
+TEST(a_counter_with_long_steps_passes_its_limit) {
+    EXPECT_AS_ON_HOST((.n = 9),
+        uint sum = 0;
+        for (int k = -n;; k += 100) {
+            sum = 3 * sum + min(x + k, w - 1);
+            if (k >= n)
+                break;
+        }
+        out[i] = sum;
+    );
+}
+
+// Breaks: tile/induction-end
+TEST(a_counter_may_take_the_value_of_its_limit) {
+    EXPECT_AS_ON_HOST((.n = 9),
+        uint sum = 0;
+        for (uint k = 0; k <= (uint)n; k++)
+            sum = 3 * sum + min(x + (int)k, 126 + n);
+        out[i] = sum;
+    );
+}
+
+// Breaks: tile/induction-sign
+TEST(a_window_that_looks_back_reaches_below_its_tile) {
+    EXPECT_AS_ON_HOST((.n = 9),
+        uint sum = 0;
+        for (int k = 0; k < n; k++)
+            sum = 3 * sum + max(x - k, 125);
+        out[i] = sum;
+    );
+}
+
+// Breaks: active-bound/truncation
+TEST(a_bound_on_the_low_byte_of_a_local_id_is_met_again) {
+    EXPECT_AS_ON_HOST((.size = {512, 1}, .group = {512, 1}),
+        if ((signed char)lx < 3)
+            out[i] = 1;
+    );
+}
+
+// Breaks: active-bound/or
+TEST(an_or_with_a_negative_number_is_below_its_local_id) {
+    EXPECT_AS_ON_HOST((.n = -1024, .group = {64, 1}),
+        if ((lx | n) < 3)
+            out[i] = 1;
+    );
+}
+
+// Breaks: active-bound/bound
+TEST(a_bound_on_a_local_id_may_differ_from_row_to_row) {
+    EXPECT_AS_ON_HOST((.group = {32, 32}),
+        if (lx < ly)
+            out[i] = 1;
+    );
+}
+
+// Breaks: active-bound/logic
+TEST(a_bound_in_one_of_two_alternatives_stops_no_work_item) {
+    EXPECT_AS_ON_HOST((.n = 5, .group = {64, 1}),
+        if ((lx < 3) | (y > n))
+            out[i] = 1;
+    );
+}
