@@ -67,7 +67,8 @@ go_target(core ${TREFOIL_CORE} capi -buildmode=c-shared -overlay=${go_runtime}/l
     ENVIRONMENT "CGO_CFLAGS=${core_c_flags}")
 add_dependencies(build-id core)
 
-go_target(tool ${TREFOIL_TOOL} cmd/trefoil "-ldflags=${llvm_link_flags}")
+# The compiler calls LLVM millions of times, with handles that are not Go's, so checking them only takes time.
+go_target(tool ${TREFOIL_TOOL} cmd/trefoil "-ldflags=-X=runtime.godebugDefault=cgocheck=0 ${llvm_link_flags}")
 add_dependencies(build-id tool)
 
 set(abi_header ${PROJECT_BINARY_DIR}/generated/abi.h)

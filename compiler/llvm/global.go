@@ -53,7 +53,12 @@ func (v Value) Delete() {
 func (v Value) Param(i int) Value { return Value{C.LLVMGetParam(v.c, C.unsigned(i))} }
 
 // Params lists the parameters of a function.
-func (v Value) Params() []Value { return Tabulate(int(C.LLVMCountParams(v.c)), v.Param) }
+func (v Value) Params() []Value {
+	params := make([]Value, C.LLVMCountParams(v.c))
+	first, _ := cValues(params)
+	C.LLVMGetParams(v.c, first)
+	return params
+}
 
 // Entry returns the first block of a function.
 func (v Value) Entry() Block { return Block{C.LLVMGetFirstBasicBlock(v.c)} }

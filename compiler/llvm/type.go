@@ -64,7 +64,7 @@ func (t Type) IsVoid() bool { return t.kind() == C.LLVMVoidTypeKind }
 func (t Type) IsInt() bool { return t.kind() == C.LLVMIntegerTypeKind }
 
 // IsFloat reports whether t is half, float or double.
-func (t Type) IsFloat() bool { return t.floatBits() != 0 }
+func (t Type) IsFloat() bool { return floatBits(t.kind()) != 0 }
 
 // IsPtr reports whether t is a scalar pointer.
 func (t Type) IsPtr() bool { return t.kind() == C.LLVMPointerTypeKind }
@@ -78,8 +78,8 @@ func (t Type) IsStruct() bool { return t.kind() == C.LLVMStructTypeKind }
 // IsArray reports whether t is an array.
 func (t Type) IsArray() bool { return t.kind() == C.LLVMArrayTypeKind }
 
-func (t Type) floatBits() int {
-	switch t.kind() {
+func floatBits(kind C.LLVMTypeKind) int {
+	switch kind {
 	case C.LLVMHalfTypeKind:
 		return 16
 	case C.LLVMFloatTypeKind:
@@ -92,13 +92,14 @@ func (t Type) floatBits() int {
 
 // Bits returns the width of an integer, floating-point or pointer type, and 0 for any other.
 func (t Type) Bits() int {
-	switch t.kind() {
+	switch kind := t.kind(); kind {
 	case C.LLVMIntegerTypeKind:
 		return int(C.LLVMGetIntTypeWidth(t.c))
 	case C.LLVMPointerTypeKind:
 		return 64
+	default:
+		return floatBits(kind)
 	}
-	return t.floatBits()
 }
 
 // Len returns the number of elements or fields, and 1 for a scalar.

@@ -40,14 +40,20 @@ type operation struct {
 	share            float64 // of the work-items that run it
 }
 
-// registersFor returns how many registers hold so many lanes of a type.
+// registersFor returns how many registers hold so many lanes of a type. The search asks for each size of tile.
 func (p *Plan) registersFor(t llvm.Type, vf int) float64 {
-	bits := t.Elem().Bits()
-	if bits == 1 {
-		bits = 32
+	size, known := p.typeSizes[t]
+	if !known {
+		size = typeSize{t.Elem().Bits(), t.Len()}
+		if size.bits == 1 {
+			size.bits = 32
+		}
+		p.typeSizes[t] = size
 	}
-	return math.Ceil(float64(vf*bits)/float64(8*p.cpu.VectorBytes)) * float64(t.Len())
+	return math.Ceil(float64(vf*size.bits)/float64(8*p.cpu.VectorBytes)) * float64(size.elements)
 }
+
+type typeSize struct{ bits, elements int }
 
 // wordRegisters returns how many registers hold an index or a mask for so many lanes.
 func (p *Plan) wordRegisters(vf int) float64 { return math.Ceil(float64(vf) / float64(p.cpu.Lanes())) }

@@ -35,6 +35,7 @@ type Plan struct {
 	best         Candidate        // for the whole kernel
 	estimates    map[Tile]float64 // the cycles of each tile that was considered for the whole kernel
 	costs        map[llvm.Operation]instructionCost
+	typeSizes    map[llvm.Type]typeSize
 	contextBytes uint64 // for each work-item
 }
 
@@ -71,6 +72,7 @@ func New(fn *workitem.Function, force Choice, remark func(llvm.Value, string)) *
 	return &Plan{
 		Item: fn, Force: force, Remark: remark, Vector: Vector{VF: 1},
 		cpu: fn.Target, estimates: map[Tile]float64{}, costs: map[llvm.Operation]instructionCost{},
+		typeSizes: map[llvm.Type]typeSize{},
 	}
 }
 
