@@ -12,7 +12,8 @@ func TestRecentForgetsTheLeastUsed(t *testing.T) {
 		r.add(program.Digest{byte(i)}, []byte{1})
 		r.add(program.Digest{0}, nil)
 	}
-	if r.add(program.Digest{0}, nil) == nil || r.add(program.Digest{2}, nil) == nil || r.add(program.Digest{1}, nil) != nil {
+	if r.add(program.Digest{0}, nil) == nil || r.add(program.Digest{2}, nil) == nil ||
+		r.add(program.Digest{1}, nil) != nil {
 		t.Error("program 1, and no other, should be forgotten")
 	}
 	if r.add(program.Digest{255}, make([]byte, maxRecentBytes+1)) == nil || len(r.entries) != 1 {

@@ -61,7 +61,9 @@ func checkCompiler() (string, error) {
 	reply := c.Answer(&protocol.Request{Op: protocol.OpBuild, Source: []byte(source)})
 	if p := reply.Program; p != nil {
 		target := protocol.Target{CPU: "generic", VectorBytes: 16}
-		reply = c.Answer(&protocol.Request{Op: protocol.OpCode, Digest: p.Digest, Kernel: &p.Kernels[0], Target: target})
+		reply = c.Answer(&protocol.Request{
+			Op: protocol.OpCode, Digest: p.Digest, Kernel: &p.Kernels[0], Target: target,
+		})
 	}
 	if reply.Status != protocol.StatusOK {
 		return "", errors.Errorf("a test kernel does not compile: %s", strings.TrimSpace(reply.Log))

@@ -62,7 +62,8 @@ func (e *explainer) run(path string) error {
 	if err != nil {
 		return err
 	}
-	kernels := slices.DeleteFunc(prog.Kernels, func(k program.Kernel) bool { return e.kernel != "" && k.Name != e.kernel })
+	isUnwanted := func(k program.Kernel) bool { return e.kernel != "" && k.Name != e.kernel }
+	kernels := slices.DeleteFunc(prog.Kernels, isUnwanted)
 	if len(kernels) == 0 {
 		return errors.Errorf("%s has no kernel %s", path, e.kernel)
 	}

@@ -22,7 +22,9 @@ var commands = []func() *cobra.Command{
 }
 
 func main() {
-	root := &cobra.Command{Use: "trefoil", Short: "Trefoil runs OpenCL on the CPU", Version: cl.Release, SilenceUsage: true}
+	root := &cobra.Command{
+		Use: "trefoil", Short: "Trefoil runs OpenCL on the CPU", Version: cl.Release, SilenceUsage: true,
+	}
 	root.SetVersionTemplate("trefoil {{.Version}}\n")
 	root.SetErrPrefix("trefoil:")
 	for _, command := range commands {

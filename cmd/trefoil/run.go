@@ -39,7 +39,8 @@ func run(command *cobra.Command, args []string) error {
 		return err
 	}
 	// ocl-icd takes a library for its vendors; Khronos's loader then finds none there, and reads the other.
-	variables := map[string]string{"OCL_ICD_VENDORS": installed(stubLibrary), "OCL_ICD_FILENAMES": installed(stubLibrary)}
+	stub := installed(stubLibrary)
+	variables := map[string]string{"OCL_ICD_VENDORS": stub, "OCL_ICD_FILENAMES": stub}
 	if folder := spareLoaderFolder(); folder != "" {
 		variables["LD_LIBRARY_PATH"] = strings.TrimPrefix(os.Getenv("LD_LIBRARY_PATH")+":"+folder, ":")
 	}

@@ -20,16 +20,17 @@ type launchFlags struct {
 	cpu       string
 	local     []uint
 	narrow    []uint
-	promises  []string
+	assumed   []string
 	constants map[string]string
 }
 
 func (l *launchFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&l.cpu, "cpu", "", "the target, as for TREFOIL_CPU (default: that of the device)")
 	flags.UintSliceVarP(&l.local, "local", "l", nil, "the local size, such as 16,16 (default: known only at run time)")
-	flags.UintSliceVar(&l.narrow, "narrow", []uint{1, 2}, "the dimensions that are too short to fill a vector, unless --local has them")
-	flags.StringSliceVar(&l.promises, "assume", []string{"small", "bounded", "distinct"},
-		"what the launch promises: a small range, bounded buffers, distinct buffers; or none")
+	flags.UintSliceVar(&l.narrow, "narrow", []uint{1, 2},
+		"the dimensions that are too short to fill a vector, unless --local has them")
+	flags.StringSliceVar(&l.assumed, "assume", []string{"small", "bounded", "distinct"},
+		"what is assumed of the launch: a small range, bounded buffers, distinct buffers; or none")
 	flags.StringToStringVar(&l.constants, "arg", nil, "the values of scalar arguments, such as n=1024,scale=0.5")
 }
 
@@ -42,14 +43,15 @@ func (l *launchFlags) checkNames(kernels []program.Kernel) error {
 		}
 	}
 	if len(unknown) > 0 {
-		return errors.Errorf("--arg: no kernel has an argument %s", strings.Join(slices.Sorted(maps.Keys(unknown)), " or "))
+		names := strings.Join(slices.Sorted(maps.Keys(unknown)), " or ")
+		return errors.Errorf("--arg: no kernel has an argument %s", names)
 	}
 	return nil
 }
 
 func (l *launchFlags) variant(kernel *program.Kernel) (protocol.Assumptions, error) {
 	v := protocol.Assumptions{LocalSize: kernel.RequiredSize}
-	for _, set := range []func(*protocol.Assumptions) error{l.setLocalSize, l.setPromises} {
+	for _, set := range []func(*protocol.Assumptions) error{l.setLocalSize, l.setAssumptions} {
 		if err := set(&v); err != nil {
 			return v, err
 		}
@@ -89,9 +91,9 @@ func (l *launchFlags) setLocalSize(v *protocol.Assumptions) error {
 	return nil
 }
 
-func (l *launchFlags) setPromises(v *protocol.Assumptions) error {
+func (l *launchFlags) setAssumptions(v *protocol.Assumptions) error {
 	fields := map[string]*bool{"small": &v.IDs32, "bounded": &v.Offsets32, "distinct": &v.NoAlias, "none": new(bool)}
-	for _, name := range l.promises {
+	for _, name := range l.assumed {
 		if fields[name] == nil {
 			return errors.Errorf("--assume takes small, bounded, distinct or none, not %q", name)
 		}

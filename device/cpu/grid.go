@@ -57,9 +57,9 @@ func freeLocalSize(code *protocol.Code, global [3]uint64, units uint64) (size [3
 		size[dim] = min(uint64(max(code.PreferredSize[dim], 1)), global[dim])
 	}
 	for dim := 2; dim >= 0 && units > 1; dim-- {
-		granule := uint64(max(code.SizeMultiple[dim], 1))
-		for size[dim] > granule && product(groupCounts(global, size)) < units*groupsPerUnit {
-			size[dim] = roundUp(divideUp(size[dim], 2), granule)
+		multiple := uint64(max(code.SizeMultiple[dim], 1))
+		for size[dim] > multiple && product(groupCounts(global, size)) < units*groupsPerUnit {
+			size[dim] = roundUp(divideUp(size[dim], 2), multiple)
 		}
 	}
 	return size

@@ -56,7 +56,7 @@ func TestFreeLocalSizeKeepsGranulesAndUsesEveryUnit(t *testing.T) {
 		global, units := drawRange(t), rapid.Uint64Range(1, 128).Draw(t, "units")
 		size := freeLocalSize(code, global, units)
 		if size[0]%16 != 0 && size[0] != global[0] || size[1]%2 != 0 && size[1] != global[1] {
-			t.Errorf("%v cuts a granule of %v", size, global)
+			t.Errorf("%v cuts a size multiple of %v", size, global)
 		}
 		finest := product(groupCounts(global, [3]uint64{16, 2, 1}))
 		if product(groupCounts(global, size)) < min(units, finest) {
