@@ -308,6 +308,7 @@ TEST(a_full_card_is_an_error_code) {
 }
 
 TEST(the_child_of_a_fork_gets_errors_and_the_cpu) {
+    UNLESS_EMULATED(NO_THREADS_AFTER_FORK);
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
@@ -328,6 +329,8 @@ TEST(the_child_of_a_fork_gets_errors_and_the_cpu) {
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
 }
+
+#define NO_HELPER "the helper process reserves all addresses, and QEMU keeps a record of each page"
 
 static char reason[512];
 
@@ -366,6 +369,7 @@ TEST(a_fault_names_the_kernel_and_a_new_context_works) {
         EXPECT_ERROR(CL_OUT_OF_RESOURCES, clFinish(late));
         EXPECT_EQ(*mapped, round);
 
+        UNLESS_EMULATED(NO_HELPER);
         set_up();
         a = BUFFER_OF(((int[]){5}));
         run_1d(incrementer(a), 1, 0);
@@ -384,6 +388,7 @@ static void lose_the_context(void) {
 }
 
 TEST(transfers_and_launches_work_after_a_fault) {
+    UNLESS_EMULATED(NO_HELPER);
     lose_the_context();
     test_a_new_buffer_holds_zeros_and_not_an_old_one();
     test_rectangles_of_any_pitch_are_copied();
@@ -396,6 +401,7 @@ TEST(transfers_and_launches_work_after_a_fault) {
 }
 
 TEST(shared_memory_works_after_a_fault_and_lost_memory_is_refused) {
+    UNLESS_EMULATED(NO_HELPER);
     cl_context lost = context;
     cl_command_queue late = queue_with(0);
     void *gone = CREATE(USM(clDeviceMemAllocINTEL), lost, device, NULL, 1 << 20, 0);
@@ -414,6 +420,7 @@ TEST(shared_memory_works_after_a_fault_and_lost_memory_is_refused) {
 }
 
 TEST(faults_may_follow_each_other) {
+    UNLESS_EMULATED(NO_HELPER);
     for (int round = 0; round < 24; round++)
         lose_the_context();
     test_a_new_buffer_holds_zeros_and_not_an_old_one();

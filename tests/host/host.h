@@ -19,7 +19,6 @@
 enum { PATIENCE_SECONDS = 100 };
 
 // Reasons for UNLESS_EMULATED.
-#define NO_THREADS_AFTER_FORK "QEMU 7.2 aborts when the child of a threaded process starts a thread"
 #define NO_SILENT_CLONE "QEMU gives each clone an exit signal"
 #define NO_MEMORY_LIMITS "QEMU ignores limits on memory"
 #define NO_OTHER_USERS "the namespace has only one user"

@@ -65,6 +65,7 @@ extern cl_command_queue queue;
 #define UNLESS_EMULATED(reason)                                                                              \
     if (getenv("EMULATED_ROOT"))                                                                             \
     return (void)printf("skipped under emulation: %s: %s\n", current_test, reason)
+#define NO_THREADS_AFTER_FORK "QEMU 7.2 aborts when the child of a threaded process starts a thread"
 
 void set_up(void);
 // Returns whether the device is a real GPU, which lacks some of what the CPU offers.
