@@ -80,6 +80,9 @@ add_dependencies(build-id core)
 # The compiler calls LLVM millions of times, with handles that are not Go's, so checking them only takes time.
 go_target(tool ${TREFOIL_TOOL} cmd/trefoil "-ldflags=-X=runtime.godebugDefault=cgocheck=0 ${llvm_link_flags}")
 add_dependencies(build-id tool)
+if(TARGET older-glibc)
+    add_dependencies(tool older-glibc)
+endif()
 
 if(CMAKE_CROSSCOMPILING)
     add_custom_target(builtins

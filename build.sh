@@ -27,7 +27,7 @@ usage: ./build.sh                          build Trefoil into build/
        ./build.sh package [KIND]           make a package in build/: deb (the default), tarball, wheel or conda
 
 After test or package, --arch arm64 cross-builds into build/arm64/. The tests then run under QEMU, as a neoverse-n1
-and as a neoverse-v1, or as the one that --cpu names.
+and as a neoverse-v1, or as the one that --cpu names. For arm64, the default is both a deb and a tarball.
 END
 }
 
@@ -196,7 +196,10 @@ bench)
     exec "$out/bench/bench" "$@"
     ;;
 install) install_under "$(realpath --canonicalize-missing "${1:-/usr/local}")" ;;
-package) make_package "${1:-deb}" ;;
+package)
+    make_package "${1:-deb}"
+    [[ $# -gt 0 || $architecture != arm64 ]] || make_package tarball
+    ;;
 help | -h | --help) usage ;;
 *)
     usage >&2

@@ -9,9 +9,12 @@ add_custom_target(go-runtime
     COMMENT "Patching the Go runtime"
     VERBATIM)
 list(JOIN go_tags , tags)
-set(native_go_environment CGO_ENABLED=1 GOROOT=${go_runtime}/go GOTOOLCHAIN=local ${cgo_environment}
+set(native_go_environment CGO_ENABLED=1 GOROOT=${go_runtime}/go GOTOOLCHAIN=local
     "GOFLAGS=-trimpath -buildvcs=false -tags=${tags} '-overlay=${go_runtime}/program.json'")
-set(go_environment ${native_go_environment} ${cross_environment})
+set(go_environment ${native_go_environment} ${cgo_environment} ${cross_environment})
+if(NOT CMAKE_CROSSCOMPILING)
+    set(native_go_environment ${go_environment})
+endif()
 
 # go_target(NAME OUTPUT PACKAGE [FLAG...] [ENVIRONMENT NAME=VALUE...]) builds a Go package. The command
 # always runs, because only Go knows what the package depends on; it does not relink an output that is up

@@ -1,7 +1,7 @@
 #!/bin/bash
 # usage: package.sh BUILD tarball|wheel|conda amd64|arm64
 # Makes a package that needs only glibc. For amd64, its compilers and libraries come from conda-forge, and suit glibc
-# 2.28. For arm64 they are Debian's, and BUILD must be complete.
+# 2.28. For arm64 they are Debian's, suit glibc 2.34, and BUILD must be complete.
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 out=$1 kind=$2 architecture=$3
@@ -33,7 +33,7 @@ create_toolchain_arm64() {
     "$here/../cmake/sysroot.sh" "$sysroot" arm64 {llvm,libclang,libpolly}-22-dev libclang-cpp22 {libzstd,zlib1g}-dev \
         libsleef3 ocl-icd-libopencl1
     mkdir -p "$toolchain/originals"
-    cp "$libraries"/{libz.a,libzstd.a,libsleef.so.3} "$sysroot/lib/aarch64-linux-gnu/libgcc_s.so.1" "$toolchain/lib"
+    cp "$libraries"/{libz.a,libzstd.a,libsleef.so.3} "$toolchain/lib"
     cp "$libraries/libOpenCL.so.1" "$toolchain/originals"
     for notice in 'libllvm22:LLVM and Clang' libsleef3:SLEEF ocl-icd-libopencl1:ocl-icd zlib1g:zlib \
         libzstd1:Zstandard 'gcc-12-base:libgcc and libstdc++'; do
@@ -56,7 +56,8 @@ install_under() {
     "${tools}strip" "$1/bin/trefoil"
     "$patchelf" --remove-rpath "$1"/{bin/trefoil,lib/libtrefoil.so,lib/trefoil/libtrefoil-core.so}
     bundle "$toolchain/lib/libsleef.so.3" "$1/lib/trefoil/libsleef.so.3"
-    bundle "$toolchain/lib/libgcc_s.so.1" "$1/lib/trefoil/libgcc_s.so.1"
+    # Debian's copy needs a later glibc. On arm64, kernels call it only for 128-bit numbers, which any copy has.
+    [[ $architecture == arm64 ]] || bundle "$toolchain/lib/libgcc_s.so.1" "$1/lib/trefoil/libgcc_s.so.1"
     bundle "$toolchain/originals/libOpenCL.so.1" "$1/lib/trefoil/loader/libOpenCL.so.1"
 }
 
