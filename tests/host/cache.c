@@ -83,6 +83,7 @@ TEST(read_only) {
 }
 
 TEST(full) {
+    UNLESS_EMULATED("QEMU writes what it shows in /proc to files, which the limit stops");
     use_new_cache();
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
     set_up_and_compute(2);
