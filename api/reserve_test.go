@@ -26,6 +26,9 @@ func limitAddressSpace(t *testing.T, extra uint64) {
 }
 
 func TestInputThatDoesNotFitIsRefused(t *testing.T) {
+	if os.Getenv("EMULATED_ROOT") != "" {
+		t.Skip("QEMU ignores limits on memory")
+	}
 	const size = 1 << 30
 	input := must(unix.Mmap(-1, 0, size, unix.PROT_READ, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS))
 	t.Cleanup(func() { expectCode(t, unix.Munmap(input), cl.Success) })

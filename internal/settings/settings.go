@@ -3,6 +3,7 @@
 package settings
 
 // extern char **environ;
+// static char **environment(void) { return environ; } // Not every linker can put its address into Go's data.
 import "C"
 
 import (
@@ -20,7 +21,7 @@ var Environment = os.Environ
 // be called on a thread of the host's: on one of Trefoil's, reading it would race with the host's setenv.
 func Capture() {
 	var variables []string
-	for p := C.environ; p != nil && *p != nil; p = (**C.char)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(p))) {
+	for p := C.environment(); p != nil && *p != nil; p = (**C.char)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(p))) {
 		variables = append(variables, C.GoString(*p))
 	}
 	Environment = func() []string { return variables }

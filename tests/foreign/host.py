@@ -24,14 +24,18 @@ def square(number: int) -> int:
 def main() -> None:
     faulthandler.enable()
     received: list[int] = []
-    signal.signal(signal.SIGCHLD, lambda number, frame: received.append(number))
+    # QEMU gives each clone an exit signal, and aborts when the child of a threaded process starts a thread.
+    emulated = "EMULATED_ROOT" in os.environ
+    if not emulated:
+        signal.signal(signal.SIGCHLD, lambda number, frame: received.append(number))
     signal.signal(signal.SIGUSR1, lambda number, frame: received.append(number))
     assert square(7) == 49
     os.kill(os.getpid(), signal.SIGUSR1)
     assert received == [signal.SIGUSR1], received
     assert subprocess.run(["sh", "-c", "exit 3"]).returncode == 3
-    with multiprocessing.get_context("fork").Pool(2) as pool:
-        assert pool.map(square, range(4)) == [0, 1, 4, 9]
+    if not emulated:
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            assert pool.map(square, range(4)) == [0, 1, 4, 9]
     assert square(8) == 64
 
 
