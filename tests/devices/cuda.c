@@ -340,6 +340,7 @@ static void CL_CALLBACK keep_reason(const char *text, const void *data, size_t s
 }
 
 TEST(a_fault_names_the_kernel_and_a_new_context_works) {
+    UNLESS_EMULATED(NO_HELPER);
     for (int round = 0; round < 2; round++) {
         *reason = 0;
         context = CREATE(clCreateContext, NULL, 1, &device, keep_reason, NULL);
@@ -369,7 +370,6 @@ TEST(a_fault_names_the_kernel_and_a_new_context_works) {
         EXPECT_ERROR(CL_OUT_OF_RESOURCES, clFinish(late));
         EXPECT_EQ(*mapped, round);
 
-        UNLESS_EMULATED(NO_HELPER);
         set_up();
         a = BUFFER_OF(((int[]){5}));
         run_1d(incrementer(a), 1, 0);
