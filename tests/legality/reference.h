@@ -63,7 +63,7 @@ static inline struct launch with_defaults(struct launch l) {
 }
 
 static inline uint *random_words(uint seed) {
-    enum { PAGE = 4096, BYTES = WORDS * sizeof(uint) };
+    enum { PAGE = LARGEST_PAGE, BYTES = WORDS * sizeof(uint) };
     char *pages = mmap(NULL, BYTES + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     uint *words = (uint *)(pages + PAGE);
     CHECK(mprotect(words, BYTES, PROT_READ | PROT_WRITE));

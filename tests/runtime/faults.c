@@ -9,7 +9,7 @@
 
 SETTING(TREFOIL_THREADS, "3")
 
-enum { ITEMS = 1 << 14, GROUP = 64, PAGE = 4096 };
+enum { ITEMS = 1 << 14, GROUP = 64 };
 
 // Work-item 777, of work-group 12, stores at an offset from its buffer.
 static cl_kernel stray_kernel(const char *index) {
@@ -47,9 +47,9 @@ static const char *report_of(cl_kernel k, size_t global, size_t local, bool wait
 
 // Returns a buffer that is followed by a page that cannot be touched.
 static cl_mem fenced_buffer(char **fence) {
-    char *start = mmap(NULL, ITEMS + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(*fence = start + ITEMS, PAGE, PROT_NONE);
-    return CREATE(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, ITEMS, start);
+    char *start = mmap(NULL, 2 * LARGEST_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(mprotect(*fence = start + LARGEST_PAGE, LARGEST_PAGE, PROT_NONE));
+    return CREATE(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, ITEMS, *fence - ITEMS);
 }
 
 static cl_kernel faulting_kernel(void) {

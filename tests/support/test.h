@@ -61,6 +61,9 @@ extern cl_command_queue queue;
         setenv("TREFOIL_PASSES", all, 1);                                                                    \
     }
 
+// A multiple of every size that pages have.
+enum { LARGEST_PAGE = 64 << 10 };
+
 // Ends a test, or the rest of it, that cannot run under QEMU.
 #define UNLESS_EMULATED(reason)                                                                              \
     if (getenv("EMULATED_ROOT"))                                                                             \

@@ -103,7 +103,7 @@ PATTERN(private_bytes, int, int t[4] = {in[i], x, y, w}; ((uchar *)t)[x & 15] = 
 // clang-format on
 
 TEST(a_short_table_may_end_or_start_at_a_page_that_cannot_be_read) {
-    enum { PAGE = 4096, ITEMS = 256, LENGTH = 10 };
+    enum { PAGE = LARGEST_PAGE, ITEMS = 256, LENGTH = 10 };
     uchar *pages = mmap(NULL, 3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *page = pages + PAGE;
     mprotect(page, PAGE, PROT_READ | PROT_WRITE);
     for (int i = 0; i < PAGE; i++)
