@@ -19,12 +19,14 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 chmod 755 "$folder"
 mkdir "$folder/formats"
-# The options are not in the environment, which a program may clear.
+# The options are not in the environment, which a program may clear. With GLib's own allocator, the child of a fork
+# may hang on a lock that another thread of QEMU held.
 cat >"$folder/qemu" <<END
 #!/bin/sh
 program=\$1 name=\$2
 shift 2
-exec $(command -v qemu-aarch64) -L ${sysroot@Q} -cpu $model -0 "\$name" "\$program" "\$@"
+export G_SLICE=always-malloc
+exec $(command -v qemu-aarch64) -U G_SLICE -L ${sysroot@Q} -cpu $model -0 "\$name" "\$program" "\$@"
 END
 chmod 755 "$folder/qemu"
 
