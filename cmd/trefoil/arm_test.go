@@ -32,6 +32,8 @@ func TestInstructionsForAArch64(t *testing.T) {
 		{"halves", n1, "half", "out[i] = in[i] * in[i] + in[i + n];", `fmla\s+v\d+\.[48]h`, "fcvt"},
 		{"fma of halves", n1, "half", "out[i] = fma(in[i], out[i], in[i + n]);", `fmla\s+v\d+\.[48]h`, "fcvt"},
 		{"SLEEF", n1, "float", "out[i] = sin(in[i]);", "Sleef_finz_sinf4_u10advsimd", ""},
+		{"a long by a constant", n1, "long", "out[i] = in[i] * 14;", `shl\s+v\d+\.2d`, `[us]?m(ul|la)\w*\s+v`},
+		{"an int by a long", n1, "long", "out[i] = ((global int *)in)[i] * -1234567l;", `smull2?\s+v`, "umlal"},
 		{"a cast", n1, "int", "out[i] = as_float(in[i]);", `fcvtzs\s+v`, "fcm"},
 		{"a signaling NaN", n1, "float", "out[i] = in[i] > 1 ? in[i] : 1;", "fcmgt", "fmaxnm"},
 

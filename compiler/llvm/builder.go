@@ -289,6 +289,17 @@ func (b Builder) Join(x, y Value) Value {
 	return b.Shuffle(x, y, consecutive(0, n, n))
 }
 
+// Concatenate joins vectors of one type. Poison pads their count to a power of two.
+func (b Builder) Concatenate(vectors []Value) Value {
+	for len(vectors) > 1 {
+		if len(vectors)%2 == 1 {
+			vectors = append(vectors, vectors[0].Type().Poison())
+		}
+		vectors = Tabulate(len(vectors)/2, func(i int) Value { return b.Join(vectors[2*i], vectors[2*i+1]) })
+	}
+	return vectors[0]
+}
+
 // consecutive returns the indices of n neighbouring elements, with -1 from the end on.
 func consecutive(from, n, end int) []int {
 	return Tabulate(n, func(i int) int {

@@ -132,6 +132,16 @@ func (v Value) Int() (int64, bool) {
 	return int64(C.LLVMConstIntGetSExtValue(v.c)), true
 }
 
+// SplatInt is like Int, and also takes a constant vector whose elements are all the same.
+func (v Value) SplatInt() (int64, bool) {
+	if t := v.Type(); t.IsVector() && v.IsConstant() {
+		if first := v.Element(0); !first.IsNil() && v == t.filledWith(first) {
+			return first.Int()
+		}
+	}
+	return v.Int()
+}
+
 // Float returns the value of a constant floating-point scalar.
 func (v Value) Float() (float64, bool) {
 	if C.LLVMIsAConstantFP(v.c) == nil {

@@ -24,9 +24,11 @@ def square(number: int) -> int:
 def main() -> None:
     faulthandler.enable()
     received: list[int] = []
-    # QEMU gives each clone an exit signal, and aborts when the child of a threaded process starts a thread.
     emulated = "EMULATED_ROOT" in os.environ
-    if not emulated:
+    if emulated:
+        print("skipped under emulation: SIGCHLD: QEMU gives each clone an exit signal")
+        print("skipped under emulation: forked workers: QEMU 7.2 aborts when they start a thread")
+    else:
         signal.signal(signal.SIGCHLD, lambda number, frame: received.append(number))
     signal.signal(signal.SIGUSR1, lambda number, frame: received.append(number))
     assert square(7) == 49

@@ -24,10 +24,10 @@ func (x memoryAccess) structures(first llvm.Value, length int) llvm.Value {
 		fields := x.elements()
 		members := llvm.Tabulate(length, func(member int) llvm.Value {
 			own := llvm.Tabulate(each, func(i int) llvm.Value { return fields[i*length+member] })
-			return x.Freeze(x.Slice(x.concatenate(x.interleave(own, each)), 0, n))
+			return x.Freeze(x.Slice(x.Concatenate(x.interleave(own, each)), 0, n))
 		})
 		order := llvm.Tabulate(n*length, func(i int) int { return i%length*n + i/length })
-		x.write(x.Shuffle(x.concatenate(members), llvm.Value{}, order), first, llvm.Value{})
+		x.write(x.Shuffle(x.Concatenate(members), llvm.Value{}, order), first, llvm.Value{})
 		return llvm.Value{}
 	}
 	all := x.read(x.Type.Elem().Vector(n*length), first, llvm.Value{})
@@ -38,17 +38,6 @@ func (x memoryAccess) structures(first llvm.Value, length int) llvm.Value {
 		}))
 	})
 	return x.loaded(llvm.Tabulate(x.Count, func(i int) llvm.Value { return members[i%length][i/length] })...)
-}
-
-// concatenate joins vectors of one length, and pads the result with poison to a power of two of them.
-func (w *widener) concatenate(vectors []llvm.Value) llvm.Value {
-	for len(vectors) > 1 {
-		if len(vectors)%2 == 1 {
-			vectors = append(vectors, vectors[0].Type().Poison())
-		}
-		vectors = pairwise(vectors, w.Join)
-	}
-	return vectors[0]
 }
 
 // section returns the length of the sections of a vector, within which a fast shuffle must keep its elements.

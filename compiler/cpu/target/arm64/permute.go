@@ -39,8 +39,5 @@ func lookUpBytes(b llvm.Builder, words, indices llvm.Value) llvm.Value {
 	for i, index := range results {
 		results[i] = b.Intrinsic(fmt.Sprint("llvm.aarch64.neon.tbl", len(table)), bytes, append(table, index)...)
 	}
-	for ; len(results) > 1; results = results[2:] {
-		results = append(results, b.Join(results[0], results[1]))
-	}
-	return b.Cast(llvm.BitCast, results[0], t)
+	return b.Cast(llvm.BitCast, b.Concatenate(results), t)
 }

@@ -19,7 +19,7 @@ func lowerLongProducts(e *target.Entry) {
 		return zeros>>32 == math.MaxUint32
 	}
 	isSignedWord := func(v llvm.Value) bool {
-		n, isConstant := v.Int()
+		n, isConstant := v.SplatInt()
 		return v.Opcode() == llvm.SExt || isConstant && n == int64(int32(n))
 	}
 	for b, inst := range e.IR().Rewrite() {
@@ -29,7 +29,7 @@ func lowerLongProducts(e *target.Entry) {
 		switch operands := inst.Operands(); {
 		case analysis.All(operands, isWord), analysis.All(operands, isSignedWord): // one widening instruction
 		case hasTwoTerms(operands[1]):
-			n, _ := operands[1].Int()
+			n, _ := operands[1].SplatInt()
 			inst.Replace(multiplyByShifts(b, b.Freeze(operands[0]), n))
 		case !e.Machine.Has("sve"):
 			inst.Replace(multiplyInWords(b, b.Freeze(operands[0]), b.Freeze(operands[1])))
@@ -66,6 +66,6 @@ func hasTwoTerms(factor llvm.Value) bool {
 	if factor.IsNil() {
 		return false
 	}
-	n, isConstant := factor.Int()
+	n, isConstant := factor.SplatInt()
 	return isConstant && n > 0 && (bits.OnesCount64(uint64(n)) <= 2 || bits.OnesCount64(uint64(n+n&-n)) == 1)
 }
