@@ -55,8 +55,17 @@ static wide rotated(wide x, wide count) {
     F(bitfield_extract_signed(x, 2, 5), (field(x, 2, 5) ^ 16) - 16)                                          \
     F(bitfield_extract_signed(x, BITS, 0), 0)                                                                \
     F(bitfield_insert(x, y, 2, 5), (x & ~0x7c) | field(y, 0, 5) << 2)                                        \
-    F(bitfield_insert(x, y, 0, BITS), y)
+    F(bitfield_insert(x, y, 0, BITS), y)                                                                     \
+    F(TIMES(x, 3), x * 3)                                                                                    \
+    F(TIMES(x, 14), x * 14)                                                                                  \
+    F(TIMES(x, 11), x * 11)                                                                                  \
+    F(TIMES(x, -6), x * -6)                                                                                  \
+    F(TIMES(x, 0x100000010), x * 0x100000010)                                                                \
+    F(TIMES(x, 0x7ffffffffffffff0), x * 0x7ffffffffffffff0)                                                  \
+    F(TIMES(N(convert_int)(x), -1234567), (int32_t)x * -1234567l)
 
+// A product of longs that wraps. A target may have a form of its own for a constant factor.
+#define PRELUDE "#define TIMES(x, factor) N(JOIN(convert_, T))(N(convert_ulong)(x) * (ulong)(factor))\n"
 #define NAME(call, reference) #call,
 #define STATEMENT(call, reference) "PUT(" #call ", BITS)"
 #define REFERENCE(call, reference) reference,
@@ -68,7 +77,7 @@ static void check_functions(int length) {
     for (int i = 0; i < ELEMENTS; i++)
         for (int arg = 0; arg < 3; arg++)
             in[arg][i] = i < 512 ? edges[i >> 3 * arg & 7] : (int64_t)random_bits() >> lrand48() % 64;
-    uint64_t (*got)[ELEMENTS] = evaluate(t, length, FUNCTIONS(STATEMENT), COUNT(names), in);
+    uint64_t (*got)[ELEMENTS] = evaluate(t, length, PRELUDE FUNCTIONS(STATEMENT), COUNT(names), in);
     bool right = true;
     for (int i = 0; i < ELEMENTS && right; i++) {
         wide x = integer_value(t, in[0][i]), y = integer_value(t, in[1][i]), z = integer_value(t, in[2][i]);
