@@ -9,6 +9,9 @@ const Outlined = "trefoil-outlined"
 // RetryLoop is the attribute of a function that holds one retry loop, and is called for each work-item in turn.
 const RetryLoop = "trefoil-retry-loop"
 
+// StatedAlignment is the attribute of a function in which an access may rightly be less aligned than its type.
+const StatedAlignment = "trefoil-stated-alignment"
+
 func calls(inst llvm.Value, attribute string) bool {
 	return inst.Opcode() == llvm.Call && inst.Callee().IsFunction() && inst.Callee().HasTextAttribute(attribute)
 }

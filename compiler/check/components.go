@@ -14,8 +14,10 @@ func refineAccess(b llvm.Builder, inst llvm.Value, kinds protocol.CheckKinds) {
 	if op := inst.Opcode(); op != llvm.Load && op != llvm.Store {
 		return
 	}
-	m, t, pointer := inst.Block().Function().Module(), analysis.AccessedType(inst), analysis.Address(inst)
-	if (t.IsScalar() || t.IsVector()) && kinds&protocol.CheckAlignment != 0 && isCastOfArray(pointer) {
+	f := inst.Block().Function()
+	m, t, pointer := f.Module(), analysis.AccessedType(inst), analysis.Address(inst)
+	if (t.IsScalar() || t.IsVector()) && kinds&protocol.CheckAlignment != 0 && isCastOfArray(pointer) &&
+		!f.HasTextAttribute(analysis.StatedAlignment) {
 		inst.SetAlignment(max(inst.Alignment(), m.SizeOf(t)))
 	}
 	if inst.Opcode() != llvm.Load || !t.IsVector() || pointer.Type().AddressSpace() == analysis.PrivateSpace {

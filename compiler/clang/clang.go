@@ -57,6 +57,8 @@ type Result struct {
 	UsesClock bool           // whether __DATE__ or __TIME__ was expanded
 	Overloads []string       // the names of the functions that the source overloads
 	Inlines   []string       // the symbols of C's inline definitions and of inline kernels, which are left weak
+	// LowersAlignment says whether a typedef has less alignment than the type that it names.
+	LowersAlignment bool
 }
 
 // A run is a Job under way, with the memory that it has pinned for C.
@@ -85,7 +87,10 @@ func (j *Job) Run(context unsafe.Pointer) Result {
 		keep_inlines: C.bool(j.KeepInlines),
 	}
 	C.clangCompile(&job)
-	return Result{Module: job.module, UsesClock: bool(job.uses_clock), Overloads: r.overloads, Inlines: r.inlines}
+	return Result{
+		Module: job.module, UsesClock: bool(job.uses_clock), Overloads: r.overloads, Inlines: r.inlines,
+		LowersAlignment: bool(job.lowers_alignment),
+	}
 }
 
 // pin returns a zero-terminated copy of text that C may keep until the run ends.

@@ -139,6 +139,17 @@ void reportOverloads(const ClangJob &job, clang::ASTContext &ast) {
     }
 }
 
+bool lowersAlignment(clang::ASTContext &ast) {
+    const std::vector<clang::Type *> types(ast.getTypes().begin(),
+                                           ast.getTypes().end()); // A layout may add some.
+    return llvm::any_of(types, [&](const clang::Type *type) {
+        auto *named = llvm::dyn_cast<clang::TypedefType>(type);
+        return named && named->getDecl()->hasAttr<clang::AlignedAttr>() && !named->getDecl()->isTemplated() &&
+               !type->isDependentType() && !type->isIncompleteType() &&
+               ast.getTypeAlign(type) < ast.getTypeAlign(type->getCanonicalTypeInternal());
+    });
+}
+
 // Reports the inline definitions, and has them emitted. Clang would leave out a kernel that nothing calls,
 // and a function that it does not mean to inline. This runs last, as a later declaration can make a
 // definition external.
@@ -218,8 +229,10 @@ class Action : public clang::ASTFrontendAction {
         ASTFrontendAction::ExecuteAction();
         reportOverloads(job, instance.getASTContext());
         job.uses_clock = instance.getPreprocessor().SawDateOrTime();
-        if (!instance.getDiagnostics().hasErrorOccurred())
-            job.module = std::unique_ptr<llvm::Module>(generator->ReleaseModule()).release();
+        if (instance.getDiagnostics().hasErrorOccurred())
+            return;
+        job.lowers_alignment = lowersAlignment(instance.getASTContext());
+        job.module = std::unique_ptr<llvm::Module>(generator->ReleaseModule()).release();
     }
 
     ClangJob &job;

@@ -19,7 +19,7 @@ typedef struct {
     bool keep_inlines;
 
     void *module; // the result: an LLVMModuleRef, or null
-    bool uses_clock;
+    bool uses_clock, lowers_alignment;
 } ClangJob;
 
 typedef struct {

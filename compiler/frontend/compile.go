@@ -10,6 +10,7 @@ import (
 	"github.com/pkg/errors"
 
 	"trefoil/cl"
+	"trefoil/compiler/analysis"
 	"trefoil/compiler/archive"
 	"trefoil/compiler/clang"
 	"trefoil/compiler/llvm"
@@ -41,6 +42,9 @@ func (c *compilation) compile() (unit, error) {
 	m := llvm.ModuleAt(result.Module)
 	c.linkInlines(m, result.Inlines)
 	c.normalize(m)
+	if result.LowersAlignment {
+		markFunctions(m, analysis.StatedAlignment)
+	}
 	return unit{m, c.options.language.version >= cl.V2_0 && !c.options.has(uniformGroups)}, nil
 }
 
@@ -113,8 +117,9 @@ func (c *compilation) translate() (unit, error) {
 		return unit{}, translation.Explain(err)
 	}
 	c.normalize(m)
+	markFunctions(m, analysis.StatedAlignment)
 	if c.options.has(debugInfo) && m.HasDebugInfo() {
-		markForDebugging(m)
+		markFunctions(m, debugging)
 	}
 	return unit{m, !c.options.has(uniformGroups)}, nil
 }
@@ -122,9 +127,9 @@ func (c *compilation) translate() (unit, error) {
 // debugging is the attribute of a function that was compiled with -g.
 const debugging = "trefoil-debug"
 
-func markForDebugging(m llvm.Module) {
+func markFunctions(m llvm.Module, attribute string) {
 	for _, f := range m.Functions() {
-		f.AddAttribute(llvm.OnFunction, m.Context().TextAttribute(debugging, ""))
+		f.AddAttribute(llvm.OnFunction, m.Context().TextAttribute(attribute, ""))
 	}
 }
 
