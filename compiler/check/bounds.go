@@ -184,15 +184,17 @@ func (c *checker) isMapped(a *access, offset llvm.Value) llvm.Value {
 }
 
 // subscriptsOf returns the indices into inner arrays that lead straight to an access. Arithmetic on a pointer to an
-// element may leave its array, as programs do that take an array of arrays for one. An array of one element or none
-// stands for any length.
+// element may leave its array, as programs do that take an array of arrays for one. An optimizer joins that arithmetic
+// with the row's GEP, so such a GEP says nothing of the row. An array of one element or none stands for any length.
 func (c *checker) subscriptsOf(pointer llvm.Value) (subscripts []step) {
 	for pointer.IsInstruction() && (pointer.Opcode() == llvm.GEP || pointer.Opcode() == llvm.AddrSpaceCast) {
 		if pointer.Opcode() == llvm.GEP {
 			number, isBase := c.numbers[pointer.Operand(0)]
-			for _, s := range stepsOf(pointer) {
+			steps := stepsOf(pointer)
+			for i, s := range steps {
 				isWhole := isBase && c.module.SizeOf(s.outer) == c.object(number).Size
-				if s.outer.IsArray() && s.outer.Len() > 1 && !isWhole {
+				isJoined := i > 0 && steps[i-1].outer.IsArray()
+				if s.outer.IsArray() && s.outer.Len() > 1 && !isWhole && !isJoined {
 					subscripts = append(subscripts, s)
 				}
 			}

@@ -53,7 +53,9 @@ func isCastOfArray(pointer llvm.Value) bool {
 // variableExtractOf returns the only use of a vector, if that takes a component at an index that is not constant.
 // Clang loads a vector of three as one of four, and drops the last.
 func variableExtractOf(vector llvm.Value) llvm.Value {
-	users := vector.Users()
+	users := slices.DeleteFunc(vector.Users(), func(user llvm.Value) bool {
+		return user.Opcode() == llvm.InsertElement && !user.IsUsed() // It is left of a store to a component.
+	})
 	if len(users) != 1 {
 		return llvm.Value{}
 	}
