@@ -53,7 +53,7 @@ func newBatch(t *Tree, hasEvent bool) *childBatch {
 	return b
 }
 
-// recycle keeps the memory of a finished batch for reuse, unless it is the root's.
+// recycle keeps the memory of a finished or empty batch for reuse, unless it is the root's.
 func (b *childBatch) recycle() {
 	if b != &b.tree.childBatch {
 		clear(b.children)
@@ -174,5 +174,5 @@ func (b *childBatch) EnqueueChildren(self *core.Event) error {
 	if b.buffer.Overflowed != 0 {
 		return cl.OutOfResources.Because("kernel %s has enqueued more than %d bytes", b.last.Name, b.buffer.Capacity)
 	}
-	return b.tree.enqueueRecords(self, b.buffer.records())
+	return b.tree.enqueueRecords(self, b.buffer)
 }

@@ -1,7 +1,6 @@
 package enqueue
 
 import (
-	"iter"
 	"slices"
 	"unsafe"
 
@@ -36,9 +35,9 @@ func gridOf(r *abi.NDRange) core.Grid {
 }
 
 // enqueueRecords turns the records that the kernels of one command have left into commands and changes to events.
-func (t *Tree) enqueueRecords(parent *core.Event, records iter.Seq[record]) (err error) {
+func (t *Tree) enqueueRecords(parent *core.Event, enqueued *buffer) (err error) {
 	batch, queue := newBatch(t, false), uint32(0)
-	for r := range records {
+	for r := range enqueued.records() {
 		switch {
 		case isBatchable(r):
 			queue, err = r.Queue, batch.add(r)
@@ -55,15 +54,18 @@ func (t *Tree) enqueueRecords(parent *core.Event, records iter.Seq[record]) (err
 			return err
 		}
 	}
-	if len(batch.children) > 0 {
-		_, err = t.enqueueBatch(parent, queue, core.Command{}, batch)
+	if len(batch.children) == 0 {
+		batch.recycle()
+		return nil
 	}
+	_, err = t.enqueueBatch(parent, queue, core.Command{}, batch)
 	return err
 }
 
 func (t *Tree) enqueueBatch(parent *core.Event, queue uint32, c core.Command, b *childBatch) (*core.Event, error) {
 	q := t.queues.Queues[queue-1]
 	if len(b.children) == 0 {
+		b.recycle()
 		c.Type = cl.CommandMarker
 		return parent.EnqueueChild(q, c, "", nil)
 	}
