@@ -12,6 +12,9 @@ const RetryLoop = "trefoil-retry-loop"
 // StatedAlignment is the attribute of a function in which an access may rightly be less aligned than its type.
 const StatedAlignment = "trefoil-stated-alignment"
 
+// Debug is the attribute of a function that was compiled with -g.
+const Debug = "trefoil-debug"
+
 func calls(inst llvm.Value, attribute string) bool {
 	return inst.Opcode() == llvm.Call && inst.Callee().IsFunction() && inst.Callee().HasTextAttribute(attribute)
 }

@@ -140,8 +140,8 @@ void reportOverloads(const ClangJob &job, clang::ASTContext &ast) {
 }
 
 bool lowersAlignment(clang::ASTContext &ast) {
-    const std::vector<clang::Type *> types(ast.getTypes().begin(),
-                                           ast.getTypes().end()); // A layout may add some.
+    // This is a copy, since laying out a type may add types.
+    const std::vector<clang::Type *> types(ast.getTypes().begin(), ast.getTypes().end());
     return llvm::any_of(types, [&](const clang::Type *type) {
         auto *named = llvm::dyn_cast<clang::TypedefType>(type);
         return named && named->getDecl()->hasAttr<clang::AlignedAttr>() && !named->getDecl()->isTemplated() &&

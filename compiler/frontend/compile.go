@@ -119,17 +119,17 @@ func (c *compilation) translate() (unit, error) {
 	c.normalize(m)
 	markFunctions(m, analysis.StatedAlignment)
 	if c.options.has(debugInfo) && m.HasDebugInfo() {
-		markFunctions(m, debugging)
+		markFunctions(m, analysis.Debug)
 	}
 	return unit{m, !c.options.has(uniformGroups)}, nil
 }
 
-// debugging is the attribute of a function that was compiled with -g.
-const debugging = "trefoil-debug"
-
+// markFunctions gives an attribute to each function that a module defines.
 func markFunctions(m llvm.Module, attribute string) {
 	for _, f := range m.Functions() {
-		f.AddAttribute(llvm.OnFunction, m.Context().TextAttribute(attribute, ""))
+		if !f.IsDeclaration() {
+			f.AddAttribute(llvm.OnFunction, m.Context().TextAttribute(attribute, ""))
+		}
 	}
 }
 
@@ -147,10 +147,10 @@ func (c *compilation) normalize(m llvm.Module) {
 		if f.IsInlineOnly() || isBlockKernel(f) {
 			f.SetLinkage(llvm.Internal)
 		}
-		for flags, attribute := range functionAttributes {
-			if c.options.has(flags) && !f.IsDeclaration() {
-				f.AddAttribute(llvm.OnFunction, c.context.TextAttribute(attribute, ""))
-			}
+	}
+	for flags, attribute := range functionAttributes {
+		if c.options.has(flags) {
+			markFunctions(m, attribute)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pkg/errors"
 
 	"trefoil/cl"
+	"trefoil/compiler/analysis"
 )
 
 // A language is a value of -cl-std.
@@ -157,7 +158,7 @@ func (o *options) clangArgs() []string {
 		args = append(args, "-relaxed-aliasing")
 	}
 	if o.has(debugInfo) {
-		return append(args, "-debug-info-kind=standalone", "-default-function-attr", debugging)
+		return append(args, "-debug-info-kind=standalone", "-default-function-attr", analysis.Debug)
 	}
 	return append(args, "-debug-info-kind=line-tables-only")
 }

@@ -17,7 +17,7 @@ type Debugging struct {
 
 // markVariables marks each declared variable, before any optimization. It returns nil for a kernel without -g.
 func markVariables(kernel llvm.Value) *Debugging {
-	if !kernel.HasTextAttribute("trefoil-debug") {
+	if !kernel.HasTextAttribute(analysis.Debug) {
 		return nil
 	}
 	d := &Debugging{subprogram: kernel.Subprogram()}
