@@ -62,7 +62,10 @@ set_tests_properties(builtins/overloads PROPERTIES
 
 # add_go_test(NAME ARG...) runs go test. It shares compiled packages with the build.
 function(add_go_test name)
-    add_test(NAME go/${name} COMMAND ${GO} test -count=1 -vet=off -timeout=${test_seconds}s ${ARGN}
+    if(CMAKE_CROSSCOMPILING)
+        set(show_skips -v)
+    endif()
+    add_test(NAME go/${name} COMMAND ${GO} test -count=1 -vet=off -timeout=${test_seconds}s ${show_skips} ${ARGN}
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(go/${name} PROPERTIES
         LABELS go TIMEOUT ${test_seconds} ENVIRONMENT "${go_environment};OCL_ICD_VENDORS=${TREFOIL_VENDORS}")

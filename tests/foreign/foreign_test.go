@@ -25,8 +25,10 @@ func must(t *testing.T, err error) {
 
 func run(t *testing.T, words ...string) {
 	t.Helper()
-	if output, err := exec.Command(words[0], words[1:]...).CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", words[0], err, output)
+	command := exec.Command(words[0], words[1:]...)
+	command.Stdout, command.Stderr = t.Output(), t.Output()
+	if err := command.Run(); err != nil {
+		t.Fatalf("%s: %v", words[0], err)
 	}
 }
 
