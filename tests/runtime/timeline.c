@@ -10,12 +10,12 @@ int main(void) {
     set_up();
     cl_kernel k = build_kernel(SOURCE(kernel void iterate(global uint * n) {
                                    uint x = get_global_id(0);
-                                   for (int i = 0; i < 100000; i++)
+                                   for (int i = 0; i < 10000; i++)
                                        x = x * x + i;
                                    n[get_global_id(0)] = x;
                                }),
                                "-DWORD=\"quoted\"");
-    cl_uint want[256];
+    cl_uint want[4096]; // more than the widest tile, which one thread would run alone
     const size_t items = COUNT(want);
     cl_mem buffer = make_buffer(items * sizeof(cl_uint), NULL);
     cl_event gate = CREATE(clCreateUserEvent, context), launch;
@@ -24,7 +24,7 @@ int main(void) {
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
     for (size_t item = 0; item < items; item++) {
         want[item] = item;
-        for (int i = 0; i < 100000; i++)
+        for (int i = 0; i < 10000; i++)
             want[item] = want[item] * want[item] + i;
     }
     EXPECT_BUFFER(buffer, want);
