@@ -1,8 +1,6 @@
 package target
 
 import (
-	"slices"
-
 	"trefoil/compiler/analysis"
 	"trefoil/compiler/audit"
 	"trefoil/compiler/llvm"
@@ -75,15 +73,6 @@ func vectorizeInnerLoops(e *Entry) {
 	}
 	if found {
 		pass.Check(e.Machine.RunOnFunction(e.Func, "loop-vectorize,"+pass.Combine+",simplifycfg"))
-	}
-}
-
-// vectorizeElements serves kernels that keep their source vectors, but spell out an operation for each element, as in
-// v.x + v.y + v.z + v.w. LLVM's SLP vectorizer joins those, and reorders no arithmetic on floats.
-func vectorizeElements(e *Entry) {
-	isElement := func(inst llvm.Value) bool { return inst.Opcode() == llvm.ExtractElement }
-	if e.VF == 1 && slices.ContainsFunc(e.Func.Instructions(), isElement) {
-		pass.Check(e.Machine.RunOnFunction(e.Func, "slp-vectorizer,vector-combine,"+pass.Combine))
 	}
 }
 
