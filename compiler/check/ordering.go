@@ -149,7 +149,7 @@ func isCompared(v llvm.Value) bool {
 	}
 	for user := range analysis.Closure([]llvm.Value{v}, users) {
 		isShared := user.Opcode() == llvm.Store && user.Operand(1).Type().AddressSpace() != int(protocol.GlobalSpace)
-		if op := user.Opcode(); op == llvm.ICmp || op == llvm.FCmp || isShared || user == user.Block().Terminator() {
+		if user.Opcode().IsComparison() || isShared || user == user.Block().Terminator() {
 			return true
 		}
 	}

@@ -72,6 +72,9 @@ func (op Opcode) IsCast() bool { return op >= Trunc && op <= BitCast || op == Ad
 // IsDivision reports whether the operation is an integer quotient or remainder.
 func (op Opcode) IsDivision() bool { return op == UDiv || op == SDiv || op == URem || op == SRem }
 
+// IsComparison reports whether the opcode compares integers or floats.
+func (op Opcode) IsComparison() bool { return op == ICmp || op == FCmp }
+
 // Predicate is the relation that a comparison tests.
 type Predicate int
 

@@ -205,7 +205,7 @@ var freeOpcodes = []llvm.Opcode{
 	llvm.Phi, llvm.Br, llvm.Ret, llvm.GEP, llvm.Freeze, llvm.BitCast, llvm.AddrSpaceCast, llvm.ExtractValue,
 }
 
-func isComparison(v llvm.Value) bool { return v.Opcode() == llvm.ICmp || v.Opcode() == llvm.FCmp }
+func isComparison(v llvm.Value) bool { return v.Opcode().IsComparison() }
 
 // operationCost gives each machine instruction one issue slot. It takes LLVM's reciprocal throughput only for the
 // divider, which is not pipelined; elsewhere LLVM gives that of the slowest core with the same instructions.

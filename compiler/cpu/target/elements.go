@@ -99,7 +99,7 @@ func vectorOperationOf(inst llvm.Value) (o vectorOperation, index int64, ok bool
 		return o, 0, false
 	}
 	o = vectorOperation{block: inst.Block(), op: inst.Opcode(), fastMath: inst.FastMath()}
-	if o.isComparison() {
+	if o.op.IsComparison() {
 		o.predicate = inst.Predicate()
 	}
 	for i, operand := range inst.Operands() {
@@ -123,8 +123,6 @@ func elementOf(v llvm.Value) (vector llvm.Value, index int64, ok bool) {
 	return vector, index, ok && uint64(index) < uint64(t.Len()) && t.Len() <= maxElements && !IsMask(t)
 }
 
-func (o vectorOperation) isComparison() bool { return o.op == llvm.ICmp || o.op == llvm.FCmp }
-
 // emit returns the whole result. That of a comparison is an integer with a bit for each element, since LLVM can combine
 // tests of bits. It is frozen, so that an unused element cannot make the others poison.
 func (o vectorOperation) emit(b llvm.Builder, member llvm.Value) llvm.Value {
@@ -133,7 +131,7 @@ func (o vectorOperation) emit(b llvm.Builder, member llvm.Value) llvm.Value {
 			o.operands[i] = b.Splat(operand, o.length)
 		}
 	}
-	if o.isComparison() {
+	if o.op.IsComparison() {
 		return b.Cast(llvm.BitCast, b.Freeze(b.Compare(o.predicate, o.operands[0], o.operands[1])), b.Int(o.length))
 	}
 	whole := b.Binary(o.op, o.operands[0], o.operands[1])

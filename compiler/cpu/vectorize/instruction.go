@@ -130,7 +130,7 @@ func (w *widener) elementwise(inst llvm.Value, part int) llvm.Value {
 		result = w.Binary(op, x(0), x(1))
 	case op == llvm.ICmp && inst.Operand(0).Type().IsPtr():
 		return w.Compare(inst.Predicate(), w.ptrToInt(x(0)), w.ptrToInt(x(1)))
-	case op == llvm.ICmp || op == llvm.FCmp:
+	case op.IsComparison():
 		result = w.Compare(inst.Predicate(), x(0), x(1))
 	case op == llvm.FNeg:
 		result = w.FNeg(x(0))
